@@ -1,0 +1,31 @@
+"""Array types, and the cutting of a batch into pieces that stay in the processor's cache."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+# Complex arrays of this many entries fit the level 2 cache several at a time, and stay below
+# the 128 kB at which the allocator maps fresh pages for each one.
+CACHE_ENTRIES = 8000
+
+
+def chunks(rows: int, row_size: int, entries: int = CACHE_ENTRIES) -> list[slice]:
+    size = max(1, entries // max(row_size, 1))
+    return [slice(first, min(first + size, rows)) for first in range(0, rows, size)]
+
+
+def in_chunks(function: Callable[[Array], Array], batch: Array, row_size: int) -> Array:
+    """`function(batch)`, a few rows at a time. Each row makes `row_size` entries of work."""
+    if len(batch) * row_size <= CACHE_ENTRIES:
+        return function(batch)
+    return np.concatenate([function(batch[rows]) for rows in chunks(len(batch), row_size)])
+
+
+def abs2(z: Array) -> Array:
+    """The squared magnitude."""
+    magnitude: Array = np.abs(z)
+    return magnitude * magnitude

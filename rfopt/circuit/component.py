@@ -1,0 +1,124 @@
+"""What every component shares: a name, values that may be tuned, and a sweep to be evaluated on."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.grammar import NAME, Form, Node, forms
+from rfopt.measured.files import open_measurement
+from rfopt.measured.measurement import Measurement
+from rfopt.parameters import Tuned, Value
+
+T = TypeVar("T")
+
+# Tuned values as (columns, candidates, 1), so that one column broadcasts against a sweep.
+Batch = Array
+NO_VALUES: Batch = np.empty((0, 1, 1))
+
+FILE = Form(open_measurement, {"type": "string"}, lambda measurement, style: style.file_name(measurement))
+
+
+def as_batch(values: Array) -> Batch:
+    """From (candidates, columns)."""
+    return values.T[:, :, None]
+
+
+def number(value: Value, batch: Batch) -> Any:
+    return batch[value.column] if isinstance(value, Tuned) else value
+
+
+def reciprocal(z: Array) -> Array:
+    """1 / z, very large and finite for a dead short or an exact resonance."""
+    inverse: Array = 1 / (z + 1e-30)
+    return inverse
+
+
+class Sweep:
+    """Frequencies, with whatever is worth computing once for them."""
+
+    def __init__(self, f: Array) -> None:
+        self.f = f
+        self.has_dc = bool(f.min() == 0)
+        # 0 Hz is taken as its limit. This close to it, the error is below rounding.
+        self.w = 2 * np.pi * (np.where(f > 0, f, 1e-20 * (f.max() or 1)) if self.has_dc else f)
+        self.jw = 1j * self.w
+        self.over_jw = 1 / self.jw
+        self._known: dict[Hashable, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.f)
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self._known:
+            self._known[key] = compute()
+        result: T = self._known[key]
+        return result
+
+
+class Scale(NamedTuple):
+    """The sizes of a problem, from which the start and range of a bare `tune` follow."""
+
+    w_low: float
+    w_high: float
+    z_low: float
+    z_high: float
+
+    @property
+    def w(self) -> float:
+        return float(np.sqrt(self.w_low * self.w_high))
+
+    @property
+    def z(self) -> float:
+        return float(np.sqrt(self.z_low * self.z_high))
+
+
+class Usual(NamedTuple):
+    """A start and range. With a `step`, the value is tuned linearly in such steps, else as a logarithm."""
+
+    start: float
+    low: float
+    high: float
+    step: float | None = None
+
+
+REACH = 100  # a part this far from the system's impedance is a wire or an open
+
+
+@dataclass(frozen=True)
+class Component(Node):
+    """A leaf of a network: a thing with a designator."""
+
+    letter: ClassVar[str]  # of its designator
+    main_key: ClassVar[str] = ""  # the value that goes by the component's own name
+    name: Annotated[str | None, NAME] = field(default=None, kw_only=True)
+
+    @property
+    def is_lossy(self) -> bool:
+        return False
+
+    @property
+    def measurement(self) -> Measurement | None:
+        return None
+
+    def value_name(self, key: str) -> str:
+        return f"{self.name}" if key == self.main_key else f"{self.name}.{key}"
+
+    def unit_of(self, key: str) -> str:
+        return forms(type(self))[key].unit
+
+    def tuned(self) -> dict[str, Tuned]:
+        found = {key: value for key, value in vars(self).items() if isinstance(value, Tuned)}
+        return dict(sorted(found.items(), key=lambda item: item[0] != self.main_key))
+
+    def usual(self, key: str, scale: Scale) -> Usual:
+        low, high = scale.z_low / REACH, scale.z_high * REACH
+        return {
+            "H": Usual(scale.z / scale.w, low / scale.w_high, high / scale.w_low),
+            "F": Usual(1 / (scale.z * scale.w), 1 / (high * scale.w_high), 1 / (low * scale.w_low)),
+            "ohm": Usual(scale.z, low / 10, high * 10),
+            "Hz": Usual(scale.w / (2 * np.pi), scale.w_low / 100, scale.w_high * 10),
+            "deg": Usual(45, 0, 180, np.degrees(1)),
+        }.get(self.unit_of(key), Usual(1, 0.02, 50))

@@ -1,0 +1,96 @@
+"""Transmission lines, in the signal path or as stubs."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.circuit.component import Batch, Component, Scale, Sweep, Usual, number, reciprocal
+from rfopt.circuit.lumped import TwoTerminal
+from rfopt.circuit.stages import Element, MatrixStage, Stage
+from rfopt.errors import InputError
+from rfopt.grammar import choice, tunable
+from rfopt.parameters import Tuned, Value
+
+LIGHT = 299_792_458.0
+NEPERS_PER_DB = np.log(10) / 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run(Component):
+    """A length of line: `degrees` long at frequency `at`, or `length` with a `velocity_factor`."""
+
+    z0: Annotated[Value | None, tunable("ohm")] = None
+    degrees: Annotated[Value | None, tunable("deg", "not negative")] = None
+    at: Annotated[Value | None, tunable("Hz")] = None
+    length: Annotated[Value | None, tunable("m", "not negative")] = None
+    velocity_factor: Annotated[Value | None, tunable("")] = None
+    loss: Annotated[Value | None, tunable("dB/m", "not negative")] = None
+
+    def check(self) -> None:
+        self.require_one_of("z0")
+        self.require_one_of("degrees", "length")
+        self.require_with("degrees", "at")
+        self.require_with("at", "degrees")
+        self.require_with("length", "velocity_factor")
+        speed = self.velocity_factor.high if isinstance(self.velocity_factor, Tuned) else self.velocity_factor
+        if speed is not None and speed > 1:
+            raise InputError("a velocity factor is at most 1. Write it like 0.66.", ("velocity_factor",))
+
+    @property
+    def is_lossy(self) -> bool:
+        return bool(self.loss)
+
+    def usual(self, key: str, scale: Scale) -> Usual:
+        if key == "length":
+            speed = self.velocity_factor if isinstance(self.velocity_factor, float) else 1.0
+            radian = speed * LIGHT / scale.w
+            return Usual(radian * np.pi / 4, 0, radian * np.pi, radian)
+        special = {
+            "z0": Usual(scale.z, scale.z_low / 5, scale.z_high * 4),
+            "velocity_factor": Usual(0.66, 0.1, 1),
+            "loss": Usual(0.1, 1e-4, 1e3),
+        }
+        return special.get(key) or super().usual(key, scale)
+
+    def delay(self, batch: Batch) -> Any:
+        if self.length is not None:
+            return number(self.length, batch) / (LIGHT * number(self.velocity_factor or 1.0, batch))
+        return number(self.degrees or 0.0, batch) / (360 * number(self.at or 1.0, batch))
+
+    def hyperbolics(self, batch: Batch, sweep: Sweep) -> tuple[Any, Array, Array]:
+        """The characteristic impedance, and cosh and sinh of the propagation constant times the length."""
+        z0, delay = number(self.z0 or 0.0, batch), self.delay(batch)
+        angle = delay * sweep.w
+        if not self.loss:
+            return z0, np.cos(angle), 1j * np.sin(angle)
+        metres = delay * LIGHT * number(self.velocity_factor or 1.0, batch)
+        return z0, *_cosh_sinh(number(self.loss, batch) * NEPERS_PER_DB * metres + 1j * angle)
+
+
+def _cosh_sinh(exponent: Array) -> tuple[Array, Array]:
+    # Past 100 nepers nothing gets through, and cosh would soon overflow.
+    capped = np.minimum(exponent.real, 100) + 1j * exponent.imag
+    return np.cosh(capped), np.sinh(capped)
+
+
+@dataclass(frozen=True)
+class Line(Run, Element):
+    wrapper = "line"
+    letter = "TL"
+
+    def stage(self, batch: Batch, sweep: Sweep) -> Stage:
+        z0, cosh, sinh = self.hyperbolics(batch, sweep)
+        return MatrixStage(cosh, sinh * z0, sinh * (1 / z0), cosh)
+
+
+@dataclass(frozen=True)
+class Stub(Run, TwoTerminal):
+    letter = "ST"
+    stub: Annotated[str, choice("open", "short")]
+
+    def impedance(self, batch: Batch, sweep: Sweep) -> Array:
+        z0, cosh, sinh = self.hyperbolics(batch, sweep)
+        z: Array = z0 * (sinh * reciprocal(cosh) if self.stub == "short" else cosh * reciprocal(sinh))
+        return z

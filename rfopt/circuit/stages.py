@@ -1,0 +1,56 @@
+"""A stage is an element at given values and frequencies: an ABCD matrix, kept sparse where it is.
+
+A pair (v, i) stands for the impedance v / i. `toward_source` carries the load's pair one stage
+back, and `toward_load` carries the source's pair one stage on. Neither divides, so opens and
+shorts need no special care.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from rfopt.circuit.component import Batch, Sweep
+from rfopt.grammar import Node
+
+Pair = tuple[Any, Any]
+
+
+class SeriesStage(NamedTuple):
+    z: Any
+
+    def toward_source(self, v: Any, i: Any) -> Pair:
+        return v + self.z * i, i
+
+    toward_load = toward_source
+
+
+class ShuntStage(NamedTuple):
+    y: Any
+
+    def toward_source(self, v: Any, i: Any) -> Pair:
+        return v, i + self.y * v
+
+    toward_load = toward_source
+
+
+class MatrixStage(NamedTuple):
+    a: Any
+    b: Any
+    c: Any
+    d: Any
+
+    def toward_source(self, v: Any, i: Any) -> Pair:
+        return self.a * v + self.b * i, self.c * v + self.d * i
+
+    def toward_load(self, v: Any, i: Any) -> Pair:
+        return self.d * v + self.b * i, self.c * v + self.a * i
+
+
+Stage = SeriesStage | ShuntStage | MatrixStage
+
+
+@dataclass(frozen=True)
+class Element(Node):
+    """A two-port of the chain from source to load."""
+
+    def stage(self, batch: Batch, sweep: Sweep) -> Stage:
+        raise NotImplementedError

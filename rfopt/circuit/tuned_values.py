@@ -1,0 +1,112 @@
+"""Names a network's components, turns its tuned values into parameters, and puts the answers back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.circuit.component import Component, Scale
+from rfopt.circuit.elements import Tree, components, map_components
+from rfopt.errors import InputError, quoted, suggestion
+from rfopt.parameters import Parameter, Tuned
+from rfopt.units import engineering, engineering_range
+
+ZERO_BOUND = 1e-6  # a logarithmic range written from 0 starts at this share of its top
+
+
+def named(tree: Tree) -> Tree:
+    """Gives each component with no name the next free designator: L1, C1, L2."""
+    taken = set()
+    for where, component in components(tree):
+        if component.name and component.name.lower() in taken:
+            raise InputError(f"two parts are named {quoted(component.name)}. Rename one.", (*where, "name"))
+        taken.add((component.name or "").lower())
+
+    def name(component: Component) -> Component:
+        if component.name:
+            return component
+        free = next(f"{component.letter}{n}" for n in count(1) if f"{component.letter}{n}".lower() not in taken)
+        taken.add(free.lower())
+        return replace(component, name=free)
+
+    return map_components(tree, name)
+
+
+# A component, one of its keys and the tuned value there, to a parameter.
+Settle = Callable[[Component, str, Tuned], Parameter]
+
+
+def bind(tree: Tree, settle: Settle) -> tuple[Tree, list[Parameter]]:
+    """Gives each tuned value of a named tree its column in a batch. Tied values share one."""
+    parameters: list[Parameter] = []
+    columns: dict[tuple[str, str], int] = {}
+
+    def lead(component: Component) -> Component:
+        for key, tuned in component.tuned().items():
+            if not tuned.same_as:
+                columns[str(component.name).lower(), key] = len(parameters)
+                parameters.append(settle(component, key, tuned))
+        return component
+
+    def follow(component: Component) -> Component:
+        changes: dict[str, Any] = {}
+        for key, tuned in component.tuned().items():
+            leader = _leader(tree, tuned.same_as, key) if tuned.same_as else component
+            column = columns.get((str(leader.name).lower(), key))
+            if column is None:
+                changes[key] = getattr(leader, key)
+            else:
+                changes[key] = replace(tuned, low=parameters[column].low, high=parameters[column].high, column=column)
+        return replace(component, **changes) if changes else component
+
+    return map_components(map_components(tree, lead), follow), parameters
+
+
+def _leader(tree: Tree, name: str, key: str) -> Component:
+    by_name = {str(component.name).lower(): component for _, component in components(tree)}
+    if name.lower() not in by_name:
+        names = [str(component.name) for component in by_name.values()]
+        raise InputError(f"no part is named {quoted(name)}. {suggestion(name, names)}", (key,))
+    leader = by_name[name.lower()]
+    value = getattr(leader, key, None)
+    if value is None or (isinstance(value, Tuned) and value.same_as):
+        raise InputError(f"{leader.name} has no {key} of its own to follow. Name a part that has.", (key,))
+    return leader
+
+
+def parameter_for(
+    component: Component, key: str, tuned: Tuned, scale: Scale, limits: Sequence[float] | None = None
+) -> Parameter:
+    """Settles what a tuned value leaves open: from `limits` if given, else from the problem's scale."""
+    usual, unit = component.usual(key, scale), component.unit_of(key)
+    given = [value for value in (tuned.start, tuned.low, tuned.high) if value is not None]
+    spread = 1 if usual.step else 10
+    widest = min([usual.low, *(v / spread for v in given)]), max([usual.high, *(v * spread for v in given)])
+    low, high = limits or widest
+    low, high = low if tuned.low is None else tuned.low, high if tuned.high is None else tuned.high
+    if tuned.start is not None and not low <= tuned.start <= high:
+        raise InputError(
+            f"the start {engineering(tuned.start, unit)} is outside the range "
+            f"{engineering_range(low, high, unit)} that applies to it. Move the start, or widen the range.",
+            (key,),
+        )
+    step = usual.step or (scale.z if tuned.start == 0 or high == 0 else None)
+    if step is None and low == 0:
+        low = min(high * ZERO_BOUND, tuned.start or np.inf)
+    middle = (low + high) / 2 if step else float(np.sqrt(low * high))
+    picked = usual.start if low < usual.start < high else middle
+    start = picked if tuned.start is None else tuned.start
+    return Parameter(component.value_name(key), start, low, high, unit, step, start_given=tuned.start is not None)
+
+
+def filled(tree: Tree, values: Array) -> Tree:
+    """The bound tree with every tuned value fixed."""
+
+    def fill(component: Component) -> Component:
+        changes: dict[str, Any] = {key: float(values[tuned.column]) for key, tuned in component.tuned().items()}
+        return replace(component, **changes) if changes else component
+
+    return map_components(tree, fill)

@@ -1,0 +1,42 @@
+"""The one error that bad input raises."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+Where = tuple[str | int, ...]
+
+
+class InputError(ValueError):
+    """A spec, file or argument that cannot be used. The message gives the cause and the way out.
+
+    `where` is the path of keys to the fault. The spec reader turns it into a line number.
+    """
+
+    def __init__(self, message: str, where: Where = ()) -> None:
+        super().__init__(message)
+        self.where = where
+
+
+@contextmanager
+def inside(*keys: str | int) -> Iterator[None]:
+    """Places any InputError raised in the block under these keys of the spec."""
+    try:
+        yield
+    except InputError as error:
+        error.where = keys + error.where
+        raise
+
+
+def quoted(text: object) -> str:
+    """A user's text for a message, cut short if it is long."""
+    shown = str(text)
+    return repr(shown if len(shown) <= 60 else shown[:57] + "...")
+
+
+def suggestion(word: object, known: Iterable[str]) -> str:
+    """The way out for an unknown word: the nearest known one, else all of them."""
+    by_lower_case = {name.lower(): name for name in known}
+    if near := difflib.get_close_matches(str(word)[:100].lower(), by_lower_case, n=1):
+        return f"Did you mean '{by_lower_case[near[0]]}'?"
+    return f"Use one of: {', '.join(by_lower_case.values())}."

@@ -1,0 +1,273 @@
+"""How plain dataclasses mirror the spec's grammar.
+
+Each field is annotated with a `Form`, which reads it, writes it and describes it in the JSON
+Schema. `read_node` takes a mapping or an instance, so a spec and an object built in Python pass
+the same checks.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import MISSING, dataclass, fields
+from functools import cache
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+
+from rfopt.errors import InputError, inside, quoted, suggestion
+from rfopt.parameters import Tuned, Value, parse_value
+from rfopt.units import engineering, engineering_range, is_range, parse_quantity, parse_range, tidy
+
+Schema = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Style:
+    """How to write: numbers as SI floats or as text with units, and what to call each file."""
+
+    with_units: bool
+    file_name: Callable[[Any], str]
+
+
+@dataclass(frozen=True)
+class Form:
+    read: Callable[[Any, Path], Any]  # what was written, and the folder that paths start from
+    schema: Schema
+    write: Callable[[Any, Style], Any] = lambda value, style: write_node(value, style)
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Node:
+    """A mapping of the grammar. With a `wrapper`, it is written as {wrapper: {...}}."""
+
+    wrapper: ClassVar[str] = ""
+
+    def check(self) -> None:
+        """Raises InputError if the keys, each valid alone, do not go together."""
+
+    def to_grammar(self, style: Style) -> Any:
+        written = {
+            field.name: forms(type(self))[field.name].write(value, style)
+            for field in sorted(fields(self), key=lambda field: field.kw_only is True)
+            if (value := getattr(self, field.name)) is not None and value != field.default
+        }
+        return {self.wrapper: written} if self.wrapper else written
+
+    def require_one_of(self, *keys: str, optional: bool = False) -> None:
+        given = [key for key in keys if getattr(self, key) is not None]
+        if len(given) > 1:
+            raise InputError(f"{' and '.join(given)} cannot both be given. Keep one.", (given[-1],))
+        if not given and not optional:
+            raise InputError(f"this needs {' or '.join(keys)}. Add one.")
+
+    def require_with(self, key: str, needed: str) -> None:
+        if getattr(self, key) is not None and getattr(self, needed) is None:
+            raise InputError(f"{key} has no meaning without {needed}. Add it.", (key,))
+
+
+N = TypeVar("N", bound=Node)
+
+
+@cache
+def forms(kind: type[Node]) -> dict[str, Form]:
+    return {field.name: field.type.__metadata__[0] for field in fields(kind)}  # type: ignore[union-attr]
+
+
+@cache
+def required_keys(kind: type[Node]) -> list[str]:
+    return [field.name for field in fields(kind) if field.default is MISSING]
+
+
+def plain_key(key: object) -> str:
+    """Keys ignore letter case, and take a space or a dash for an underscore."""
+    return re.sub("[- ]", "_", str(key).strip().lower())
+
+
+def known_keys(written: object, known: Iterable[str]) -> dict[str, Any]:
+    """The mapping under its keys' proper spellings, without empty values."""
+    spellings = {name.lower(): name for name in known}
+    if not isinstance(written, Mapping):
+        raise InputError(
+            f"expected 'key: value' pairs here, and found {quoted(written)}. Put a space after each colon. "
+            f"The keys are {', '.join(spellings.values())}."
+        )
+    found = {}
+    for key, value in written.items():
+        name = spellings.get(plain_key(key))
+        if name is None:
+            hint = "Put a space after the colon." if ":" in str(key) else suggestion(key, spellings.values())
+            raise InputError(f"{quoted(key)} is not a key here. {hint}", (str(key),))
+        if name in found:
+            raise InputError(f"{name} is given twice. Keep one.", (str(key),))
+        found[name] = value
+    return {name: value for name, value in found.items() if value is not None}
+
+
+def read_node(kind: type[N], written: object, folder: Path) -> N:
+    if isinstance(written, kind):
+        return _build(kind, vars(written), folder)
+    if kind.wrapper:
+        written = known_keys(written, [kind.wrapper]).get(kind.wrapper, {})
+    return _build(kind, written, folder)
+
+
+def _build(kind: type[N], written: object, folder: Path) -> N:
+    with inside(*filter(None, [kind.wrapper])):
+        given = known_keys(written, forms(kind))
+        if missing := [key for key in required_keys(kind) if key not in given]:
+            raise InputError(f"{missing[0]} is missing or empty. Add it.")
+        for key, value in given.items():
+            with inside(key):
+                given[key] = forms(kind)[key].read(value, folder)
+        built = kind(**given)
+        built.check()
+    return built
+
+
+def write_node(value: Any, style: Style) -> Any:
+    return value.to_grammar(style) if isinstance(value, Node) else value
+
+
+def reference_to(*kinds: type[Node] | str) -> Schema:
+    names = [kind if isinstance(kind, str) else kind.__name__ for kind in kinds]
+    return {"anyOf": [{"$ref": f"#/$defs/{name}"} for name in names]}
+
+
+def node(kind: type[Node]) -> Form:
+    return Form(lambda written, folder: read_node(kind, written, folder), reference_to(kind))
+
+
+def read_one_of(kinds: Mapping[str, type[N]], what: str, written: object, folder: Path) -> N:
+    """The kind of node that a mapping's keys name."""
+    if isinstance(written, tuple(kinds.values())):
+        return read_node(type(written), written, folder)  # type: ignore[arg-type]
+    if not isinstance(written, Mapping) or not written:
+        raise InputError(f"{quoted(written)} is not {what}. Write 'KEY: ...' with one of: {', '.join(kinds)}.")
+    keys = {plain_key(key) for key in written}
+    named = [name for name in kinds if name.lower() in keys]
+    if len(named) > 1:
+        raise InputError(f"{' and '.join(named)} are in one entry. Give each its own, in a list.")
+    if not named:
+        known_keys(dict([next(iter(written.items()))]), kinds)
+    return read_node(kinds[named[0]], written, folder)
+
+
+def is_list(written: object) -> bool:
+    return isinstance(written, list | tuple) or (isinstance(written, np.ndarray) and written.ndim > 0)
+
+
+def list_of(item: Form, most: int, least: int = 1) -> Form:
+    """A list; one item may stand without the brackets."""
+
+    def read(written: Any, folder: Path) -> tuple[Any, ...]:
+        if not is_list(written):
+            return (item.read(written, folder),)
+        if not least <= len(written) <= most:
+            raise InputError(f"this list has {len(written):,} entries; the limit is {least} to {most:,}.")
+        items = []
+        for index, entry in enumerate(written):
+            with inside(index):
+                items.append(item.read(entry, folder))
+        return tuple(items)
+
+    schema = {"anyOf": [item.schema, {"type": "array", "items": item.schema, "maxItems": most}]}
+    return Form(read, schema, lambda items, style: [item.write(entry, style) for entry in items], item.unit)
+
+
+NUMBER_OR_TEXT: Schema = {"type": ["number", "string"]}
+_LARGEST = 1e18  # of any quantity in SI units, and its inverse the smallest: products stay finite
+
+
+def _require_sign(number: float, unit: str, sign: str) -> None:
+    if (sign == "positive" and number <= 0) or (sign == "not negative" and number < 0):
+        allowed = "positive" if sign == "positive" else "zero or positive"
+        raise InputError(f"{engineering(number, unit)} must be {allowed}.")
+    if number and not 1e-6 / _LARGEST < abs(number) < _LARGEST:
+        raise InputError(f"{number:g} {unit} is beyond any real circuit. Check the number and its unit.")
+
+
+def write_value(number: Value, unit: str, style: Style) -> float | str:
+    if not isinstance(number, Tuned):
+        plain = not style.with_units or unit in ("", "deg")
+        return float(number) if plain else engineering(number, unit, None)
+    if number.same_as:
+        return f"same as {number.same_as}"
+    start = "" if number.start is None else engineering(number.start, unit, None)
+    if number.low is None or number.high is None:
+        return f"tune {start}".strip()
+    limits = f"{engineering(number.low, unit, None)}..{engineering(number.high, unit, None)}"
+    return f"{start} in {limits}" if start else limits
+
+
+def quantity(unit: str, sign: str = "positive") -> Form:
+    """A fixed number. `sign` is "positive", "not negative" or "any"."""
+
+    def read(written: object, _: Path) -> float:
+        number = parse_quantity(written, unit)
+        _require_sign(number, unit, sign)
+        return number
+
+    return Form(read, NUMBER_OR_TEXT, lambda number, style: write_value(number, unit, style), unit)
+
+
+def tunable(unit: str, sign: str = "positive") -> Form:
+    """A number that may be fixed or tuned."""
+
+    def read(written: object, _: Path) -> Value:
+        value = parse_value(written, unit)
+        if isinstance(value, Tuned) and value.low is not None and sign != "any":
+            _require_sign(value.low, unit, "not negative")
+        for number in (value.start, value.high) if isinstance(value, Tuned) else (value,):
+            if number is not None:
+                _require_sign(number, unit, sign)
+        return value
+
+    return Form(read, NUMBER_OR_TEXT, lambda value, style: write_value(value, unit, style), unit)
+
+
+def span(unit: str, single: bool = False) -> Form:
+    """LOW..HIGH as a pair. With `single`, one value is the pair of itself."""
+    def read(written: object, _: Path) -> tuple[float, float]:
+        is_pair = is_list(written) or (isinstance(written, str) and is_range(tidy(written)))
+        low, high = (parse_quantity(written, unit),) * 2 if single and not is_pair else parse_range(written, unit)
+        _require_sign(low, unit, "not negative")
+        _require_sign(high, unit, "not negative" if single else "positive")
+        return low, high
+
+    def write(pair: tuple[float, float], _: Style) -> Any:
+        return list(pair) if pair[0] == pair[1] and not single else engineering_range(*pair, unit, None)
+
+    return Form(read, {"type": ["number", "string", "array"]}, write, unit)
+
+
+def integer(least: int, most: int) -> Form:
+    def read(written: object, _: Path) -> int:
+        number = int(written) if re.fullmatch("[0-9]{1,30}", str(written)) else parse_quantity(written, "")  # type: ignore[call-overload]
+        if number != int(number) or not least <= number <= most:
+            raise InputError(f"{quoted(written)} must be a whole number within the limit of {least} to {most:,}.")
+        return int(number)
+
+    return Form(read, {"type": "integer", "minimum": least, "maximum": most})
+
+
+def read_word(written: object, words: Iterable[str]) -> str:
+    for word in words:
+        if plain_key(word) == plain_key(written):
+            return word
+    raise InputError(f"{quoted(written)} is not a choice here. {suggestion(written, words)}")
+
+
+def choice(*words: str) -> Form:
+    return Form(lambda written, _: read_word(written, words), {"enum": list(words)})
+
+
+def _read_name(written: object, _: Path) -> str:
+    text = str(written).strip()
+    if not isinstance(written, str | int) or not text or not text.isprintable() or len(text) > 200:
+        raise InputError(f"{quoted(written)} is not a name. Use one line of up to 200 characters.")
+    return text
+
+
+NAME = Form(_read_name, NUMBER_OR_TEXT)
+FLAG = Form(lambda written, _: read_word(written, ("true", "yes", "false", "no")) in ("true", "yes"), {"type": "boolean"})

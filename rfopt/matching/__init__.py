@@ -1,0 +1,1 @@
+"""Goals, the problem, and everything that looks for the best network."""

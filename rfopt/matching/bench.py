@@ -1,0 +1,94 @@
+"""A bench: the source, the load and the frequencies at which each goal is read."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rfopt.arrays import Array, in_chunks
+from rfopt.circuit.chain import Response
+from rfopt.circuit.component import NO_VALUES, Batch, Sweep, as_batch
+from rfopt.circuit.stages import Element
+from rfopt.circuit.terminations import impedance
+from rfopt.matching.goals import Band, Goal, merged
+from rfopt.matching.problem import Problem
+
+DENSE_POINTS = 801  # per band, besides the measured ones
+
+
+class Fixture:
+    """The problem's ends at some frequencies. Its states lie one after the other along the sweep."""
+
+    def __init__(self, problem: Problem, f: Array) -> None:
+        self.problem, self.f = problem, f
+        ends = problem.states.values()
+        self.states = len(ends)
+        sweep = Sweep(f)
+        self.source = np.concatenate([impedance(source, sweep) for source, _ in ends])
+        self.load = np.concatenate([impedance(load, sweep) for _, load in ends])
+        self.sweep = sweep if self.states == 1 else Sweep(np.tile(f, self.states))
+
+    def respond(self, network: Sequence[Element], batch: Batch = NO_VALUES) -> Response:
+        return Response(network, self.sweep, self.source, self.load, batch)
+
+
+class Bench(Fixture):
+    def __init__(self, problem: Problem, goals: Sequence[Goal], frequencies: Sequence[Array]) -> None:
+        """`frequencies` holds a sorted array with no repeats for each goal."""
+        super().__init__(problem, frequencies[0] if len(goals) == 1 else np.unique(np.concatenate(frequencies)))
+        self.goals, self.frequencies = tuple(goals), tuple(frequencies)
+        self.columns = [self._columns(f) for f in frequencies]
+        self.sizes = [len(f) * self.states for f in frequencies]
+
+    def _columns(self, f: Array) -> Array | slice:
+        if len(f) == len(self.f):
+            return slice(None)
+        return (np.searchsorted(self.f, f) + len(self.f) * np.arange(self.states)[:, None]).ravel()
+
+    def badness(self, response: Response) -> list[Array]:
+        """For each goal, (candidates, its points)."""
+        shape = (response.batch.shape[1], len(self.sweep))
+        found = [goal.kind.badness(response) for goal in self.goals]
+        whole = [values if values.shape == shape else np.broadcast_to(values, shape) for values in found]
+        return [values[:, columns] for values, columns in zip(whole, self.columns, strict=True)]
+
+    @np.errstate(all="ignore")
+    def figures(self, network: Sequence[Element], values: Array) -> Array:
+        """Each goal's figure at its worst point, as (candidates, goals)."""
+
+        def worst(rows: Array) -> Array:
+            return np.stack([b.max(axis=1) for b in self.badness(self.respond(network, as_batch(rows)))], axis=1)
+
+        badness = np.nan_to_num(in_chunks(worst, values, len(self.sweep)), nan=np.inf)
+        return np.stack([goal.kind.figure(b) for goal, b in zip(self.goals, badness.T, strict=True)], axis=1)
+
+    def with_points(self, extra: Sequence[Array]) -> "Bench":
+        joined = [np.union1d(old, new) for old, new in zip(self.frequencies, extra, strict=True)]
+        return Bench(self.problem, self.goals, joined)
+
+
+def crowded(bands: Sequence[Band], points: int) -> Array:
+    """About `points` in each band, crowded at its edges, where an optimum's ripples crowd too."""
+    share = (1 - np.cos(np.linspace(0, np.pi, points))) / 2
+    return np.unique([np.clip(low + (high - low) * share, low, high) for low, high in merged(bands)])
+
+
+def dense(problem: Problem, bands: Sequence[Band], points: int = DENSE_POINTS) -> Array:
+    """The bands' edges, every measured point inside them, and a fine sweep between."""
+    grids = []
+    measured = {id(measurement): measurement.f for measurement in problem.measurements()}.values()
+    for low, high in merged(bands):
+        grids.append(np.linspace(low, high, points))
+        if high > 10 * low > 0:
+            grids.append(np.geomspace(low, high, points)[1:-1])
+        grids += [f[np.searchsorted(f, low) : np.searchsorted(f, high)] for f in measured]
+    return np.unique(np.concatenate(grids))
+
+
+def sparse_bench(problem: Problem, goals: Sequence[Goal], points: int, least_per_band: int) -> Bench:
+    """About `points` for each goal, shared among its bands."""
+    shares = [max(least_per_band, -(-points // len(merged(goal.bands)))) for goal in goals]
+    return Bench(problem, goals, [crowded(goal.bands, n) for goal, n in zip(goals, shares, strict=True)])
+
+
+def dense_bench(problem: Problem, goals: Sequence[Goal]) -> Bench:
+    return Bench(problem, goals, [dense(problem, goal.bands) for goal in goals])

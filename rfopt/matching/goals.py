@@ -1,0 +1,129 @@
+"""A goal: a metric, its limit, where it holds and how much it counts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+
+from rfopt import limits
+from rfopt.errors import InputError, inside
+from rfopt.grammar import (
+    NUMBER_OR_TEXT,
+    Form,
+    Node,
+    Style,
+    choice,
+    is_list,
+    known_keys,
+    list_of,
+    quantity,
+    read_node,
+    span,
+    write_value,
+)
+from rfopt.matching.metrics import DB_CAP, METRICS, VSWR_CAP, Metric
+from rfopt.units import parse_quantity
+
+Band = tuple[float, float]
+
+_BAND_LIST = list_of(span("Hz", single=True), limits.BANDS)
+
+
+def _read_bands(written: Any, folder: Path) -> Any:
+    """In Python a tuple of two numbers is one band, and a list is several."""
+    is_pair = isinstance(written, tuple) and len(written) == 2 and not any(map(is_list, written))
+    is_pair = is_pair and not any(isinstance(end, str) for end in written)
+    return _BAND_LIST.read([written] if is_pair else written, folder)
+
+
+def _write_bands(bands: Sequence[Band], style: Style) -> Any:
+    written = _BAND_LIST.write(bands, style)
+    return written[0] if len(written) == 1 else written
+
+
+BANDS = Form(_read_bands, _BAND_LIST.schema, _write_bands)
+
+
+@dataclass(frozen=True)
+class Goal(Node):
+    """`Goal("return_loss", 30)`. With no `band`, it takes the problem's."""
+
+    metric: Annotated[str, choice(*METRICS)]
+    limit: Annotated[float, Form(lambda written, _: written, NUMBER_OR_TEXT)]
+    band: Annotated[Sequence[Band] | None, BANDS] = None
+    weight: Annotated[float, quantity("")] = 1.0
+
+    @property
+    def kind(self) -> Metric:
+        return METRICS[self.metric]
+
+    @property
+    def bands(self) -> Sequence[Band]:
+        return self.band or ()
+
+    def margin(self, figure: Any) -> Any:
+        """The weighted distance from the limit: a shortfall counts `weight` times, a surplus 1 / weight."""
+        plain = self.kind.sense * (figure - self.limit)
+        return plain if self.weight == 1 else np.where(plain < 0, plain * self.weight, plain / self.weight)
+
+    def figure_at(self, margin: float) -> float:
+        """The inverse of `margin`."""
+        return self.limit + self.kind.sense * (margin / self.weight if margin < 0 else margin * self.weight)
+
+    def to_grammar(self, style: Style) -> Any:
+        written = super().to_grammar(style)
+        del written["metric"], written["limit"]
+        return {self.metric: write_value(self.limit, self.kind.unit, style), **written}
+
+
+@dataclass(frozen=True)
+class Rule(Goal):
+    """A goal of rfopt's own that is not traded against the others: a design has to keep it."""
+
+    clearance: float = 1e-3  # the solvers aim this far inside, so that it also holds between their points
+
+
+def read_goal(written: object, folder: Path) -> Goal:
+    if isinstance(written, Goal):
+        metric = choice(*METRICS).read(written.metric, folder)
+        written = {metric: written.limit, "band": written.band, "weight": written.weight}
+    given = known_keys(written, [*METRICS, "band", "weight"])
+    named = [key for key in given if key in METRICS]
+    if len(named) != 1:
+        raise InputError("a goal is one metric and its limit, each in its own entry, like '- return_loss: 20 dB'.")
+    with inside(named[0]):
+        limit = _read_limit(given.pop(named[0]), METRICS[named[0]])
+    return read_node(Goal, {"metric": named[0], "limit": limit, **given}, folder)
+
+
+def _read_limit(written: object, metric: Metric) -> float:
+    limit = parse_quantity(written, metric.unit)
+    if limit <= metric.least_limit:
+        least = f"above {metric.least_limit:g}" if metric.least_limit else "positive"
+        hint = f" Write {-limit:g} dB." if limit < 0 and metric.unit else ""
+        raise InputError(f"a limit on {metric.label} must be {least}.{hint}")
+    if limit >= (DB_CAP if metric.unit else VSWR_CAP):
+        raise InputError(f"a limit of {limit:g} on {metric.label} is beyond any real circuit. Check the number.")
+    return limit
+
+
+def _goal_schema() -> Mapping[str, Any]:
+    keys = dict.fromkeys([*METRICS, "weight"], NUMBER_OR_TEXT) | {"band": BANDS.schema}
+    one_metric = [{"required": [name]} for name in METRICS]
+    return {"type": "object", "properties": keys, "additionalProperties": False, "oneOf": one_metric}
+
+
+GOAL = Form(read_goal, dict(_goal_schema()))
+
+
+def merged(bands: Sequence[Band]) -> list[Band]:
+    """In order, with those that touch joined."""
+    joined: list[Band] = []
+    for low, high in sorted(bands):
+        if joined and low <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(high, joined[-1][1]))
+        else:
+            joined.append((low, high))
+    return joined

@@ -1,0 +1,44 @@
+"""Heat is not a match.
+
+Lossy parts can raise return loss by burning the power that the load reflects. So the network is
+first tuned for the most delivered power, and no design may deliver much less than that one.
+"""
+
+from collections.abc import Sequence
+
+from rfopt.circuit.elements import components
+from rfopt.circuit.lumped import Resistor
+from rfopt.circuit.stages import Element
+from rfopt.matching.goals import Goal, Rule
+from rfopt.matching.problem import Problem
+from rfopt.matching.verify import Reading
+
+ALLOWANCE_DB = 0.5
+_BINDS_WITHIN_DB = 0.02
+
+
+def applies(problem: Problem, network: Sequence[Element]) -> bool:
+    """A resistor, or a goal on delivered power, shows that the user has decided about loss."""
+    parts = [component for _, component in components(network)]
+    metrics = {goal.metric for goal in problem.goals}
+    decided = any(isinstance(part, Resistor) and part.is_lossy for part in parts) or metrics & {"insertion_loss", "gain"}
+    matches = any(goal.kind.is_reflection for goal in problem.goals)
+    return matches and not decided and any(part.is_lossy for part in parts)
+
+
+def delivery_goal(problem: Problem) -> Goal:
+    return Goal("insertion_loss", 0.0, problem.matched_bands)
+
+
+def rule(problem: Problem, least_loss_db: float) -> Rule:
+    return Rule("insertion_loss", least_loss_db + ALLOWANCE_DB, problem.matched_bands)
+
+
+def advice(readings: Sequence[Reading]) -> list[str]:
+    return [
+        f"Heat is not a match: the loss to the load is held to {reading.goal.limit:.2f} dB, {ALLOWANCE_DB} dB more "
+        "than the least that is possible. More return loss would only warm the parts. "
+        "To allow more loss, add an insertion_loss goal."
+        for reading in readings
+        if reading.goal.metric == "insertion_loss" and reading.margin < _BINDS_WITHIN_DB
+    ]

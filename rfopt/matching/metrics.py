@@ -1,0 +1,107 @@
+"""What a goal can be about. A new metric is one entry in METRICS.
+
+A metric is seen in three ways. Its *badness* is a cheap ratio that grows as the design gets
+worse. Its *figure* is that ratio in the metric's own unit. Its *smooth* form is the ratio as the
+solvers see it: free of the plateau that return loss has near 0 dB and of its spikes at nulls.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.circuit.chain import Response
+
+DB_CAP = 300.0
+VSWR_CAP = 1e15
+_FLOOR = 10 ** (-DB_CAP / 10)
+
+
+Conversion = Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    unit: str
+    at_least: bool
+    badness: Callable[[Response], Array]
+    figure: Conversion  # from badness
+    to_badness: Conversion  # from a figure
+    smooth: Conversion  # from badness
+    is_reflection: bool = False
+    db_per_unit: float = 1.0  # what one unit of the figure is worth, in dB of return loss, to the descent
+    ideal: float = np.inf  # the figure past which there is nothing to gain
+    least_limit: float = 0.0
+
+    @property
+    def sense(self) -> int:
+        return 1 if self.at_least else -1
+
+
+def db(ratio: Any) -> Any:
+    return 10 * np.log10(np.minimum(np.maximum(ratio, _FLOOR), 1 / _FLOOR))
+
+
+def minus_db(ratio: Any) -> Any:
+    return 0.0 - db(ratio)
+
+
+def from_db(figure: Any) -> Any:
+    return 10.0 ** (figure / 10)
+
+
+def from_minus_db(figure: Any) -> Any:
+    return 10.0 ** (-figure / 10)
+
+
+def nepers(ratio: Any) -> Any:
+    return np.log(ratio + _FLOOR)
+
+
+def mismatch_loss(reflected: Any, knee: float = 1 - 1e-9) -> Any:
+    """-ln(1 - |S|^2), continued along its tangent from `knee`, so that it stays finite."""
+    capped = np.minimum(reflected, knee)
+    return (reflected - capped) / (1 - knee) - np.log1p(-capped)
+
+
+def _vswr(reflected: Any) -> Any:
+    magnitude = np.sqrt(reflected)
+    return np.minimum((1 + magnitude) / np.maximum(1 - magnitude, _FLOOR), VSWR_CAP)
+
+
+def _from_vswr(vswr: Any) -> Any:
+    return (np.maximum(vswr - 1, 0) / (vswr + 1)) ** 2
+
+
+def _lost(response: Response) -> Array:
+    return 1 / (response.delivered + _FLOOR)
+
+
+def _return_loss(label: str, badness: Callable[[Response], Array]) -> Metric:
+    return Metric(label, "dB", True, badness, minus_db, from_minus_db, mismatch_loss, True, ideal=120)
+
+
+METRICS = {
+    "return_loss": _return_loss("return loss", lambda response: response.reflected),
+    "output_return_loss": _return_loss("output return loss", lambda response: response.output_reflected),
+    "vswr": Metric(
+        "VSWR",
+        "",
+        False,
+        lambda response: response.reflected,
+        _vswr,
+        _from_vswr,
+        mismatch_loss,
+        is_reflection=True,
+        db_per_unit=20,
+        ideal=1.00001,
+        least_limit=1,
+    ),
+    "insertion_loss": Metric("insertion loss", "dB", False, _lost, db, from_db, nepers, db_per_unit=10, ideal=-DB_CAP),
+    "rejection": Metric(
+        "rejection", "dB", True, lambda response: response.delivered, minus_db, from_minus_db, nepers, ideal=290
+    ),
+}

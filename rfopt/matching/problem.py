@@ -1,0 +1,134 @@
+"""The problem: a spec as typed objects."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from rfopt import limits
+from rfopt.circuit import terminations
+from rfopt.circuit.component import Component
+from rfopt.circuit.elements import Series, Shunt, Transformer, components
+from rfopt.circuit.lines import Line
+from rfopt.circuit.lumped import Capacitors, Inductors, Lumped, Resistors
+from rfopt.circuit.stages import Element
+from rfopt.circuit.terminations import TERMINATION, Termination
+from rfopt.errors import InputError
+from rfopt.grammar import (
+    NUMBER_OR_TEXT,
+    Form,
+    Node,
+    choice,
+    integer,
+    list_of,
+    node,
+    plain_key,
+    quantity,
+    read_one_of,
+    reference_to,
+)
+from rfopt.matching.goals import BANDS, GOAL, Band, Goal, merged
+from rfopt.measured.measurement import Measurement
+
+METHODS = ("auto", "gradient-descent", "levenberg-marquardt", "minimax")
+
+ELEMENT_KINDS: dict[str, type[Element]] = {
+    "series": Series,
+    "shunt": Shunt,
+    "line": Line,
+    "transformer": Transformer,
+}
+ELEMENT = Form(
+    lambda written, folder: read_one_of(ELEMENT_KINDS, "an element, like series: {L: 3.3 nH}", written, folder),
+    reference_to(*ELEMENT_KINDS.values()),
+)
+
+
+def read_rate(written: object, folder: Path) -> Any:
+    return None if plain_key(written) == "dynamic" else quantity("").read(written, folder)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solver(Node):
+    """A `learning_rate` of None is dynamic. `max_iterations` holds for each stage."""
+
+    method: Annotated[str, choice(*METHODS)] = "auto"
+    seed: Annotated[int, integer(0, 2**64 - 1)] = 0
+    max_iterations: Annotated[int | None, integer(1, limits.ITERATIONS)] = None
+    restarts: Annotated[int | None, integer(0, limits.RESTARTS)] = None
+    learning_rate: Annotated[float | None, Form(read_rate, NUMBER_OR_TEXT)] = None
+
+
+# These say which values may be chosen, and nothing about a part once its value is known.
+_CHOOSING_KEYS = ("range",)
+_RIVALS = {"cp": "srf", "srf": "cp"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parts(Node):
+    """Defaults for every L, C and R of the network. An element's own key wins."""
+
+    L: Annotated[Inductors | None, node(Inductors)] = None
+    C: Annotated[Capacitors | None, node(Capacitors)] = None
+    R: Annotated[Resistors | None, node(Resistors)] = None
+
+    def setting(self, part: Component, key: str) -> Any:
+        """The part's own value of a key, else the default for its kind."""
+        own = getattr(part, key, None)
+        return getattr(getattr(self, part.main_key, None), key, None) if own is None else own
+
+    def applied_to(self, part: Component) -> Component:
+        defaults = getattr(self, part.main_key) if isinstance(part, Lumped) else None
+        if defaults is not None:
+            keys = [field.name for field in fields(defaults) if field.name not in _CHOOSING_KEYS]
+            unrivalled = [key for key in keys if getattr(part, _RIVALS.get(key, key)) is None]
+            part = replace(part, **{key: self.setting(part, key) for key in unrivalled})
+        if hasattr(part, "q"):
+            part.require_with("q_at", "q")
+            part.require_with("q_exponent", "q_at")
+        return part
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem(Node):
+    """A whole spec. Every field also takes the text or mapping that a spec would hold."""
+
+    source: Annotated[Termination, TERMINATION] = 50 + 0j
+    load: Annotated[Termination, TERMINATION]
+    band: Annotated[Sequence[Band] | None, BANDS] = None
+    goals: Annotated[Sequence[Goal], list_of(GOAL, limits.GOALS)] = (Goal("return_loss", 30.0),)
+    network: Annotated[Sequence[Element], list_of(ELEMENT, limits.PARTS, least=0)] = ()
+    parts: Annotated[Parts, node(Parts)] = Parts()  # noqa: RUF009
+    solver: Annotated[Solver, node(Solver)] = Solver()  # noqa: RUF009
+
+    def check(self) -> None:
+        for index, goal in enumerate(self.goals):
+            if not (goal.band or self.band):
+                raise InputError("there is no band. Add one, like 'band: 2400..2484 MHz'.", ("goals", index))
+        if sum(1 for _ in components(self.network)) > limits.PARTS:
+            raise InputError(f"the network is past the limit of {limits.PARTS} parts.", ("network",))
+
+    @property
+    def banded_goals(self) -> tuple[Goal, ...]:
+        """The goals, each with its own band."""
+        return tuple(replace(goal, band=goal.band or self.band) for goal in self.goals)
+
+    @property
+    def bands(self) -> list[Band]:
+        return merged([band for goal in self.banded_goals for band in goal.bands])
+
+    @property
+    def matched_bands(self) -> list[Band]:
+        """Where power is meant to get through."""
+        passing = [goal for goal in self.banded_goals if goal.metric not in ("rejection", "stability")]
+        return merged([band for goal in passing for band in goal.bands]) or self.bands
+
+    @property
+    def states(self) -> dict[str, tuple[Termination, Termination]]:
+        """The source and load in each state. A problem with no states has one, named ""."""
+        return {"": (self.source, self.load)}
+
+    def measurements(self) -> Iterator[Measurement]:
+        yield from terminations.measurements(self.source)
+        yield from terminations.measurements(self.load)
+        yield from (part.measurement for _, part in components(self.network) if part.measurement)

@@ -1,0 +1,95 @@
+"""Levenberg-Marquardt from many seeded starts in one batch, to find the valleys worth finishing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.matching.landscape import Landscape, hinges
+from rfopt.parameters import Bounds, Space
+from rfopt.solvers.levenberg_marquardt import MarquardtSettings, Runs, levenberg_marquardt
+
+SCOUT = MarquardtSettings(max_iterations=30, tolerance=1e-3, longest_move=1.5, good_enough=1e-20)
+SPREAD = 1.3  # of a random start about the usual value, in nepers
+MOST_AT_ONCE = 1000
+MOST_SHARPENED = 48
+RECURRENCES = 4
+SAME_VALLEY = 0.01  # relative difference in cost
+PATIENCE = 3  # rounds with no gain
+
+
+@dataclass(frozen=True)
+class Valleys:
+    """Distinct rough optima, best first. `visits` counts the random starts that led to each."""
+
+    points: Array
+    merits: Array
+    visits: Array
+
+
+def random_starts(space: Space, centre: Array, count: int, random: np.random.Generator) -> Array:
+    """Log values mostly scatter about `centre`; the others, and a few of those, fill their ranges."""
+    low, high = space.bounds.low, space.bounds.high
+    anywhere = low + (high - low) * random.random((count, len(space)))
+    near = centre + SPREAD * random.standard_normal((count, len(space)))
+    use_near = space.logarithmic & (low < near) & (near < high) & (random.random((count, 1)) < 0.8)
+    return np.where(use_near, near, anywhere)
+
+
+def nearby_starts(space: Space, points: Array, count: int, random: np.random.Generator) -> Array:
+    """Each shakes one of `points`, and draws a few of its values afresh."""
+    parents = points[random.integers(len(points), size=count)]
+    shaken = parents + random.standard_normal(parents.shape) * random.uniform(0.05, 0.8, (count, 1))
+    redrawn = random.random(parents.shape) < random.uniform(0, 0.4, (count, 1))
+    return space.bounds.clip(np.where(redrawn, random_starts(space, parents, count, random), shaken))
+
+
+def least_squares(
+    landscape: Landscape, starts: Array, bounds: Bounds, margin: float, power: int, settings: MarquardtSettings
+) -> Runs:
+    aims = hinges(landscape.goals, margin)
+    return levenberg_marquardt(
+        lambda points, runs: landscape.linearize(points, bounds.rows(runs), aims, power), starts, bounds, settings
+    )
+
+
+def distinct(costs: Array) -> tuple[Array, Array]:
+    """The best run of each group of near-equal costs, best first, and the group of every run."""
+    order = np.argsort(costs)
+    ranked = np.log(np.clip(costs[order], 1e-300, 1e300))
+    first, group, level = [0], np.zeros(len(costs), int), ranked[0]
+    for place, cost in enumerate(ranked.tolist()):
+        if cost - level > SAME_VALLEY:
+            first.append(place)
+            level = cost
+        group[order[place]] = len(first) - 1
+    return order[first], group
+
+
+def scout(landscape: Landscape, starts: Array, bounds: Bounds, margin: float, fresh: int) -> Valleys:
+    """Least squares from every start; the best go on with residuals to the eighth power, nearer the minimax.
+
+    The last `fresh` starts are independent of all others.
+    """
+    rough = least_squares(landscape, starts, bounds, max(margin, 0.0), 2, SCOUT)
+    leaders, group = distinct(rough.costs)
+    visits = np.bincount(group[len(group) - fresh :], minlength=len(leaders))
+    kept = min(MOST_SHARPENED, max(8, len(starts) // 6))
+    points, visits = rough.points[leaders[:kept]], visits[:kept]
+    margin = max(margin, float(landscape.merit(points, lenient=True).max()))
+    sharp = least_squares(landscape, points, bounds, margin, 8, replace(SCOUT, tolerance=3e-3, good_enough=1e-80))
+    leaders, group = distinct(sharp.costs**0.25)
+    merits = landscape.merit(sharp.points[leaders], lenient=True)
+    order = np.argsort(-merits)
+    return Valleys(sharp.points[leaders][order], merits[order], np.bincount(group, visits)[order])
+
+
+def round_sizes(parameters: int, restarts: int | None) -> Iterator[int]:
+    """The starts in each round. Valleys multiply with the number of values, and so do the starts."""
+    size = int(min(12 * 1.5 ** min(parameters, 20), 400))
+    left = 12 * size if restarts is None else restarts
+    while left > 0:
+        count = min(left, size if restarts is None else max(size, min(restarts // 4, MOST_AT_ONCE)))
+        left -= count
+        yield count

@@ -1,0 +1,57 @@
+"""From a problem as written to one that is ready to solve."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfopt import limits
+from rfopt.circuit.component import Component, Scale
+from rfopt.circuit.elements import Network, map_components
+from rfopt.circuit.tuned_values import bind, named, parameter_for
+from rfopt.errors import InputError, inside
+from rfopt.matching.bench import Fixture, crowded
+from rfopt.matching.checks import check_data, check_ends, check_units
+from rfopt.matching.problem import Problem
+from rfopt.parameters import Parameter, Space, Tuned
+
+
+@dataclass(frozen=True)
+class Setup:
+    """`network` is named, has the defaults of `parts`, and its tuned values are bound to `space`."""
+
+    problem: Problem
+    network: Network
+    space: Space
+    scale: Scale
+    warnings: tuple[str, ...]
+
+
+def set_up(problem: Problem) -> Setup:
+    warnings = check_data(problem)
+    with np.errstate(all="ignore"):
+        fixture = Fixture(problem, crowded(problem.matched_bands, 7))
+    warnings += check_ends(fixture)
+    scale = _scale(fixture)
+    check_units(problem, float(np.median(np.abs(fixture.source))))
+    with inside("network"):
+        network, space = bound(problem, tuple(problem.network), scale)
+    return Setup(problem, network, space, scale, tuple(warnings))
+
+
+def bound(problem: Problem, network: Network, scale: Scale) -> tuple[Network, Space]:
+    def settle(component: Component, key: str, tuned: Tuned) -> Parameter:
+        allowed = problem.parts.setting(component, "range") if key == component.main_key else None
+        return parameter_for(component, key, tuned, scale, allowed)
+
+    network, parameters = bind(named(map_components(network, problem.parts.applied_to)), settle)
+    if len(parameters) > limits.TUNED_VALUES:
+        raise InputError(f"{len(parameters)} tuned values are past the limit of {limits.TUNED_VALUES}. Fix some.")
+    return network, Space(parameters)
+
+
+def _scale(fixture: Fixture) -> Scale:
+    w_high = float(fixture.sweep.w.max()) if fixture.f.max() else 1.0
+    w_low = max(float(fixture.sweep.w.min()), w_high / 10)
+    source = float(np.median(np.abs(fixture.source)))
+    load = float(np.clip(np.median(np.abs(fixture.load)), source / 1e3, source * 1e3))
+    return Scale(w_low, w_high, min(source, load), max(source, load))

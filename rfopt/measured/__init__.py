@@ -1,0 +1,1 @@
+"""Touchstone files, tables and kits in; checked arrays out."""

@@ -1,0 +1,143 @@
+"""S-parameters over frequency, checked once and never extrapolated."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rfopt import limits
+from rfopt.arrays import Array
+from rfopt.errors import InputError
+from rfopt.units import engineering, engineering_range
+
+REFERENCE = 50.0
+ROUNDING = 1e-8  # a band edge this close to a file's edge, relatively, is inside it
+REPEAT_NOISE = 0.02  # two readings of one frequency may differ by this much in S
+CALIBRATION_NOISE = 0.05  # a passive device may read this much above |S| = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Noise:
+    """A two-port's noise parameters: least noise factor, optimum source reflection (50 ohm), Rn in ohms."""
+
+    f: Array
+    least_factor: Array
+    optimum: Array
+    resistance: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """`s` is (frequencies, ports, ports) at rising `f`, against one real `reference` per port."""
+
+    name: str
+    f: Array
+    s: Array
+    reference: Array
+    noise: Noise | None = None
+    path: Path | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def ports(self) -> int:
+        return int(self.s.shape[1])
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return float(self.f[0]), float(self.f[-1])
+
+    def was_measured(self, row: int, column: int) -> bool:
+        """False for a column that an instrument filled with zeros or -200 dB."""
+        return bool(np.abs(self.s[:, row, column]).max() > 2e-10)
+
+    def at(self, f: Array, row: int = 0, column: int = 0) -> Array:
+        """One S-parameter, interpolated linearly in its real and imaginary parts."""
+        near = slice(max(int(np.searchsorted(self.f, f.min())) - 1, 0), np.searchsorted(self.f, f.max()) + 1)
+        values: Array = np.interp(f, self.f[near], self.s[near, row, column])
+        return values
+
+
+def covers(span: tuple[float, float], low: float, high: float) -> bool:
+    return span[0] * (1 - ROUNDING) <= low and high <= span[1] * (1 + ROUNDING)
+
+
+def require_band(name: str, span: tuple[float, float], low: float, high: float) -> None:
+    if not covers(span, low, high):
+        first, last = (engineering(edge, "Hz", 6) for edge in span)
+        raise InputError(
+            f"the band {engineering_range(low, high, 'Hz')} runs past {name}, which covers {first} to {last}. "
+            "Check the band and its unit, or measure a wider sweep."
+        )
+
+
+def impedance_of(reflection: Array, reference: float = REFERENCE) -> Array:
+    """A perfect open comes out very large, and finite."""
+    impedance: Array = reference * (1 + reflection) / (1 - reflection + 1e-20)
+    return impedance
+
+
+def reflection_of(impedance: Array, reference: float = REFERENCE) -> Array:
+    reflection: Array = (impedance - reference) / (impedance + reference)
+    return reflection
+
+
+def checked(
+    name: str,
+    f: Array,
+    s: Array,
+    z0: Array,
+    *,
+    wave_definition: str = "power",
+    noise: Noise | None = None,
+    path: Path | None = None,
+    notes: tuple[str, ...] = (),
+) -> Measurement:
+    """The one check on all measured data, from a file or from Python. `z0` is (frequencies, ports)."""
+    if not len(f):
+        raise InputError(f"{name} has no data. Export it again.")
+    if len(f) > limits.POINTS:
+        raise InputError(f"{name} is past the limit of {limits.POINTS:,} points. Export fewer.")
+    usable = (np.abs(s) < 1e30).all(axis=(1, 2)) & (f >= 0) & (f < 1e18)
+    if not usable.all():
+        raise InputError(
+            f"{name} has a negative frequency or a value that is not finite at point "
+            f"{usable.argmin() + 1}. Export it again."
+        )
+    if not ((z0.real > 1e-9) & (np.abs(z0) < 1e12)).all():
+        raise InputError(f"{name} has a reference impedance that is not positive. Export it against 50 ohm.")
+    if z0.imag.any() or (z0 != z0[0]).any():
+        from skrf.network import renormalize_s
+
+        s, z0 = renormalize_s(s, z0, REFERENCE, "power", wave_definition), np.full(z0.shape, REFERENCE)
+        notes += (f"{name} has a complex or varying reference impedance; it is renormalized to 50 ohm.",)
+    if (np.diff(f) <= 0).any():
+        f, s, repeats = _in_order(name, f, s)
+        notes += repeats
+    return Measurement(name, f, s, z0[0].real.copy(), noise, path, notes)
+
+
+def _in_order(name: str, f: Array, s: Array) -> tuple[Array, Array, tuple[str, ...]]:
+    """Sorts by frequency, and averages the readings of a repeated one."""
+    unique, group, counts = np.unique(f, return_inverse=True, return_counts=True)
+    mean = np.zeros((len(unique), *s.shape[1:]), complex)
+    np.add.at(mean, group, s / counts[group, None, None])
+    spread = 2 * (np.abs(s - mean[group]) / np.maximum(np.abs(s), 1)).max(axis=(1, 2))
+    found = f"{name} repeats {engineering(f[spread.argmax()], 'Hz', 9)} with values {spread.max():.2g} apart"
+    if spread.max() > REPEAT_NOISE:
+        raise InputError(f"{found}, too far for noise. Keep one sweep per file, with enough digits of frequency.")
+    return unique, mean, (f"{found}; their mean is used.",) if spread.max() > 1e-9 else ()
+
+
+def from_skrf(network: Any) -> Measurement:
+    name = str(network.name or "the network")
+    if (network.port_modes != "S").any():
+        raise InputError(f"{name} is mixed mode. Convert it to single-ended S-parameters.")
+    noise = None
+    if network.noisy:
+        # scikit-rf gives noise parameters only at a network's own frequencies.
+        at_noise = type(network)(frequency=network.noise_freq, s=np.zeros((len(network.noise), 2, 2)))
+        at_noise.noise, at_noise.noise_freq = network.noise, network.noise_freq
+        noise = Noise(at_noise.f, at_noise.nfmin.real, reflection_of(at_noise.z_opt), at_noise.rn.real)
+    f, s, z0 = (np.array(values) for values in (network.f, network.s, network.z0))
+    return checked(name, f, s, z0, wave_definition=network.s_def, noise=noise)

@@ -1,0 +1,259 @@
+"""Tidies the text of a Touchstone file into the one form that scikit-rf reads without surprises.
+
+Comments go, the option line is put in order, and each frequency becomes one line of numbers.
+Faults are found here, while the line numbers are still known.
+"""
+
+import re
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from rfopt import limits
+from rfopt.arrays import Array
+from rfopt.errors import InputError, quoted
+from rfopt.measured.text import line_error
+
+Row = tuple[int, list[str]]  # a line's number, and its fields
+
+_OPTIONS = {
+    "unit": ("hz", "khz", "mhz", "ghz"),
+    "parameter": ("s", "y", "z", "g", "h"),
+    "format": ("ri", "ma", "db"),
+}
+_PORT_IMPEDANCE = re.compile(r"\s*port impedance\s*([-+.\d][-+.\de\s]*)", re.IGNORECASE)
+_NUMBERS_ONLY = re.compile(r"\s*[-+.\d][-+.\deE\s]*")
+_NOISE_COLUMNS = 5
+
+
+@dataclass
+class TidyFile:
+    unit: str = "ghz"
+    parameter: str = "s"
+    format: str = "ma"
+    ports: int = 0
+    version_2: bool = False
+    matrix: str = "full"
+    order: str = "21_12"
+    reference: list[complex] = field(default_factory=lambda: [50])
+    port_impedances: Array | None = None
+    wave_definition: str = "power"
+    records: list[list[str]] = field(default_factory=list)
+    noise: list[list[str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def text(self) -> str:
+        header = [
+            "[Version] 2.0",
+            f"# {self.unit} s {self.format} r 50",
+            f"[Number of Ports] {self.ports}",
+            f"[Two-Port Data Order] {self.order if self.matrix == 'full' else '12_21'}",
+            f"[Matrix Format] {self.matrix}",
+        ]
+        return "\n".join(chain(header, map(" ".join, self.records)))
+
+
+@dataclass
+class _Sections:
+    options: list[tuple[int, str]] = field(default_factory=list)
+    keywords: dict[str, tuple[int, list[str]]] = field(default_factory=dict)
+    rows: list[Row] = field(default_factory=list)
+    comments: list[tuple[int, str]] = field(default_factory=list)
+
+
+def tidy(path: Path, lines: list[str]) -> TidyFile:
+    sections, file = _sections(lines), TidyFile()
+    if not sections.rows:
+        raise InputError(f"{path.name} has no data. Export it again.")
+    _require_numbers(path, sections.rows)
+    if not sections.options:
+        raise InputError(
+            f"{path.name} has no option line, so its units and format are unknown. "
+            "Add the right one above the data, like: # MHz S RI R 50"
+        )
+    _read_options(path, sections, file)
+    _read_keywords(path, sections.keywords, file)
+    _group_records(path, sections.rows, file)
+    _require_count(path, sections.keywords, file)
+    _read_port_impedances(path, sections.comments, file)
+    return file
+
+
+def _sections(lines: list[str]) -> _Sections:
+    found, keyword = _Sections(), ""
+    for number, line in enumerate(lines, 1):
+        if "!" in line:
+            line, _, comment = line.partition("!")
+            found.comments.append((number, comment))
+        fields = _fields(line) if "," in line or ";" in line else line.split()
+        if not fields:
+            continue
+        if fields[0][0] == "[":
+            name, _, rest = line.strip()[1:].lower().partition("]")
+            keyword = " ".join(name.split())
+            found.keywords[keyword] = (number, _fields(rest))
+            if keyword == "end":
+                break
+        elif fields[0][0] == "#":
+            found.options.append((number, line.strip()[1:].lower()))
+        elif keyword == "reference" and _awaits_references(found.keywords):
+            found.keywords[keyword][1].extend(fields)
+        elif keyword != "begin information":
+            found.rows.append((number, fields))
+    return found
+
+
+def _awaits_references(keywords: dict[str, tuple[int, list[str]]]) -> bool:
+    ports = "".join(keywords.get("number of ports", (0, []))[1])
+    return ports.isdecimal() and len(keywords["reference"][1]) < int(ports[:6])
+
+
+def _fields(line: str) -> list[str]:
+    """Commas are decimal marks where something else parts the numbers, and separators otherwise."""
+    fields = line.replace(";", " ").split()
+    if len(fields) > 1 and all(re.fullmatch(r"[^,.]*(,\d[^,.]*)?", text) for text in fields):
+        return [text.replace(",", ".") for text in fields]
+    return line.replace(";", " ").replace(",", " ").split()
+
+
+def _require_numbers(path: Path, rows: list[Row]) -> None:
+    for number, fields in rows:
+        try:
+            total = sum(map(float, fields))
+        except ValueError:
+            raise line_error(
+                path, number, f"{quoted(' '.join(fields))} is not Touchstone data. Start a comment with '!'."
+            ) from None
+        if total - total and not _is_zero_in_db(fields):
+            raise line_error(path, number, "a value is NaN or infinite. Remove the row, or measure again.")
+
+
+def _is_zero_in_db(fields: list[str]) -> bool:
+    """A magnitude of exactly zero is written as -inf dB."""
+    numbers = np.array(list(map(float, fields)))
+    return bool(np.isfinite(numbers[0]) and (numbers < np.inf).all())
+
+
+def _read_options(path: Path, sections: _Sections, file: TidyFile) -> None:
+    """The first option line counts, as the standard says. One that changes among the data is two files."""
+    (number, text), *later = sections.options
+    for other_number, other in later:
+        if other_number > sections.rows[0][0] and other.split() != text.split():
+            raise line_error(path, other_number, "the option line changes. Keep one sweep per file.")
+    reference: list[complex] = []
+    for word in _fields(re.sub(r"\br\s*=?(?=[\s\d(.])|ohms?\b", " ", text + " ")):
+        if option := next((name for name, words in _OPTIONS.items() if word in words), None):
+            setattr(file, option, word)
+        else:
+            reference.append(_reference(path, number, word))
+    file.reference = reference or file.reference
+
+
+def _reference(path: Path, number: int, word: str) -> complex:
+    try:
+        return complex(word)
+    except ValueError:
+        raise line_error(
+            path, number, f"{quoted(word)} is not a Touchstone option or reference. Write like: # MHz S RI R 50"
+        ) from None
+
+
+def _read_keywords(path: Path, keywords: dict[str, tuple[int, list[str]]], file: TidyFile) -> None:
+    def word(name: str, default: str, pattern: str) -> str:
+        number, words = keywords.get(name, (1, [default]))
+        if not re.fullmatch(pattern, " ".join(words)):
+            raise line_error(path, number, f"[{name}] is missing or not valid Touchstone. Export it again.")
+        return words[0]
+
+    if "mixed-mode order" in keywords:
+        raise InputError(f"{path.name} is mixed mode. Export single-ended S-parameters.")
+    in_name = re.fullmatch(r"\.[syzgh](\d+)p", path.suffix.lower())
+    file.version_2 = word("version", "1", r"[12](\.\d+)?").startswith("2")
+    file.ports = int(word("number of ports", in_name[1] if in_name else "", r"0*[1-9][0-9]{0,5}"))
+    file.matrix = word("matrix format", "full", "full|lower|upper")
+    file.order = word("two-port data order", "21_12", "21_12|12_21")
+    if file.ports > limits.PORTS:
+        raise InputError(f"{path.name} is past the limit of {limits.PORTS} ports. Export the ports needed.")
+    if "reference" in keywords:
+        number, words = keywords["reference"]
+        file.reference = [_reference(path, number, text) for text in words]
+    if len(file.reference) not in (1, file.ports):
+        raise InputError(f"{path.name} needs one reference impedance, or one for each port. Check its header.")
+    file.reference *= file.ports // len(file.reference)
+
+
+def _group_records(path: Path, rows: list[Row], file: TidyFile) -> None:
+    ports = file.ports
+    size = 1 + (2 * ports * ports if file.matrix == "full" else ports * (ports + 1))
+    widths = {len(fields) for _, fields in rows}
+    if ports <= 2 and len(widths) == 1 and min(widths) > size and not _holds_wrapped_records(min(widths), size):
+        file.notes.append(f"{path.name} has {min(widths)} columns; the first {size} are used.")
+        file.records = [fields[:size] for _, fields in rows]
+        return
+    record: list[str] = []
+    began = 0
+    for index, (number, fields) in enumerate(rows):
+        if not record:
+            began = number
+            if ports == 2 and file.records and _is_noise(rows, index):
+                file.noise.append(fields)
+                continue
+        elif len(fields) % 2 and not file.version_2:
+            break  # only a row that starts with a frequency has an odd count
+        record = record + fields if record else fields
+        if len(record) > size:
+            break
+        if len(record) == size:
+            file.records.append(record)
+            record = []
+    if record:
+        raise line_error(
+            path,
+            began,
+            f"this frequency does not have the {size} numbers of a {ports}-port Touchstone file. "
+            "The file may be cut short or misnamed: export it again.",
+        )
+
+
+def _holds_wrapped_records(width: int, size: int) -> bool:
+    """An even count cannot be a frequency and pairs: decimal commas were split, or rows joined."""
+    return width % 2 == 0 and width > size + 1
+
+
+def _is_noise(rows: list[Row], index: int) -> bool:
+    """Noise rows have five columns. So has half of a wrapped record, but four more then follow."""
+    following = len(rows[index + 1][1]) if index + 1 < len(rows) else 0
+    return len(rows[index][1]) == _NOISE_COLUMNS and following in (0, _NOISE_COLUMNS)
+
+
+def _require_count(path: Path, keywords: dict[str, tuple[int, list[str]]], file: TidyFile) -> None:
+    stated = "".join(keywords.get("number of frequencies", (0, []))[1])
+    if stated and stated != str(len(file.records)):
+        file.notes.append(f"{path.name} states {quoted(stated)} frequencies and holds {len(file.records)}.")
+
+
+def _read_port_impedances(path: Path, comments: list[tuple[int, str]], file: TidyFile) -> None:
+    """Field solvers that do not renormalize give each point's reference in a comment after it."""
+    blocks: list[list[str]] = []
+    last_line = -1
+    for number, comment in comments:
+        if found := _PORT_IMPEDANCE.fullmatch(comment.replace(",", ".")):
+            blocks.append(found[1].split())
+            last_line = number
+        elif number == last_line + 1 and _NUMBERS_ONLY.fullmatch(comment):
+            blocks[-1] += comment.split()
+            last_line = number
+    if len(blocks) < min(2, len(file.records)) or len(blocks[0]) < 2:
+        return  # a remark of the user's
+    try:
+        z0 = np.array(blocks, float).view(complex).reshape(len(file.records), -1)
+        is_matrix = z0.shape[1] == file.ports**2
+        file.port_impedances = (z0[:, :: file.ports + 1] if is_matrix else z0).reshape(len(blocks), file.ports)
+    except ValueError:
+        raise InputError(
+            f"{path.name} gives a port impedance for only some points or ports. Export it renormalized to 50 ohm."
+        ) from None
+    stated = re.search(r"uses the (power|pseudo|traveling) definition", " ".join(text for _, text in comments))
+    file.wave_definition = stated[1] if stated else "traveling"

@@ -1,0 +1,78 @@
+"""Finite differences. Every probe of every point goes to the function in one batch, so all
+partial derivatives are taken before any value changes.
+
+Steps are the usual balance of truncation against rounding (Nocedal and Wright, Numerical
+Optimization, 8.1), scaled to each coordinate. No probe leaves the bounds.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.parameters import Bounds
+from rfopt.solvers.outcome import Cost, Residuals
+
+FORWARD_STEP = 1.5e-8
+CENTRAL_STEP = 6e-6
+
+
+class Quadratic(NamedTuple):
+    """The cost of each point of a batch, with its gradient and an estimate of its Hessian."""
+
+    cost: Array
+    gradient: Array
+    hessian: Array
+
+
+@cache
+def _moved(parameters: int, first: int, probes: int) -> Array:
+    """Which coordinate each probe moves: probe `first` moves coordinate 0, and so on."""
+    return np.eye(probes, parameters, -first, dtype=bool)
+
+
+def jacobian(
+    function: Residuals, points: Array, bounds: Bounds, central: bool = False, carried: Array | None = None
+) -> tuple[Array, Array]:
+    """The function (points, outputs) and its slopes (points, parameters, outputs).
+
+    `carried` holds further columns that go to the function with each point and never vary.
+    """
+    count, n = points.shape
+    size = np.maximum(np.abs(points), 1.0)
+    if central:
+        step = CENTRAL_STEP * size
+        ahead, behind = np.minimum(points + step, bounds.high), np.maximum(points - step, bounds.low)
+        probes = np.where(_moved(n, 1, 2 * n + 1), ahead[:, None], points[:, None])
+        np.copyto(probes, behind[:, None], where=_moved(n, n + 1, 2 * n + 1))
+    else:
+        step = FORWARD_STEP * size
+        ahead = points + step
+        ahead, behind = np.where(ahead <= bounds.high, ahead, np.maximum(points - step, bounds.low)), points
+        probes = np.where(_moved(n, 1, n + 1), ahead[:, None], points[:, None])
+    if carried is not None:
+        probes = np.concatenate([probes, np.repeat(carried[:, None], probes.shape[1], axis=1)], axis=2)
+    outputs = function(probes.reshape(-1, probes.shape[2])).reshape(count, probes.shape[1], -1)
+    change = outputs[:, 1 : n + 1] - (outputs[:, n + 1 :] if central else outputs[:, :1])
+    # A coordinate whose bounds are equal has no span, and so gets a slope of zero.
+    return outputs[:, 0], change / (ahead - behind + 1e-300)[:, :, None]
+
+
+def finite_difference(cost: Cost, point: Array, bounds: Bounds) -> Array:
+    """The gradient of a cost at one point."""
+    return jacobian(cost, point[None], bounds, central=True)[1][0, :, 0]
+
+
+def gauss_newton(residuals: Array, slopes: Array, power: int = 2) -> Quadratic:
+    """The sum of residuals ** power, with the Hessian that ignores the residuals' own curvature."""
+    if power == 2:
+        pull, weighted = residuals, slopes
+    else:
+        weight = residuals ** (power - 2)
+        pull, weighted = weight * residuals, slopes * weight[:, None]
+    return Quadratic(
+        np.vecdot(pull, residuals),
+        power * np.vecdot(slopes, pull[:, None]),
+        power * (power - 1) * (weighted @ slopes.mT),
+    )

@@ -1,0 +1,103 @@
+"""Finite-difference gradient descent, projected onto the bounds.
+
+The dynamic learning rate is Barzilai and Borwein's (IMA J. Numer. Anal. 8, 1988): the inverse of
+the curvature met on the last step. Such rates do not lower the cost at every step, so the
+divergence check is the non-monotone one of Grippo, Lampariello and Lucidi (SIAM J. Numer. Anal.
+23, 1986): a step is rejected if its cost is not finite, or is above all of the last few.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.parameters import Bounds
+from rfopt.solvers.differences import finite_difference
+from rfopt.solvers.outcome import Cost, Outcome, Step, Stop
+
+MEMORY = 10  # costs that the divergence check looks back on
+RATE_CUT = 0.25
+MOST_CUTS = 40
+FIRST_MOVE = 0.1
+ROUNDING = 1e-14
+
+
+@dataclass(frozen=True)
+class DescentSettings:
+    max_iterations: int = 1000
+    learning_rate: float | None = None  # None is dynamic
+    tolerance: float = 1e-9  # the relative gain over MEMORY steps that counts as none
+    good_enough: float = -np.inf
+    longest_move: float = np.inf  # of any coordinate, in one step at the dynamic rate
+
+
+@np.errstate(all="ignore")
+def gradient_descent(cost: Cost, start: Array, bounds: Bounds, settings: DescentSettings) -> Outcome:
+    steps = [Step(start, float(cost(start[None])[0]))]
+    last_gradient = None
+    while True:
+        gradient = finite_difference(cost, steps[-1].point, bounds)  # every partial before any update
+        steps[-1] = steps[-1]._replace(gradient_norm=float(np.sqrt(gradient @ gradient)))
+        if stop := stop_reason(steps, settings):
+            return Outcome(steps, stop)
+        rate = settings.learning_rate or _dynamic_rate(steps, gradient, last_gradient, bounds, settings)
+        ceiling = max(step.cost for step in steps[-MEMORY:])
+        step = descend(cost, steps[-1].point, gradient, rate, bounds, ceiling, settings)
+        if step is None:
+            return Outcome(steps, Stop.DIVERGED)
+        steps.append(step)
+        last_gradient = gradient
+
+
+def descend(
+    cost: Cost,
+    point: Array,
+    direction: Array,
+    rate: float,
+    bounds: Bounds,
+    ceiling: float,
+    settings: DescentSettings,
+) -> Step | None:
+    """A step against `direction` that passes the divergence check, if cutting the rate finds one.
+
+    A fixed rate is never cut.
+    """
+    for _ in range(1 if settings.learning_rate else MOST_CUTS):
+        trial = bounds.clip(point - rate * direction)
+        trial_cost = float(cost(trial[None])[0])
+        if np.isfinite(trial_cost) and trial_cost <= ceiling + ROUNDING * abs(ceiling):
+            return Step(trial, trial_cost, rate)
+        rate *= RATE_CUT
+    return None
+
+
+def _dynamic_rate(
+    steps: list[Step], gradient: Array, last_gradient: Array | None, bounds: Bounds, settings: DescentSettings
+) -> float:
+    point = steps[-1].point
+    steepest = float(np.abs(gradient * is_free(point, gradient, bounds)).max()) + 1e-100
+    if last_gradient is None:
+        return FIRST_MOVE / steepest
+    moved = point - steps[-2].point
+    curvature = float(moved @ (gradient - last_gradient))
+    rate = float(moved @ moved) / curvature if curvature > 0 else steps[-1].rate / RATE_CUT
+    return min(rate, settings.longest_move / steepest)
+
+
+def is_free(points: Array, gradient: Array, bounds: Bounds) -> Array:
+    """False where a coordinate is on a bound and downhill points out of it."""
+    return np.where(gradient > 0, points > bounds.low, points < bounds.high)
+
+
+def stop_reason(steps: list[Step], settings: DescentSettings, patience: int = MEMORY) -> Stop | None:
+    last = steps[-1]
+    if not np.isfinite(last.cost + last.gradient_norm):
+        return Stop.NOT_FINITE
+    if last.cost <= settings.good_enough or last.gradient_norm == 0:
+        return Stop.CONVERGED
+    if len(steps) > 1 and (last.point == steps[-2].point).all():
+        return Stop.CONVERGED
+    recent = [step.cost for step in steps[-patience - 1 :]]
+    if len(recent) > patience and max(recent) - min(recent) <= settings.tolerance * abs(last.cost):
+        return Stop.CONVERGED
+    return Stop.MAX_ITERATIONS if len(steps) > settings.max_iterations else None

@@ -1,0 +1,65 @@
+"""Minimax by sequential quadratic programming (SciPy's SLSQP).
+
+The worst of many functions has corners, so it is posed in the smooth epigraph form: maximize one
+margin t, such that every function of the point stays at or below its own level at t.
+"""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.parameters import Bounds
+from rfopt.solvers.differences import jacobian
+from rfopt.solvers.outcome import Residuals, Stop
+
+_ITERATION_LIMIT = 9  # SLSQP's exit mode
+_MARGIN_STEP = 1e-6
+
+
+@np.errstate(all="ignore")
+def minimax(
+    functions: Residuals,
+    levels: Callable[[float], Array],
+    start: Array,
+    bounds: Bounds,
+    margins: tuple[float, float],
+    max_iterations: int = 100,
+    tolerance: float = 1e-6,
+) -> tuple[Array, Stop]:
+    """Every point visited, and why it stopped. `margins` is the start's margin and the most worth having.
+
+    SLSQP's iterates need not be feasible, so the caller picks the best of them by its own measure.
+    """
+    from scipy.optimize import minimize
+
+    visited = [start]
+
+    def slack(x: Array) -> Array:
+        room = levels(x[-1]) - functions(bounds.clip(x[None, :-1]))[0]
+        return np.where(np.isfinite(room), room, -1e6)
+
+    def slack_slopes(x: Array) -> Array:
+        visited.append(bounds.clip(x[:-1]))
+        by_point = jacobian(functions, visited[-1][None], bounds)[1][0]
+        slopes = np.empty((by_point.shape[1], len(x)))
+        slopes[:, :-1] = -by_point.T
+        slopes[:, -1] = (levels(x[-1]) - levels(x[-1] - _MARGIN_STEP)) / _MARGIN_STEP
+        return np.where(np.isfinite(slopes), slopes, 0.0)
+
+    objective_slope = np.append(np.zeros(len(start)), -1.0)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Values in x were outside bounds")
+        found = minimize(
+            lambda x: (-x[-1], objective_slope.copy()),
+            np.append(start, margins[0]),
+            jac=True,
+            method="SLSQP",
+            bounds=[*zip(bounds.low, bounds.high, strict=True), (None, max(margins))],
+            constraints={"type": "ineq", "fun": slack, "jac": slack_slopes},
+            options={"maxiter": max_iterations, "ftol": tolerance},
+        )
+    points = np.array([*visited[2:], bounds.clip(found.x[:-1])])
+    stop = Stop.MAX_ITERATIONS if found.status == _ITERATION_LIMIT else Stop.CONVERGED
+    return np.vstack([start, points[np.isfinite(points).all(axis=1)]]), stop

@@ -1,0 +1,1 @@
+"""YAML to Problem and back, with the line of every key."""

@@ -1,0 +1,59 @@
+"""A problem or a network back into the spec's grammar."""
+
+import io
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rfopt.circuit.stages import Element
+from rfopt.grammar import Style
+from rfopt.matching.problem import Problem
+
+
+def path_from(folder: Path, path: Path) -> str:
+    """Relative where there is such a path; on Windows, another drive has none."""
+    same_drive = folder.drive.lower() == path.drive.lower()
+    return Path(os.path.relpath(path, folder) if same_drive else path).as_posix()
+
+
+def network_grammar(network: Sequence[Element]) -> list[Any]:
+    """With plain SI numbers and absolute paths. Data that came from Python goes by its name."""
+    style = Style(with_units=False, file_name=lambda data: str(data.path or data.name))
+    return [element.to_grammar(style) for element in network]
+
+
+def spec_text(problem: Problem, folder: Path, heading: str, saved_as: Mapping[int, str] | None = None) -> str:
+    """A whole spec that runs from `folder`. `saved_as` names, by id, the data that has no file of its own."""
+
+    def file_name(data: Any) -> str:
+        return (saved_as or {}).get(id(data)) or path_from(folder.resolve(), data.path)
+
+    style = Style(with_units=True, file_name=file_name)
+    written = replace(problem, goals=list(problem.goals), network=list(problem.network)).to_grammar(style)
+    return "".join(f"# {line}\n" for line in heading.splitlines()) + yaml_text(written)
+
+
+def yaml_text(written: Mapping[str, Any]) -> str:
+    """One line for each goal and each element."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.comments import CommentedMap, CommentedSeq
+
+    def styled(value: Any, inline_below: int) -> Any:
+        if isinstance(value, Mapping):
+            result: Any = CommentedMap({key: styled(item, inline_below - 1) for key, item in value.items()})
+        elif isinstance(value, list):
+            result = CommentedSeq([styled(item, inline_below - 1) for item in value])
+        else:
+            return value
+        if inline_below <= 0:
+            result.fa.set_flow_style()
+        return result
+
+    depths = {"network": 2, "goals": 2, "parts": 1}
+    yaml, text = YAML(), io.StringIO()
+    yaml.width = 10_000
+    yaml.indent(sequence=4, offset=2)
+    yaml.dump({key: styled(value, depths.get(key, 0)) for key, value in written.items()}, text)
+    return text.getvalue()
