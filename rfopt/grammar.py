@@ -8,9 +8,8 @@ the same checks.
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, dataclass, fields
-from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar, get_args
 
 import numpy as np
 
@@ -69,12 +68,15 @@ class Node:
 N = TypeVar("N", bound=Node)
 
 
-@cache
+_FORMS: dict[type[Node], dict[str, Form]] = {}
+
+
 def forms(kind: type[Node]) -> dict[str, Form]:
-    return {field.name: field.type.__metadata__[0] for field in fields(kind)}  # type: ignore[union-attr]
+    if kind not in _FORMS:
+        _FORMS[kind] = {field.name: get_args(field.type)[1] for field in fields(kind)}
+    return _FORMS[kind]
 
 
-@cache
 def required_keys(kind: type[Node]) -> list[str]:
     return [field.name for field in fields(kind) if field.default is MISSING]
 
@@ -140,10 +142,13 @@ def node(kind: type[Node]) -> Form:
 
 def read_one_of(kinds: Mapping[str, type[N]], what: str, written: object, folder: Path) -> N:
     """The kind of node that a mapping's keys name."""
-    if isinstance(written, tuple(kinds.values())):
-        return read_node(type(written), written, folder)  # type: ignore[arg-type]
+    for kind in kinds.values():
+        if isinstance(written, kind):
+            return read_node(kind, written, folder)
     if not isinstance(written, Mapping) or not written:
-        raise InputError(f"{quoted(written)} is not {what}. Write 'KEY: ...' with one of: {', '.join(kinds)}.")
+        raise InputError(
+            f"{quoted(written)} is not {what}. Write 'KEY: ...' with one of: {', '.join(kinds)}."
+        )
     keys = {plain_key(key) for key in written}
     named = [name for name in kinds if name.lower() in keys]
     if len(named) > 1:
@@ -228,9 +233,12 @@ def tunable(unit: str, sign: str = "positive") -> Form:
 
 def span(unit: str, single: bool = False) -> Form:
     """LOW..HIGH as a pair. With `single`, one value is the pair of itself."""
+
     def read(written: object, _: Path) -> tuple[float, float]:
         is_pair = is_list(written) or (isinstance(written, str) and is_range(tidy(written)))
-        low, high = (parse_quantity(written, unit),) * 2 if single and not is_pair else parse_range(written, unit)
+        low, high = (
+            (parse_quantity(written, unit),) * 2 if single and not is_pair else parse_range(written, unit)
+        )
         _require_sign(low, unit, "not negative")
         _require_sign(high, unit, "not negative" if single else "positive")
         return low, high
@@ -245,7 +253,9 @@ def integer(least: int, most: int) -> Form:
     def read(written: object, _: Path) -> int:
         number = int(written) if re.fullmatch("[0-9]{1,30}", str(written)) else parse_quantity(written, "")  # type: ignore[call-overload]
         if number != int(number) or not least <= number <= most:
-            raise InputError(f"{quoted(written)} must be a whole number within the limit of {least} to {most:,}.")
+            raise InputError(
+                f"{quoted(written)} must be a whole number within the limit of {least} to {most:,}."
+            )
         return int(number)
 
     return Form(read, {"type": "integer", "minimum": least, "maximum": most})
@@ -270,4 +280,7 @@ def _read_name(written: object, _: Path) -> str:
 
 
 NAME = Form(_read_name, NUMBER_OR_TEXT)
-FLAG = Form(lambda written, _: read_word(written, ("true", "yes", "false", "no")) in ("true", "yes"), {"type": "boolean"})
+FLAG = Form(
+    lambda written, _: read_word(written, ("true", "yes", "false", "no")) in ("true", "yes"),
+    {"type": "boolean"},
+)

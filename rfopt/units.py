@@ -26,7 +26,15 @@ _SPELLINGS = {
 # Spellings that take no prefix, each with its size in the unit.
 _FACTORS: dict[str, dict[str, float]] = {
     "Hz": {"rad/s": 1 / (2 * math.pi)},
-    "m": {"mm": 1e-3, "cm": 1e-2, "mil": 25.4e-6, "mils": 25.4e-6, "in": 0.0254, "inch": 0.0254, "ft": 0.3048},
+    "m": {
+        "mm": 1e-3,
+        "cm": 1e-2,
+        "mil": 25.4e-6,
+        "mils": 25.4e-6,
+        "in": 0.0254,
+        "inch": 0.0254,
+        "ft": 0.3048,
+    },
     "deg": {"deg": 1, "degree": 1, "degrees": 1, "°": 1},
     "dB": {"db": 1},
     "dB/m": {"db/m": 1, "db/cm": 100, "db/100m": 0.01, "db/ft": 1 / 0.3048, "db/100ft": 1 / 30.48},

@@ -98,7 +98,9 @@ class Response:
 
     @_once
     def s21(self) -> Array:
-        s21: Array = 2 * np.sqrt(self.source.real * self.load.real) * self._gain_left_out / (self.emf + 1e-150)
+        s21: Array = (
+            2 * np.sqrt(self.source.real * self.load.real) * self._gain_left_out / (self.emf + 1e-150)
+        )
         return s21
 
     @_once

@@ -95,7 +95,11 @@ class _Reactive(_Loss, Component, TwoTerminal):
         usual = super().usual(key, scale)
         if key in ("esr", "esl", "cp"):
             return Usual(usual.start / 300, usual.low / 1e4, usual.high)
-        special = {"q": Usual(50, 1, 1e5), "q_exponent": Usual(0, -2, 2, 1), "srf": usual._replace(start=scale.w)}
+        special = {
+            "q": Usual(50, 1, 1e5),
+            "q_exponent": Usual(0, -2, 2, 1),
+            "srf": usual._replace(start=scale.w),
+        }
         return special.get(key, usual)
 
 

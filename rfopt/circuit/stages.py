@@ -20,7 +20,8 @@ class SeriesStage(NamedTuple):
     def toward_source(self, v: Any, i: Any) -> Pair:
         return v + self.z * i, i
 
-    toward_load = toward_source
+    def toward_load(self, v: Any, i: Any) -> Pair:
+        return self.toward_source(v, i)
 
 
 class ShuntStage(NamedTuple):
@@ -29,7 +30,8 @@ class ShuntStage(NamedTuple):
     def toward_source(self, v: Any, i: Any) -> Pair:
         return v, i + self.y * v
 
-    toward_load = toward_source
+    def toward_load(self, v: Any, i: Any) -> Pair:
+        return self.toward_source(v, i)
 
 
 class MatrixStage(NamedTuple):

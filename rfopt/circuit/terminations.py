@@ -68,14 +68,18 @@ def read_termination(written: object, folder: Path) -> Termination:
 def read_impedance(written: object) -> complex:
     z = parse_impedance(written)
     if z.real < 0 or abs(z) > 1e18:
-        raise InputError(f"{engineering_impedance(z)} is not a passive impedance. Give a positive resistance.")
+        raise InputError(
+            f"{engineering_impedance(z)} is not a passive impedance. Give a positive resistance."
+        )
     return z
 
 
 def _fixed(part: TwoTerminal) -> TwoTerminal:
     for where, component in components(part):
         if component.tuned():
-            raise InputError("a source or load cannot be tuned. Fix this value, or move it to network.", where)
+            raise InputError(
+                "a source or load cannot be tuned. Fix this value, or move it to network.", where
+            )
     return part
 
 
@@ -90,11 +94,15 @@ TERMINATION = Form(read_termination, {"anyOf": [NUMBER_OR_TEXT, reference_to("pa
 
 def impedance(termination: Termination, sweep: Sweep) -> Array:
     if isinstance(termination, TwoTerminal):
-        z = termination.impedance(NO_VALUES, sweep)
-        # Calibration noise can read a negative resistance, which would show as gain.
-        passive: Array = np.maximum(z.real, 0) + 1j * z.imag
-        return passive
+        return termination.impedance(NO_VALUES, sweep)
     return np.full(len(sweep), termination, complex)
+
+
+def passive_impedance(termination: Termination, sweep: Sweep) -> Array:
+    """Calibration noise can read a negative resistance, which would show as gain."""
+    z = impedance(termination, sweep)
+    passive: Array = np.maximum(z.real, 0) + 1j * z.imag
+    return passive
 
 
 def measurements(termination: Termination) -> Iterator[Measurement]:

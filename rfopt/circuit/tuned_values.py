@@ -28,7 +28,9 @@ def named(tree: Tree) -> Tree:
     def name(component: Component) -> Component:
         if component.name:
             return component
-        free = next(f"{component.letter}{n}" for n in count(1) if f"{component.letter}{n}".lower() not in taken)
+        free = next(
+            f"{component.letter}{n}" for n in count(1) if f"{component.letter}{n}".lower() not in taken
+        )
         taken.add(free.lower())
         return replace(component, name=free)
 
@@ -59,7 +61,9 @@ def bind(tree: Tree, settle: Settle) -> tuple[Tree, list[Parameter]]:
             if column is None:
                 changes[key] = getattr(leader, key)
             else:
-                changes[key] = replace(tuned, low=parameters[column].low, high=parameters[column].high, column=column)
+                changes[key] = replace(
+                    tuned, low=parameters[column].low, high=parameters[column].high, column=column
+                )
         return replace(component, **changes) if changes else component
 
     return map_components(map_components(tree, lead), follow), parameters
@@ -99,14 +103,18 @@ def parameter_for(
     middle = (low + high) / 2 if step else float(np.sqrt(low * high))
     picked = usual.start if low < usual.start < high else middle
     start = picked if tuned.start is None else tuned.start
-    return Parameter(component.value_name(key), start, low, high, unit, step, start_given=tuned.start is not None)
+    return Parameter(
+        component.value_name(key), start, low, high, unit, step, start_given=tuned.start is not None
+    )
 
 
 def filled(tree: Tree, values: Array) -> Tree:
     """The bound tree with every tuned value fixed."""
 
     def fill(component: Component) -> Component:
-        changes: dict[str, Any] = {key: float(values[tuned.column]) for key, tuned in component.tuned().items()}
+        changes: dict[str, Any] = {
+            key: float(values[tuned.column]) for key, tuned in component.tuned().items()
+        }
         return replace(component, **changes) if changes else component
 
     return map_components(tree, fill)

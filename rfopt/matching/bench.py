@@ -6,9 +6,9 @@ import numpy as np
 
 from rfopt.arrays import Array, in_chunks
 from rfopt.circuit.chain import Response
-from rfopt.circuit.component import NO_VALUES, Batch, Sweep, as_batch
+from rfopt.circuit.component import NO_VALUES, Batch, as_batch
 from rfopt.circuit.stages import Element
-from rfopt.circuit.terminations import impedance
+from rfopt.circuit.terminations import passive_impedance
 from rfopt.matching.goals import Band, Goal, merged
 from rfopt.matching.problem import Problem
 
@@ -22,10 +22,10 @@ class Fixture:
         self.problem, self.f = problem, f
         ends = problem.states.values()
         self.states = len(ends)
-        sweep = Sweep(f)
-        self.source = np.concatenate([impedance(source, sweep) for source, _ in ends])
-        self.load = np.concatenate([impedance(load, sweep) for _, load in ends])
-        self.sweep = sweep if self.states == 1 else Sweep(np.tile(f, self.states))
+        sweep = problem.sweep(f)
+        self.source = np.concatenate([passive_impedance(source, sweep) for source, _ in ends])
+        self.load = np.concatenate([passive_impedance(load, sweep) for _, load in ends])
+        self.sweep = sweep if self.states == 1 else problem.sweep(np.tile(f, self.states))
 
     def respond(self, network: Sequence[Element], batch: Batch = NO_VALUES) -> Response:
         return Response(network, self.sweep, self.source, self.load, batch)
@@ -34,7 +34,9 @@ class Fixture:
 class Bench(Fixture):
     def __init__(self, problem: Problem, goals: Sequence[Goal], frequencies: Sequence[Array]) -> None:
         """`frequencies` holds a sorted array with no repeats for each goal."""
-        super().__init__(problem, frequencies[0] if len(goals) == 1 else np.unique(np.concatenate(frequencies)))
+        super().__init__(
+            problem, frequencies[0] if len(goals) == 1 else np.unique(np.concatenate(frequencies))
+        )
         self.goals, self.frequencies = tuple(goals), tuple(frequencies)
         self.columns = [self._columns(f) for f in frequencies]
         self.sizes = [len(f) * self.states for f in frequencies]
@@ -56,7 +58,9 @@ class Bench(Fixture):
         """Each goal's figure at its worst point, as (candidates, goals)."""
 
         def worst(rows: Array) -> Array:
-            return np.stack([b.max(axis=1) for b in self.badness(self.respond(network, as_batch(rows)))], axis=1)
+            return np.stack(
+                [b.max(axis=1) for b in self.badness(self.respond(network, as_batch(rows)))], axis=1
+            )
 
         badness = np.nan_to_num(in_chunks(worst, values, len(self.sweep)), nan=np.inf)
         return np.stack([goal.kind.figure(b) for goal, b in zip(self.goals, badness.T, strict=True)], axis=1)

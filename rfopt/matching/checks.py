@@ -38,7 +38,9 @@ def check_data(problem: Problem) -> list[str]:
 
 def check_ends(fixture: Fixture) -> list[str]:
     if not (fixture.source.real > 1e-12 * np.abs(fixture.source)).any():
-        raise InputError("the source has no resistance, so it has no available power. Give it some.", ("source",))
+        raise InputError(
+            "the source has no resistance, so it has no available power. Give it some.", ("source",)
+        )
     if not (fixture.load.real > 1e-12 * np.abs(fixture.load)).any():
         return ["The load has no resistance, so no network can deliver power to it."]
     return []
@@ -67,9 +69,15 @@ def check_units(problem: Problem, impedance: float) -> None:
         )
 
 
-def _is_resonated(where: Where, unit: str, size: float, parts: list[tuple[Where, str, float]], sizes: list[float]) -> bool:
+def _is_resonated(
+    where: Where, unit: str, size: float, parts: list[tuple[Where, str, float]], sizes: list[float]
+) -> bool:
     """A crystal's motional inductance is henries, and its capacitance is as small as that is large."""
-    partners = [other for (at, other_unit, _), other in zip(parts, sizes, strict=True) if at[0] == where[0] and other_unit != unit]
+    partners = [
+        other
+        for (at, other_unit, _), other in zip(parts, sizes, strict=True)
+        if at[0] == where[0] and other_unit != unit
+    ]
     return any(0.01 < size * other < 100 for other in partners)
 
 

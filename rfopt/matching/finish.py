@@ -30,12 +30,16 @@ def finish(landscape: Landscape, start: Array, bounds: Bounds, max_iterations: i
     """Maximizes the least margin at the bench's points. The result is never worse than the start."""
     goals, sizes = landscape.goals, landscape.bench.sizes
     figures = landscape.bench.figures(landscape.network, landscape.to_values(start[None]))[0]
-    traded = [(goal, figure) for goal, figure in zip(goals, figures, strict=True) if not isinstance(goal, Rule)]
+    traded = [
+        (goal, figure) for goal, figure in zip(goals, figures, strict=True) if not isinstance(goal, Rule)
+    ]
     margin = min(float(goal.margin(figure)) for goal, figure in traded)
     most = min(float(goal.margin(goal.kind.ideal)) for goal, _ in traded)
     # Each constraint is divided by its slope in the margin, so all are in the margin's units.
     at_start = [aimed_figure(goal, margin) for goal in goals]
-    slopes = [abs(level(g, x) - level(g, x - 1e-4 * g.kind.sense)) for g, x in zip(goals, at_start, strict=True)]
+    slopes = [
+        abs(level(g, x) - level(g, x - 1e-4 * g.kind.sense)) for g, x in zip(goals, at_start, strict=True)
+    ]
     scales = 1e-4 / np.maximum(slopes, 1e-18)
     point_scales = np.repeat(scales, sizes)
 
@@ -43,7 +47,12 @@ def finish(landscape: Landscape, start: Array, bounds: Bounds, max_iterations: i
         return np.repeat([level(goal, aimed_figure(goal, t)) for goal in goals] * scales, sizes)
 
     path, stop = minimax(
-        lambda points: landscape.smooth(points) * point_scales, levels, start, bounds, (margin, most), max_iterations
+        lambda points: landscape.smooth(points) * point_scales,
+        levels,
+        start,
+        bounds,
+        (margin, most),
+        max_iterations,
     )
     merits = landscape.merit(path)
     return Finished(path[merits.argmax()], float(merits.max()), stop, path[1 : merits.argmax() + 1])

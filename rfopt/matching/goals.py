@@ -92,7 +92,9 @@ def read_goal(written: object, folder: Path) -> Goal:
     given = known_keys(written, [*METRICS, "band", "weight"])
     named = [key for key in given if key in METRICS]
     if len(named) != 1:
-        raise InputError("a goal is one metric and its limit, each in its own entry, like '- return_loss: 20 dB'.")
+        raise InputError(
+            "a goal is one metric and its limit, each in its own entry, like '- return_loss: 20 dB'."
+        )
     with inside(named[0]):
         limit = _read_limit(given.pop(named[0]), METRICS[named[0]])
     return read_node(Goal, {"metric": named[0], "limit": limit, **given}, folder)
@@ -105,7 +107,9 @@ def _read_limit(written: object, metric: Metric) -> float:
         hint = f" Write {-limit:g} dB." if limit < 0 and metric.unit else ""
         raise InputError(f"a limit on {metric.label} must be {least}.{hint}")
     if limit >= (DB_CAP if metric.unit else VSWR_CAP):
-        raise InputError(f"a limit of {limit:g} on {metric.label} is beyond any real circuit. Check the number.")
+        raise InputError(
+            f"a limit of {limit:g} on {metric.label} is beyond any real circuit. Check the number."
+        )
     return limit
 
 

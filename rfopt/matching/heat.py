@@ -21,7 +21,10 @@ def applies(problem: Problem, network: Sequence[Element]) -> bool:
     """A resistor, or a goal on delivered power, shows that the user has decided about loss."""
     parts = [component for _, component in components(network)]
     metrics = {goal.metric for goal in problem.goals}
-    decided = any(isinstance(part, Resistor) and part.is_lossy for part in parts) or metrics & {"insertion_loss", "gain"}
+    decided = any(isinstance(part, Resistor) and part.is_lossy for part in parts) or metrics & {
+        "insertion_loss",
+        "gain",
+    }
     matches = any(goal.kind.is_reflection for goal in problem.goals)
     return matches and not decided and any(part.is_lossy for part in parts)
 
@@ -36,8 +39,8 @@ def rule(problem: Problem, least_loss_db: float) -> Rule:
 
 def advice(readings: Sequence[Reading]) -> list[str]:
     return [
-        f"Heat is not a match: the loss to the load is held to {reading.goal.limit:.2f} dB, {ALLOWANCE_DB} dB more "
-        "than the least that is possible. More return loss would only warm the parts. "
+        f"Heat is not a match: the loss to the load is held to {reading.goal.limit:.2f} dB, "
+        f"{ALLOWANCE_DB} dB more than the least possible. More return loss would only warm the parts. "
         "To allow more loss, add an insertion_loss goal."
         for reading in readings
         if reading.goal.metric == "insertion_loss" and reading.margin < _BINDS_WITHIN_DB

@@ -46,7 +46,9 @@ class Judge:
                 warnings.append(f"{name} does next to nothing here. Omit it ({needless[name]}).")
             elif side:
                 note = f"at its {'upper' if side > 0 else 'lower'} bound"
-                warnings.append(f"{name} ended {note}, {engineering(value, parameter.unit)}. A wider range may do better.")
+                warnings.append(
+                    f"{name} ended {note}, {engineering(value, parameter.unit)}. A wider range may do better."
+                )
             start = parameter.start if parameter.start_given else None
             changes.append(Change(name, parameter.unit, start, float(value), note))
         return replace(design, changes=tuple(changes), warnings=tuple(warnings))
@@ -54,14 +56,19 @@ class Judge:
     def _needless(self, design: Design, tuned: Sequence[str]) -> dict[str, str]:
         """The tuned parts that can all go, each with what takes its place."""
         readings = design.readings + design.rules
-        bench = sparse_bench(self.problem, self.goals + self.rules, 25, 9).with_points([r.peaks for r in readings])
+        bench = sparse_bench(self.problem, self.goals + self.rules, 25, 9).with_points(
+            [r.peaks for r in readings]
+        )
         network, needless = design.network, {}
         for where, part in components(design.network):
             if isinstance(part, Lumped) and part.name in tuned:
                 in_series = next(key for key in reversed(where) if isinstance(key, str)) == "series"
                 without = _with_resistor(network, part, 0.0 if in_series else 1e15)
                 if _does_as_well(bench, without, [reading.figure for reading in readings]):
-                    network, needless[str(part.name)] = without, "use a wire" if in_series else "leave it open"
+                    network, needless[str(part.name)] = (
+                        without,
+                        "use a wire" if in_series else "leave it open",
+                    )
         return needless
 
 

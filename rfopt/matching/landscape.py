@@ -58,7 +58,9 @@ class Hinge:
     def __call__(self, smooth: Array) -> Array:
         if self == PLAIN:
             return smooth
-        shortfall: Array = np.maximum((np.log(smooth + 1e-30) if self.logarithmic else smooth) - self.offset, 0)
+        shortfall: Array = np.maximum(
+            (np.log(smooth + 1e-30) if self.logarithmic else smooth) - self.offset, 0
+        )
         return shortfall * self.scale
 
 

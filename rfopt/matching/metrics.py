@@ -100,8 +100,17 @@ METRICS = {
         ideal=1.00001,
         least_limit=1,
     ),
-    "insertion_loss": Metric("insertion loss", "dB", False, _lost, db, from_db, nepers, db_per_unit=10, ideal=-DB_CAP),
+    "insertion_loss": Metric(
+        "insertion loss", "dB", False, _lost, db, from_db, nepers, db_per_unit=10, ideal=-DB_CAP
+    ),
     "rejection": Metric(
-        "rejection", "dB", True, lambda response: response.delivered, minus_db, from_minus_db, nepers, ideal=290
+        "rejection",
+        "dB",
+        True,
+        lambda response: response.delivered,
+        minus_db,
+        from_minus_db,
+        nepers,
+        ideal=290,
     ),
 }

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from rfopt import limits
+from rfopt.arrays import Array
 from rfopt.circuit import terminations
-from rfopt.circuit.component import Component
+from rfopt.circuit.component import Component, Sweep
 from rfopt.circuit.elements import Series, Shunt, Transformer, components
 from rfopt.circuit.lines import Line
 from rfopt.circuit.lumped import Capacitors, Inductors, Lumped, Resistors
@@ -39,7 +40,9 @@ ELEMENT_KINDS: dict[str, type[Element]] = {
     "transformer": Transformer,
 }
 ELEMENT = Form(
-    lambda written, folder: read_one_of(ELEMENT_KINDS, "an element, like series: {L: 3.3 nH}", written, folder),
+    lambda written, folder: read_one_of(
+        ELEMENT_KINDS, "an element, like series: {L: 3.3 nH}", written, folder
+    ),
     reference_to(*ELEMENT_KINDS.values()),
 )
 
@@ -98,8 +101,8 @@ class Problem(Node):
     band: Annotated[Sequence[Band] | None, BANDS] = None
     goals: Annotated[Sequence[Goal], list_of(GOAL, limits.GOALS)] = (Goal("return_loss", 30.0),)
     network: Annotated[Sequence[Element], list_of(ELEMENT, limits.PARTS, least=0)] = ()
-    parts: Annotated[Parts, node(Parts)] = Parts()  # noqa: RUF009
-    solver: Annotated[Solver, node(Solver)] = Solver()  # noqa: RUF009
+    parts: Annotated[Parts, node(Parts)] = Parts()
+    solver: Annotated[Solver, node(Solver)] = Solver()
 
     def check(self) -> None:
         for index, goal in enumerate(self.goals):
@@ -127,6 +130,9 @@ class Problem(Node):
     def states(self) -> dict[str, tuple[Termination, Termination]]:
         """The source and load in each state. A problem with no states has one, named ""."""
         return {"": (self.source, self.load)}
+
+    def sweep(self, f: Array) -> Sweep:
+        return Sweep(f)
 
     def measurements(self) -> Iterator[Measurement]:
         yield from terminations.measurements(self.source)

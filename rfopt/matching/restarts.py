@@ -10,8 +10,9 @@ from rfopt.matching.landscape import Landscape, hinges
 from rfopt.parameters import Bounds, Space
 from rfopt.solvers.levenberg_marquardt import MarquardtSettings, Runs, levenberg_marquardt
 
-SCOUT = MarquardtSettings(max_iterations=30, tolerance=1e-3, longest_move=1.5, good_enough=1e-20)
-SPREAD = 1.3  # of a random start about the usual value, in nepers
+SCOUT = MarquardtSettings(max_iterations=30, tolerance=2e-3, damping=0.3, longest_move=2.5, good_enough=1e-36)
+SHARPEN = replace(SCOUT, max_iterations=20, tolerance=4e-3, damping=0.01, good_enough=1e-72)
+SPREAD = 1.6  # of a random start about the usual value, in nepers
 MOST_AT_ONCE = 1000
 MOST_SHARPENED = 48
 RECURRENCES = 4
@@ -46,11 +47,19 @@ def nearby_starts(space: Space, points: Array, count: int, random: np.random.Gen
 
 
 def least_squares(
-    landscape: Landscape, starts: Array, bounds: Bounds, margin: float, power: int, settings: MarquardtSettings
+    landscape: Landscape,
+    starts: Array,
+    bounds: Bounds,
+    margin: float,
+    power: int,
+    settings: MarquardtSettings,
 ) -> Runs:
     aims = hinges(landscape.goals, margin)
     return levenberg_marquardt(
-        lambda points, runs: landscape.linearize(points, bounds.rows(runs), aims, power), starts, bounds, settings
+        lambda points, runs: landscape.linearize(points, bounds.rows(runs), aims, power),
+        starts,
+        bounds,
+        settings,
     )
 
 
@@ -68,17 +77,18 @@ def distinct(costs: Array) -> tuple[Array, Array]:
 
 
 def scout(landscape: Landscape, starts: Array, bounds: Bounds, margin: float, fresh: int) -> Valleys:
-    """Least squares from every start; the best go on with residuals to the eighth power, nearer the minimax.
+    """Minimizes the residuals' fourth power from every start, and their eighth from the best.
 
-    The last `fresh` starts are independent of all others.
+    Higher powers lie nearer the minimax. On a ten-part ladder, squares led 0.2% of starts to the
+    best valley and fourth powers 5%. The last `fresh` starts are independent of all others.
     """
-    rough = least_squares(landscape, starts, bounds, max(margin, 0.0), 2, SCOUT)
-    leaders, group = distinct(rough.costs)
+    rough = least_squares(landscape, starts, bounds, max(margin, 0.0), 4, SCOUT)
+    leaders, group = distinct(rough.costs**0.5)
     visits = np.bincount(group[len(group) - fresh :], minlength=len(leaders))
     kept = min(MOST_SHARPENED, max(8, len(starts) // 6))
     points, visits = rough.points[leaders[:kept]], visits[:kept]
     margin = max(margin, float(landscape.merit(points, lenient=True).max()))
-    sharp = least_squares(landscape, points, bounds, margin, 8, replace(SCOUT, tolerance=3e-3, good_enough=1e-80))
+    sharp = least_squares(landscape, points, bounds, margin, 8, SHARPEN)
     leaders, group = distinct(sharp.costs**0.25)
     merits = landscape.merit(sharp.points[leaders], lenient=True)
     order = np.argsort(-merits)

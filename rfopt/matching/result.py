@@ -42,6 +42,10 @@ class Design:
         return all(reading.met for reading in self.readings + self.rules)
 
     @property
+    def values(self) -> dict[str, float]:
+        return {change.name: change.final for change in self.changes}
+
+    @property
     def merit(self) -> float:
         readings = self.readings + self.rules
         return float(merit([r.goal for r in readings], np.array([[r.figure for r in readings]]))[0])
@@ -63,3 +67,7 @@ class Match:
     run: SolverRun
     history: History
     warnings: tuple[str, ...]
+
+    @property
+    def all_warnings(self) -> tuple[str, ...]:
+        return self.warnings + self.design.warnings

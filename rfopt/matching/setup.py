@@ -45,7 +45,9 @@ def bound(problem: Problem, network: Network, scale: Scale) -> tuple[Network, Sp
 
     network, parameters = bind(named(map_components(network, problem.parts.applied_to)), settle)
     if len(parameters) > limits.TUNED_VALUES:
-        raise InputError(f"{len(parameters)} tuned values are past the limit of {limits.TUNED_VALUES}. Fix some.")
+        raise InputError(
+            f"{len(parameters)} tuned values are past the limit of {limits.TUNED_VALUES}. Fix some."
+        )
     return network, Space(parameters)
 
 

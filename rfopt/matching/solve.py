@@ -29,16 +29,22 @@ def solve(problem: Problem, progress: Progress = no_progress) -> Match:
     rules: list[Goal] = []
     anchors = []
     if heat.applies(problem, setup.network):
-        efficient = Tuner(problem, setup.network, setup.space, [heat.delivery_goal(problem)], progress).run("auto")
+        efficient = Tuner(problem, setup.network, setup.space, [heat.delivery_goal(problem)], progress).run(
+            "auto"
+        )
         anchors.append(efficient.point)
-        least_loss = Judge(problem).design(filled(setup.network, setup.space.values(efficient.point))).delivery
+        least_loss = (
+            Judge(problem).design(filled(setup.network, setup.space.values(efficient.point))).delivery
+        )
         rules.append(heat.rule(problem, least_loss.figure))
     goals = [*problem.banded_goals, *rules]
     tuning = Tuner(problem, setup.network, setup.space, goals, progress, anchors).run(problem.solver.method)
     judge = Judge(problem, rules)
     design = judge.tuned_design(setup.network, setup.space, tuning.point)
     run = SolverRun(problem.solver.method, tuning.stop, len(tuning.history) - 1, time.perf_counter() - began)
-    return Match(problem, design, _before(setup, judge), run, tuning.history, setup.warnings + tuning.warnings)
+    return Match(
+        problem, design, _before(setup, judge), run, tuning.history, setup.warnings + tuning.warnings
+    )
 
 
 def check(problem: Problem) -> Match:

@@ -102,9 +102,13 @@ class Tuner:
             landscape = landscape.on(landscape.bench.with_points(peaks))
         return self._within_rules(point) if true_merit <= BROKEN else point, outcome.stop
 
-    def descend(self, landscape: Landscape, start: Array, iterations: int = 1000, tolerance: float = 1e-7) -> Outcome:
+    def descend(
+        self, landscape: Landscape, start: Array, iterations: int = 1000, tolerance: float = 1e-7
+    ) -> Outcome:
         most = (self.settings.max_iterations or iterations) - max(len(self.steps) - 1, 0)
-        settings = DescentSettings(most, self.settings.learning_rate, tolerance, good_enough=1e-6, longest_move=0.5)
+        settings = DescentSettings(
+            most, self.settings.learning_rate, tolerance, good_enough=1e-6, longest_move=0.5
+        )
         outcome = gradient_descent(landscape.cost, start, self.bounds, settings)
         new = outcome.steps[1 if self.steps else 0 :]
         self.steps += new
@@ -181,7 +185,11 @@ class Tuner:
     def _is_exact(self) -> bool:
         goal = self.goals[0]
         exact = goal.kind.figure(10 ** (-AS_GOOD_AS_EXACT_DB / 10))
-        return len(self.goals) == 1 and goal.kind.is_reflection and self._best().merit > max(goal.margin(exact), 0)
+        return (
+            len(self.goals) == 1
+            and goal.kind.is_reflection
+            and self._best().merit > max(goal.margin(exact), 0)
+        )
 
     def _best_verified(self) -> tuple[Array, Stop]:
         """The dense grid can only lower a merit, so rivals are verified until none could still win."""

@@ -59,7 +59,7 @@ def _reading(network: Sequence[Element], bench: Bench, index: int, badness: Arra
         gaps = _doubtful_gaps(goal, f, badness.max(axis=0), poles, _joined(f, gaps))
         if not len(gaps):
             break
-        f = np.unique(np.linspace(*gaps.T, ZOOM_POINTS))
+        f = np.unique(np.linspace(gaps[:, 0], gaps[:, 1], ZOOM_POINTS))
         closer = Bench(bench.problem, [goal], [f])
         response = closer.respond(network)
         badness, poles = closer.badness(response)[0].reshape(bench.states, -1), _poles(response, closer, 0)
@@ -68,7 +68,9 @@ def _reading(network: Sequence[Element], bench: Bench, index: int, badness: Arra
     badness = np.nan_to_num(badness, nan=np.inf)
     by_state = dict(zip(bench.problem.states, map(float, goal.kind.figure(badness.max(axis=1))), strict=True))
     worst_at = float(f[badness.max(axis=0).argmax()])
-    return Reading(goal, float(goal.kind.figure(badness.max())), worst_at, np.append(peaks, worst_at), by_state)
+    return Reading(
+        goal, float(goal.kind.figure(badness.max())), worst_at, np.append(peaks, worst_at), by_state
+    )
 
 
 def _joined(f: Array, spans: Array) -> Array:

@@ -66,8 +66,8 @@ def require_band(name: str, span: tuple[float, float], low: float, high: float) 
     if not covers(span, low, high):
         first, last = (engineering(edge, "Hz", 6) for edge in span)
         raise InputError(
-            f"the band {engineering_range(low, high, 'Hz')} runs past {name}, which covers {first} to {last}. "
-            "Check the band and its unit, or measure a wider sweep."
+            f"the band {engineering_range(low, high, 'Hz')} runs past {name}, "
+            f"which covers {first} to {last}. Check the band and its unit, or measure a wider sweep."
         )
 
 
@@ -125,7 +125,9 @@ def _in_order(name: str, f: Array, s: Array) -> tuple[Array, Array, tuple[str, .
     spread = 2 * (np.abs(s - mean[group]) / np.maximum(np.abs(s), 1)).max(axis=(1, 2))
     found = f"{name} repeats {engineering(f[spread.argmax()], 'Hz', 9)} with values {spread.max():.2g} apart"
     if spread.max() > REPEAT_NOISE:
-        raise InputError(f"{found}, too far for noise. Keep one sweep per file, with enough digits of frequency.")
+        raise InputError(
+            f"{found}, too far for noise. Keep one sweep per file, with enough digits of frequency."
+        )
     return unique, mean, (f"{found}; their mean is used.",) if spread.max() > 1e-9 else ()
 
 

@@ -16,7 +16,9 @@ def read_lines(path: Path, most_bytes: int = limits.FILE_BYTES) -> list[str]:
             problem = "is not a file" if path.exists() else "does not exist"
             raise InputError(f"{path} {problem}. Check the name and the folder.")
         if path.stat().st_size > most_bytes:
-            raise InputError(f"{path.name} is past the limit of {most_bytes // 1024:,} kB. Save a smaller file.")
+            raise InputError(
+                f"{path.name} is past the limit of {most_bytes // 1024:,} kB. Save a smaller file."
+            )
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None

@@ -27,7 +27,11 @@ def read_touchstone(path: Path) -> Measurement:
     text = io.StringIO(file.text())
     text.name = "tidy.ts"
     read = Touchstone(text)
-    z0 = file.port_impedances if file.port_impedances is not None else np.tile(file.reference, (len(read.f), 1))
+    z0 = (
+        file.port_impedances
+        if file.port_impedances is not None
+        else np.tile(file.reference, (len(read.f), 1))
+    )
     return checked(
         path.name,
         read.f,

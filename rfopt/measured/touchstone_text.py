@@ -156,7 +156,9 @@ def _reference(path: Path, number: int, word: str) -> complex:
         return complex(word)
     except ValueError:
         raise line_error(
-            path, number, f"{quoted(word)} is not a Touchstone option or reference. Write like: # MHz S RI R 50"
+            path,
+            number,
+            f"{quoted(word)} is not a Touchstone option or reference. Write like: # MHz S RI R 50",
         ) from None
 
 
@@ -180,7 +182,9 @@ def _read_keywords(path: Path, keywords: dict[str, tuple[int, list[str]]], file:
         number, words = keywords["reference"]
         file.reference = [_reference(path, number, text) for text in words]
     if len(file.reference) not in (1, file.ports):
-        raise InputError(f"{path.name} needs one reference impedance, or one for each port. Check its header.")
+        raise InputError(
+            f"{path.name} needs one reference impedance, or one for each port. Check its header."
+        )
     file.reference *= file.ports // len(file.reference)
 
 
@@ -188,7 +192,12 @@ def _group_records(path: Path, rows: list[Row], file: TidyFile) -> None:
     ports = file.ports
     size = 1 + (2 * ports * ports if file.matrix == "full" else ports * (ports + 1))
     widths = {len(fields) for _, fields in rows}
-    if ports <= 2 and len(widths) == 1 and min(widths) > size and not _holds_wrapped_records(min(widths), size):
+    if (
+        ports <= 2
+        and len(widths) == 1
+        and min(widths) > size
+        and not _holds_wrapped_records(min(widths), size)
+    ):
         file.notes.append(f"{path.name} has {min(widths)} columns; the first {size} are used.")
         file.records = [fields[:size] for _, fields in rows]
         return
@@ -250,10 +259,15 @@ def _read_port_impedances(path: Path, comments: list[tuple[int, str]], file: Tid
     try:
         z0 = np.array(blocks, float).view(complex).reshape(len(file.records), -1)
         is_matrix = z0.shape[1] == file.ports**2
-        file.port_impedances = (z0[:, :: file.ports + 1] if is_matrix else z0).reshape(len(blocks), file.ports)
+        file.port_impedances = (z0[:, :: file.ports + 1] if is_matrix else z0).reshape(
+            len(blocks), file.ports
+        )
     except ValueError:
         raise InputError(
-            f"{path.name} gives a port impedance for only some points or ports. Export it renormalized to 50 ohm."
+            f"{path.name} gives a port impedance for only some points or ports. "
+            "Export it renormalized to 50 ohm."
         ) from None
-    stated = re.search(r"uses the (power|pseudo|traveling) definition", " ".join(text for _, text in comments))
+    stated = re.search(
+        r"uses the (power|pseudo|traveling) definition", " ".join(text for _, text in comments)
+    )
     file.wave_definition = stated[1] if stated else "traveling"

@@ -1,8 +1,9 @@
 """Levenberg-Marquardt on a batch of independent runs, with bounds.
 
-Each step solves (H + damping * D) step = -gradient. The damping follows the ratio of the gain
-made to the gain predicted (Nielsen, IMM-REP-1999-05). A coordinate that is pressed against a
-bound is held for that step, and a trial that is not finite is rejected like any worse one.
+Each step solves (H + damping * D) step = -gradient, where D holds the largest curvature that each
+coordinate has shown (More, 1978). The damping follows the ratio of the gain made to the gain
+predicted (Nielsen, IMM-REP-1999-05). A coordinate that is pressed against a bound is held for
+that step, and a trial that is not finite is rejected like any worse one.
 """
 
 from collections.abc import Callable
@@ -28,9 +29,6 @@ class MarquardtSettings:
     tolerance: float = 1e-4  # the relative gain, predicted or made, that counts as none
     good_enough: float = 0.0
     damping: float = 1e-2
-    # Log values share one scale, so they are damped alike and none runs away where the cost is
-    # flat. Otherwise each is damped by the largest curvature that it has shown (More, 1978).
-    common_scale: bool = True
     longest_move: float = np.inf
 
 
@@ -50,7 +48,9 @@ class Runs:
 
 
 @np.errstate(all="ignore")
-def levenberg_marquardt(linearize: Linearize, starts: Array, bounds: Bounds, settings: MarquardtSettings) -> Runs:
+def levenberg_marquardt(
+    linearize: Linearize, starts: Array, bounds: Bounds, settings: MarquardtSettings
+) -> Runs:
     runs = np.arange(len(starts))
     points, here = starts, linearize(starts, runs)
     ends = Runs(starts.copy(), np.full(len(runs), np.inf), np.zeros(len(runs), bool), [])
@@ -68,8 +68,10 @@ def levenberg_marquardt(linearize: Linearize, starts: Array, bounds: Bounds, set
             keep = np.flatnonzero(~done)
             runs, points, damping, scale, usable = (a[keep] for a in (runs, points, damping, scale, usable))
             here, bounds = Quadratic(*(a[keep] for a in here)), bounds.rows(keep)
-        scale = _damping_scale(here.hessian, scale, settings)
-        step = _step(here, damping[:, None] * scale, is_free(points, here.gradient, bounds) if bounded else None)
+        scale = np.maximum(scale, here.hessian.diagonal(axis1=1, axis2=2))
+        step = _step(
+            here, damping[:, None] * scale, is_free(points, here.gradient, bounds) if bounded else None
+        )
         if settings.longest_move < np.inf:
             step *= np.minimum(1, settings.longest_move / np.abs(step).max(axis=1, keepdims=True))
         predicted = -np.vecdot(step, here.gradient + 0.5 * np.vecdot(here.hessian, step[:, None]))
@@ -89,12 +91,6 @@ def levenberg_marquardt(linearize: Linearize, starts: Array, bounds: Bounds, set
 def _is_finite(model: Quadratic) -> Array:
     finite: Array = np.isfinite(model.cost + model.hessian.trace(axis1=1, axis2=2))
     return finite
-
-
-def _damping_scale(hessian: Array, last: Array, settings: MarquardtSettings) -> Array:
-    curvature = hessian.diagonal(axis1=1, axis2=2)
-    scale: Array = curvature.max(axis=1, keepdims=True) if settings.common_scale else np.maximum(curvature, last)
-    return scale
 
 
 def _step(model: Quadratic, damping: Array, free: Array | None) -> Array:

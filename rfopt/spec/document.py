@@ -39,7 +39,9 @@ class Document:
 
     def _placed(self, error: InputError) -> InputError:
         if self.path is None:
-            keys = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in error.where).lstrip(".")
+            keys = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in error.where).lstrip(
+                "."
+            )
             return InputError(f"{keys}: {error}" if keys else str(error))
         where = tuple(key if isinstance(key, int) else plain_key(key) for key in error.where)
         line = next((self.lines[where[:n]] for n in range(len(where), 0, -1) if where[:n] in self.lines), 1)
@@ -82,9 +84,13 @@ def _compose(path: Path, lines: list[str]) -> Any:
         raise _too_deep(path, 1) from None
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         mark = getattr(error, "problem_mark", None)
-        number = min(mark.line, len(lines) - 1) if mark else text.count("\n", 0, getattr(error, "position", 0))
+        number = (
+            min(mark.line, len(lines) - 1) if mark else text.count("\n", 0, getattr(error, "position", 0))
+        )
         problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        raise line_error(path, number + 1, f"this is not valid YAML: {problem}. {_hint(lines[number])}") from None
+        raise line_error(
+            path, number + 1, f"this is not valid YAML: {problem}. {_hint(lines[number])}"
+        ) from None
 
 
 def _hint(line: str) -> str:
@@ -112,7 +118,9 @@ class _Reader:
         if len(where) > limits.NESTING:
             raise _too_deep(self.path, line)
         if self.entries > limits.SPEC_ENTRIES:
-            message = f"with its aliases expanded, the spec is past the limit of {limits.SPEC_ENTRIES:,} entries."
+            message = (
+                f"with its aliases expanded, the spec is past the limit of {limits.SPEC_ENTRIES:,} entries."
+            )
             raise line_error(self.path, line, message)
         if node.id == "scalar":
             return None if str(node.tag).endswith(":null") else node.value
@@ -143,8 +151,14 @@ class _Reader:
     def _refuse_decimal_commas(self, nodes: list[Any]) -> None:
         """Inside brackets, YAML splits `46,5 nH` into `46` and `5 nH`."""
         for first, second in pairwise(nodes):
-            touching = first.id == second.id == "scalar" and second.start_mark.index == first.end_mark.index + 1
-            if touching and re.search(r"(?<![\d.])\d+$|\.\.\d+$", first.value) and re.match(r"\d", second.value):
+            touching = (
+                first.id == second.id == "scalar" and second.start_mark.index == first.end_mark.index + 1
+            )
+            if (
+                touching
+                and re.search(r"(?<![\d.])\d+$|\.\.\d+$", first.value)
+                and re.match(r"\d", second.value)
+            ):
                 is_plain_list = all(re.fullmatch(r"[-+.\deE]+", str(node.value)) for node in nodes)
                 if not is_plain_list:
                     written = f"{first.value},{second.value}"

@@ -1,0 +1,34 @@
+"""Writes the simulated data that the examples use. Run it from anywhere: python simulate.py"""
+
+from pathlib import Path
+
+import numpy as np
+
+HERE = Path(__file__).parent
+random = np.random.default_rng(7)
+
+
+def write_load(name, what, f, z, noise=2e-4):
+    s = (z - 50) / (z + 50) + noise * (random.standard_normal(len(f)) + 1j * random.standard_normal(len(f)))
+    rows = [f"{x / 1e6:.6g} {v.real:.6f} {v.imag:.6f}" for x, v in zip(f, s, strict=True)]
+    header = [f"! SIMULATED, not measured: {what}", "! Made by simulate.py", "# MHz S RI R 50"]
+    (HERE / name).write_text("\n".join(header + rows) + "\n")
+
+
+def resonator(f, ohms, f0, q):
+    return ohms * (1 + 1j * q * (f / f0 - f0 / f))
+
+
+def with_feed(f, z, henries, farads):
+    w = 2 * np.pi * f
+    return 1j * w * henries + 1 / (1 / z + 1j * w * farads)
+
+
+f = np.linspace(768e6, 968e6, 201)
+write_load(
+    "antenna_868.s1p", "an 868 MHz PCB antenna", f, with_feed(f, resonator(f, 21, 905e6, 5.5), 1e-9, 0.8e-12)
+)
+f = np.linspace(2e9, 3e9, 201)
+write_load(
+    "chip_2g4.s1p", "a 2.4 GHz chip antenna", f, with_feed(f, resonator(f, 14, 2.56e9, 14), 0.4e-9, 0.5e-12)
+)

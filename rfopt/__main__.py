@@ -1,0 +1,3 @@
+from rfopt.cli import main
+
+main()

@@ -1,0 +1,101 @@
+"""What the commands share: options, exit statuses, progress and output."""
+
+import json
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+
+from rfopt.errors import InputError
+
+if TYPE_CHECKING:
+    from rfopt.api.shown import Shown
+
+MET, MISSED, BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 0, 1, 2, 3, 130
+QUIET_SECONDS = 0.5  # work that ends sooner shows no progress bar
+
+
+def command(run: Callable[..., int]) -> click.Command:
+    """Makes a command of a function that returns its exit status, and gives it --out and --json."""
+
+    @click.command(name=run.__name__)
+    @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Where to write the results.")
+    @click.option(
+        "--json", "as_json", is_flag=True, help="Print one JSON document; write files only with --out."
+    )
+    @wraps(run)
+    def guarded(**options: Any) -> None:
+        try:
+            status = run(**options)
+        except InputError as error:
+            _fail(str(error), BAD_INPUT, options["as_json"])
+        except KeyboardInterrupt:
+            _fail("Interrupted.", INTERRUPTED, options["as_json"])
+        except BrokenPipeError:
+            raise  # the reader has gone, as with `| head`; click ends quietly
+        except Exception as error:
+            traceback.print_exc()
+            _fail(
+                f"Internal error: {error!r}. Please report it, with the input.",
+                INTERNAL_ERROR,
+                options["as_json"],
+            )
+        sys.exit(status)
+
+    return guarded
+
+
+def _fail(message: str, status: int, as_json: bool) -> NoReturn:
+    say(message)
+    if as_json:
+        click.echo(json.dumps({"error": message}))
+    sys.exit(status)
+
+
+def say(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def deliver(result: "Shown", out: Path | None, as_json: bool, name: str) -> None:
+    """Prints a result, and saves it to `out`, or by default to results/`name`."""
+    from rfopt.report.match_files import json_text
+
+    facts = result.facts()
+    if not as_json:
+        from rfopt.report.terminal import print_facts
+
+        print_facts(facts)
+    for warning in facts.warnings:
+        say(f"Warning: {warning}")
+    if out or not as_json:
+        folder = result.save(out or Path("results", name))
+        click.echo(f"Results are in {folder}", err=as_json)
+    if as_json:
+        click.echo(json_text(result.to_dict()), nl=False)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float], None]]:
+    """A bar on standard error, if that is a terminal and the work takes a while."""
+    began = time.perf_counter()
+    bars: list[Any] = []
+    with ExitStack() as stack:
+
+        def update(task: str, share: float) -> None:
+            if not sys.stderr.isatty() or time.perf_counter() - began < QUIET_SECONDS:
+                return
+            if not bars:
+                from rich.console import Console
+                from rich.progress import Progress
+
+                bars.append(stack.enter_context(Progress(console=Console(stderr=True), transient=True)))
+                bars[0].add_task(task, total=1)
+            bars[0].update(bars[0].task_ids[0], description=task, completed=share)
+
+        yield update

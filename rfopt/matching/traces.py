@@ -1,0 +1,90 @@
+"""A design over frequency, for plots and Touchstone files."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.circuit.chain import Response
+from rfopt.circuit.elements import Network
+from rfopt.circuit.terminations import Measured, impedance
+from rfopt.matching.bench import Fixture, dense
+from rfopt.matching.metrics import METRICS
+from rfopt.matching.problem import Problem
+from rfopt.matching.result import Match
+from rfopt.measured.measurement import REFERENCE
+
+SHOWN_POINTS = 601
+MOST_SHOWN_POINTS = 4000
+
+
+def data_span(problem: Problem) -> tuple[float, float]:
+    """The frequencies that all of the problem's files cover."""
+    spans = [(0.0, np.inf), *(measurement.span for measurement in problem.measurements())]
+    return max(low for low, _ in spans), min(high for _, high in spans)
+
+
+def shown_frequencies(match: Match) -> Array:
+    """The bands, some of the sweep either side, and every frequency that the results name."""
+    problem = match.problem
+    low, high = problem.bands[0][0], problem.bands[-1][1]
+    widest = max(top - bottom for bottom, top in problem.bands)
+    side = max(0.8 * widest, 0.12 * (high - low), 0.04 * high) if high > low else 0.25 * high
+    first, last = data_span(problem)
+    span = min(low, max(first, low - side, low / 3)), max(high, min(last, high + side))
+    f = np.union1d(dense(problem, [span], SHOWN_POINTS), dense(problem, problem.bands, 61))
+    named = [reading.worst_at for design in (match.before, match.design) for reading in design.readings]
+    return np.unique(np.concatenate([f[:: 1 + len(f) // MOST_SHOWN_POINTS], np.ravel(problem.bands), named]))
+
+
+def in_bands(f: Array, bands: list[tuple[float, float]]) -> Array:
+    inside: Array = np.any([(low <= f) & (f <= high) for low, high in bands], axis=0)
+    return inside
+
+
+@dataclass(frozen=True)
+class Traces:
+    """Each array is (states, frequencies)."""
+
+    f: Array
+    s11: Array
+    figures: dict[str, Array]
+
+
+@np.errstate(all="ignore")
+def traces(problem: Problem, network: Network, f: Array, metrics: list[str]) -> Traces:
+    fixture = Fixture(problem, f)
+    response = fixture.respond(network)
+    figures = {
+        name: METRICS[name].figure(METRICS[name].badness(response)).reshape(-1, len(f)) for name in metrics
+    }
+    return Traces(f, response.s11.reshape(-1, len(f)), figures)
+
+
+def exported_frequencies(match: Match) -> Array:
+    """A measured load's own points, so that the network cascades with its file as it is."""
+    load = next(iter(match.problem.states.values()))[1]
+    if isinstance(load, Measured):
+        own: Array = load.file.f[in_bands(load.file.f, [data_span(match.problem)])]
+        if len(own):
+            return own
+    return shown_frequencies(match)
+
+
+@np.errstate(all="ignore")
+def network_s(match: Match, f: Array) -> Array:
+    """The network alone against 50 ohm, as (frequencies, 2, 2)."""
+    ends = np.full(len(f), REFERENCE, complex)
+    r = Response(match.design.network, match.problem.sweep(f), ends, ends)
+    return np.stack([np.ravel(s) for s in (r.s11, r.s12, r.s21, r.s22)], axis=1).reshape(-1, 2, 2)
+
+
+@np.errstate(all="ignore")
+def matched_s(match: Match, f: Array) -> dict[str, Array]:
+    """For each state, the network with its load against 50 ohm, as (frequencies, 1, 1)."""
+    sweep = match.problem.sweep(f)
+    source = np.full(len(f), REFERENCE, complex)
+    return {
+        state: Response(match.design.network, sweep, source, impedance(load, sweep)).s11.reshape(-1, 1, 1)
+        for state, (_, load) in match.problem.states.items()
+    }

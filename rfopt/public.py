@@ -1,0 +1,38 @@
+"""Every name that `import rfopt` offers."""
+
+from rfopt.api.matching import MatchResult, check, match
+from rfopt.circuit.elements import Series, Shunt, Transformer
+from rfopt.circuit.lines import Line, Stub
+from rfopt.circuit.lumped import Capacitor, Capacitors, Inductor, Inductors, Resistor, Resistors
+from rfopt.circuit.parts import InParallel, InSeries
+from rfopt.circuit.terminations import Measured
+from rfopt.errors import InputError
+from rfopt.matching.goals import Goal
+from rfopt.matching.problem import Parts, Problem, Solver
+from rfopt.parameters import Tuned
+
+__all__ = [
+    "Capacitor",
+    "Capacitors",
+    "Goal",
+    "InParallel",
+    "InSeries",
+    "Inductor",
+    "Inductors",
+    "InputError",
+    "Line",
+    "MatchResult",
+    "Measured",
+    "Parts",
+    "Problem",
+    "Resistor",
+    "Resistors",
+    "Series",
+    "Shunt",
+    "Solver",
+    "Stub",
+    "Transformer",
+    "Tuned",
+    "check",
+    "match",
+]

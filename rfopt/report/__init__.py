@@ -1,0 +1,1 @@
+"""Summaries, plots and exports. Reads results, and computes nothing of its own."""

@@ -1,0 +1,41 @@
+"""One set of facts about a result, which the terminal, the notebook and the report all show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Table:
+    """A column that is empty in every row is not shown."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+    def trimmed(self) -> "Table":
+        kept = [k for k in range(len(self.columns)) if any(row[k] for row in self.rows)]
+        return Table(
+            self.title, [self.columns[k] for k in kept], [[row[k] for k in kept] for row in self.rows]
+        )
+
+
+@dataclass(frozen=True)
+class Facts:
+    """`good` is None where there is nothing to pass or fail. A block is a table or a paragraph."""
+
+    verdict: str
+    good: bool | None
+    blocks: Sequence[Table | str]
+    warnings: Sequence[str] = ()
+
+    def shown_blocks(self) -> list[Table | str]:
+        blocks = [block for block in self.blocks if (block.rows if isinstance(block, Table) else block)]
+        return [block.trimmed() if isinstance(block, Table) else block for block in blocks]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}%"

@@ -1,0 +1,108 @@
+"""What all plots share: colours, axes, the Smith chart, and getting a figure to a file or a screen."""
+
+import io
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
+
+from rfopt.arrays import Array
+from rfopt.units import prefix_scale
+
+BEFORE, AFTER, GOAL, BAND, LIMIT = "#8a8f98", "#1459b8", "#c8321e", "#fdf0cf", "#1c7c4c"
+SERIES_COLOURS = (AFTER, "#d9730d", LIMIT, "#8e44ad", "#0e9aa7", "#a0522d", "#d63384", "#6b7a00")
+DOTS_PER_INCH = 120
+
+Drawing = Callable[[Figure], None]
+
+
+def colour(index: int) -> str:
+    return SERIES_COLOURS[index % len(SERIES_COLOURS)]
+
+
+def literal(text: str) -> str:
+    """A user's text as a label: a `$` does not start mathematics, and a leading `_` does not hide it."""
+    return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
+
+
+def drawn(drawing: Drawing, on_screen: bool = False) -> Figure:
+    """With `on_screen`, pyplot knows the figure, so `plt.show()` and notebooks show it."""
+    if on_screen:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(layout="constrained")
+    else:
+        figure = Figure(layout="constrained")
+    drawing(figure)
+    return figure
+
+
+def png(drawing: Drawing) -> bytes:
+    data = io.BytesIO()
+    drawn(drawing).savefig(data, format="png", dpi=DOTS_PER_INCH, pil_kwargs={"compress_level": 3})
+    return data.getvalue()
+
+
+def dress(axes: Axes, y_label: str, x_label: str = "") -> None:
+    axes.set_ylabel(literal(y_label))
+    axes.set_xlabel(literal(x_label))
+    axes.grid(color="#e3e5e8", linewidth=0.7)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_axisbelow(True)
+
+
+def logarithmic(axis: Axis) -> None:
+    """A log scale labelled with plain numbers, which are easier to read and quicker to draw than powers."""
+    axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
+    low, high = axis.get_data_interval()
+    if 0 < high < 300 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(NullLocator())
+
+
+def frequency_axis(axes: Axes, f: Array, bands: Sequence[tuple[float, float]]) -> tuple[float, str]:
+    """Shades the bands. Returns the divisor of frequencies, and the axis's label."""
+    divisor, unit = prefix_scale(f[-1], "Hz")
+    for low, high in bands:
+        axes.axvspan(
+            low / divisor, high / divisor, facecolor=BAND, edgecolor="#ecd9a0", linewidth=1, zorder=0
+        )
+    if f[-1] > f[0]:
+        axes.set_xlim(f[0] / divisor, f[-1] / divisor)
+    axes.ticklabel_format(axis="x", useOffset=False)
+    return divisor, f"Frequency ({unit})"
+
+
+def smith_chart(axes: Axes) -> None:
+    along = np.tan(np.linspace(0, np.pi / 2, 90, endpoint=False))
+    for value in (0.2, 0.5, 1, 2, 5):
+        circle = value + 1j * (1 + value) * np.concatenate([[-1e6], -along[::-1], along, [1e6]])
+        arc = np.append((1 + value) * along, 1e6) + 1j * value
+        for z in (circle, arc, arc.conj()):
+            plot_reflection(axes, (z - 1) / (z + 1), color="#d9dce1", linewidth=0.7, zorder=0)
+        for z, text, stretch in (
+            (value, f"{value:g}", 1),
+            (1j * value, f"{value:g}j", 1.08),
+            (-1j * value, f"-{value:g}j", 1.08),
+        ):
+            spot = stretch * (z - 1) / (z + 1) + (-0.04j if stretch == 1 else 0)
+            axes.text(
+                spot.real, spot.imag, text, color=BEFORE, fontsize=7, ha="center", va="center", zorder=1
+            )
+    plot_reflection(axes, circle_of(0, 1), color=BEFORE, linewidth=1, zorder=0)
+    axes.plot([-1, 1], [0, 0], color="#d9dce1", linewidth=0.7, zorder=0)
+    axes.set(xlim=(-1.14, 1.14), ylim=(-1.14, 1.14), aspect="equal")
+    axes.set_axis_off()
+
+
+def circle_of(centre: complex, radius: float) -> Array:
+    circle: Array = centre + radius * np.exp(2j * np.pi * np.linspace(0, 1, 361))
+    return circle
+
+
+def plot_reflection(axes: Axes, reflection: Array, **style: object) -> None:
+    axes.plot(reflection.real, reflection.imag, **style)  # type: ignore[arg-type]

@@ -1,0 +1,53 @@
+"""The files of a match's result folder."""
+
+import json
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rfopt.matching.result import Match
+from rfopt.matching.traces import exported_frequencies, matched_s, network_s
+from rfopt.report.match_facts import verdict
+from rfopt.report.match_json import match_document
+from rfopt.report.touchstone import measurement_text, touchstone_text
+from rfopt.spec.writing import spec_text
+
+MATCH_COST = "Cost (dB² short of the goal)"
+
+
+def json_text(document: Any) -> str:
+    return json.dumps(document, indent=2, allow_nan=False) + "\n"
+
+
+def match_files(match: Match, title: str, folder: Path) -> dict[str, bytes | str]:
+    from rfopt.report.figures import png
+    from rfopt.report.history_plot import draw_history
+    from rfopt.report.match_plot import draw_match
+
+    files: dict[str, bytes | str] = {"match.png": png(partial(draw_match, match, title))}
+    if len(match.history) > 1:
+        files["convergence.png"] = png(partial(draw_history, match.history, MATCH_COST, True))
+    files |= _design_files(match, folder) | _touchstone_files(match)
+    return files | {"result.json": json_text(match_document(match))}
+
+
+def _design_files(match: Match, folder: Path) -> dict[str, str]:
+    design = replace(match.problem, network=match.design.network)
+    unsaved = {id(data): data for data in design.measurements() if data.path is None}
+    names = {key: f"data_{index}.s{data.ports}p" for index, (key, data) in enumerate(unsaved.items(), 1)}
+    files = {names[key]: measurement_text(data) for key, data in unsaved.items()}
+    return files | {"design.yaml": spec_text(design, folder, verdict(match.design), names)}
+
+
+def _touchstone_files(match: Match) -> dict[str, str]:
+    f = exported_frequencies(match)
+    files = {
+        "network.s2p": touchstone_text(f, network_s(match, f), "Simulated by rfopt. Port 1 faces the source.")
+    }
+    for index, (state, s) in enumerate(matched_s(match, f).items(), 1):
+        comment = "Simulated by rfopt: the network with its load" + (
+            f" in the state {state!a}." if state else "."
+        )
+        files["matched.s1p" if index == 1 else f"matched_state_{index}.s1p"] = touchstone_text(f, s, comment)
+    return files

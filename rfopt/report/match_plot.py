@@ -1,0 +1,134 @@
+"""The picture of a match: each goal's metric before and after, beside the Smith chart."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rfopt.matching.goals import Goal
+from rfopt.matching.metrics import METRICS
+from rfopt.matching.result import Match
+from rfopt.matching.traces import Traces, in_bands, shown_frequencies, traces
+from rfopt.report import figures
+from rfopt.report.figures import AFTER, BEFORE, GOAL, literal
+from rfopt.report.match_facts import verdict
+
+# Metrics that are shown on another one's panel.
+_PANEL_OF = {"vswr": "return_loss", "rejection": "insertion_loss"}
+_LOSSES = ("return_loss", "output_return_loss", "insertion_loss")  # drawn downward, as an analyzer does
+
+
+class Curves(NamedTuple):
+    before: Traces | None
+    after: Traces
+
+
+def _panel(goal: Goal) -> str:
+    return _PANEL_OF.get(goal.metric, goal.metric)
+
+
+def _on_panel(goal: Goal, figure: float) -> float:
+    is_vswr = goal.metric == "vswr"
+    return float(METRICS["return_loss"].figure(goal.kind.to_badness(figure))) if is_vswr else figure
+
+
+def draw_match(match: Match, title: str, figure: Figure) -> None:
+    panels = list(dict.fromkeys(["return_loss", *(_panel(r.goal) for r in match.design.readings)]))
+    f = shown_frequencies(match)
+    before = None if match.before is match.design else traces(match.problem, match.before.network, f, panels)
+    curves = Curves(before, traces(match.problem, match.design.network, f, panels))
+    figure.set_size_inches(11.5, max(4.8, 2.3 * len(panels) + 1))
+    grid = figure.add_gridspec(len(panels), 2, width_ratios=(1.55, 1))
+    for row, metric in enumerate(panels):
+        _draw_metric(figure.add_subplot(grid[row, 0]), match, curves, metric, metric == panels[-1])
+    _draw_smith(figure.add_subplot(grid[:, 1]), match, curves)
+    entries = {
+        label: line
+        for axes in figure.axes[:-1]
+        for line, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(entries.values(), entries, loc="outside lower left", ncols=6, frameon=False)
+    figure.suptitle(literal(f"{title}\n{verdict(match.design)}".strip()), x=0.01, ha="left", fontsize=12)
+
+
+def _styles(match: Match, curves: Curves) -> list[tuple[Traces, int, dict[str, Any]]]:
+    """Each curve to draw: its traces, its state and its look."""
+    found: list[tuple[Traces, int, dict[str, Any]]] = []
+    for index, state in enumerate(match.problem.states):
+        shade = figures.colour(index)
+        if curves.before:
+            label = "before" if match.before.network else "before (no network)"
+            look = {"color": shade, "alpha": 0.55} if state else {"color": BEFORE}
+            found.append(
+                (curves.before, index, {**look, "linestyle": "--", "label": None if index else label})
+            )
+        label = state if state else "after" if curves.before else "as written"
+        found.append((curves.after, index, {"color": shade, "label": literal(label) if index < 8 else None}))
+    return found
+
+
+def _draw_metric(axes: Axes, match: Match, curves: Curves, metric: str, is_last: bool) -> None:
+    readings = [reading for reading in match.design.readings if _panel(reading.goal) == metric]
+    bands = [band for reading in readings for band in reading.goal.bands] or match.problem.matched_bands
+    divisor, x_label = figures.frequency_axis(axes, curves.after.f, bands)
+    for shown, state, style in _styles(match, curves):
+        axes.plot(shown.f / divisor, shown.figures[metric][state], linewidth=1.8, **style)
+    marked = []
+    for reading in readings:
+        limit, worst = (_on_panel(reading.goal, value) for value in (reading.goal.limit, reading.figure))
+        for band in reading.goal.bands:
+            axes.plot(
+                np.divide(band, divisor),
+                [limit] * 2,
+                "|-",
+                color=GOAL,
+                linewidth=2,
+                markersize=9,
+                label="goal",
+            )
+        axes.plot(
+            reading.worst_at / divisor,
+            worst,
+            "o",
+            color=AFTER,
+            markerfacecolor="white",
+            label="worst in band",
+        )
+        marked += [limit, worst]
+    kind = METRICS[metric]
+    label = "Loss to the load" if metric == "insertion_loss" else kind.label.capitalize()
+    figures.dress(axes, f"{label} ({kind.unit})" if kind.unit else label, x_label if is_last else "")
+    inside = in_bands(curves.after.f, bands)
+    _set_range(axes, metric, marked, [shown.figures[metric][:, inside] for shown in curves if shown])
+
+
+def _set_range(axes: Axes, metric: str, marked: list[float], in_band: list[Any]) -> None:
+    """Wide enough for the goal and the band, and not stretched by a null or a far skirt."""
+    after = in_band[-1]
+    if metric in _LOSSES:
+        reach = max([*marked, float(np.median(after))])
+        deepest = 1.3 * reach + (6 if METRICS[metric].is_reflection else 0.5)
+        if metric == "insertion_loss":
+            deepest = max(deepest, min(1.1 * in_band[0].max(), 20))
+        axes.set_ylim(min(deepest, max(70, 1.3 * max(marked[::2], default=0))), min(0, after.min()))
+    else:
+        values = [*marked, after.min(), np.median(after), np.median(in_band[0])]
+        room = 0.5 * (max(values) - min(values)) + 0.1 * abs(max(values)) + 0.05
+        axes.set_ylim(min(values) - room, max(values) + room)
+
+
+def _draw_smith(axes: Axes, match: Match, curves: Curves) -> None:
+    figures.smith_chart(axes)
+    inside = in_bands(curves.after.f, match.problem.matched_bands)
+    for shown, state, style in _styles(match, curves):
+        s11, look = shown.s11[state], {"color": style["color"], "alpha": style.get("alpha")}
+        figures.plot_reflection(axes, s11, linewidth=0.7, linestyle=style.get("linestyle", "-"), **look)
+        figures.plot_reflection(axes, np.where(inside, s11, np.nan), linewidth=2.8, **look)
+        starts = np.isin(shown.f, [low for low, _ in match.problem.matched_bands])
+        figures.plot_reflection(axes, s11[starts], marker="o", linestyle="", markersize=5, **look)
+    for goal in match.problem.goals:
+        if _panel(goal) == "return_loss":
+            radius = float(np.sqrt(goal.kind.to_badness(goal.limit)))
+            figures.plot_reflection(axes, figures.circle_of(0, radius), color=GOAL, linewidth=1)
+    axes.set_title("S11 against the source: thick in band, dot at its low edge", fontsize=9, y=-0.06)

@@ -1,0 +1,41 @@
+"""S-parameters out, through scikit-rf."""
+
+from typing import Any
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.measured.measurement import REFERENCE, Measurement
+
+
+def skrf_network(f: Array, s: Array, name: str, reference: Array | float = REFERENCE) -> Any:
+    import skrf
+
+    z0 = np.broadcast_to(reference, s.shape[:2])
+    return skrf.Network(frequency=skrf.Frequency.from_f(f, unit="Hz"), s=s, z0=z0, name=name)
+
+
+def touchstone_text(f: Array, s: Array, comment: str, reference: Array | float = REFERENCE) -> str:
+    network = skrf_network(f, s, "rfopt", reference)
+    network.comments = f" {comment}"
+    return str(
+        network.write_touchstone(return_string=True, skrf_comment=False, r_ref=float(np.min(reference)))
+    )
+
+
+def measurement_text(data: Measurement) -> str:
+    """Data that came from Python, as a file that a saved design can name."""
+    text = touchstone_text(data.f, data.s, "Saved by rfopt from a scikit-rf network.", data.reference)
+    if data.noise is None:
+        return text
+    noise, reference = data.noise, float(data.reference.min())
+    shift = (reference - REFERENCE) / (reference + REFERENCE)
+    optimum = (noise.optimum - shift) / (1 - shift * noise.optimum)
+    columns = (
+        noise.f,
+        10 * np.log10(noise.least_factor),
+        abs(optimum),
+        np.angle(optimum, True),
+        noise.resistance / reference,
+    )
+    return text + "".join(" ".join(map(str, row)) + "\n" for row in zip(*columns, strict=True))

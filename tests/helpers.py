@@ -1,0 +1,72 @@
+"""What many tests need."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import skrf
+from click.testing import CliRunner
+
+from rfopt.cli import main
+from rfopt.grammar import read_node
+from rfopt.matching.bench import Fixture
+from rfopt.matching.problem import Problem
+from rfopt.matching.setup import set_up
+
+ROOT = Path(__file__).parent.parent
+CIRCUITS = ROOT / "circuits"
+DATA = ROOT.parent / "shared" / "data"
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public measurements are not here")
+
+L_SECTION = {
+    "source": "100 ohm",
+    "load": "200-100j ohm",
+    "band": "500 MHz",
+    "network": [{"series": {"L": "10 nH in 1..100 nH"}}, {"shunt": {"C": "1 pF in 0.1..10 pF"}}],
+}
+
+
+def ladder(text):
+    """ "sL pC" is a tuned series inductor, then a tuned shunt capacitor."""
+    return [{{"s": "series", "p": "shunt"}[arm[0]]: {arm[1]: "tune"}} for arm in text.split()]
+
+
+def problem_of(spec):
+    return read_node(Problem, spec, Path.cwd())
+
+
+def respond(network, f, **spec):
+    setup = set_up(problem_of({"load": 50, "band": (f[0], f[-1]), "network": network, **spec}))
+    return Fixture(setup.problem, np.asarray(f, float)).respond(setup.network)
+
+
+def s_matrix(response):
+    return np.stack([response.s11, response.s12, response.s21, response.s22], axis=-1).reshape(-1, 2, 2)
+
+
+def one_port(f, z, name="load"):
+    return skrf.Network(
+        frequency=skrf.Frequency.from_f(f, unit="Hz"), s=(z - 50) / (z + 50), z0=50, name=name
+    )
+
+
+def read_network(path):
+    network = skrf.Network()
+    network.read_touchstone(str(path))
+    return network
+
+
+def after(result, goal=0):
+    return result.to_dict()["goals"][goal]["after"]
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def run_json(*arguments):
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not strict JSON")
+
+    return json.loads(run(*arguments, "--json").stdout, parse_constant=refuse)
