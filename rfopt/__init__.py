@@ -15,7 +15,7 @@ else:
         if name == "__all__" or not name.startswith("_"):
             is_module = find_spec(f"rfopt.{name}") is not None
             if not is_module and hasattr(public := import_module("rfopt.public"), name):
-                return getattr(public, name)
+                return globals().setdefault(name, getattr(public, name))
         raise AttributeError(f"module 'rfopt' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -83,7 +83,7 @@ def required_keys(kind: type[Node]) -> list[str]:
 
 def plain_key(key: object) -> str:
     """Keys ignore letter case, and take a space or a dash for an underscore."""
-    return re.sub("[- ]", "_", str(key).strip().lower())
+    return str(key).strip().lower().replace("-", "_").replace(" ", "_")
 
 
 def known_keys(written: object, known: Iterable[str]) -> dict[str, Any]:
@@ -283,4 +283,8 @@ NAME = Form(_read_name, NUMBER_OR_TEXT)
 FLAG = Form(
     lambda written, _: read_word(written, ("true", "yes", "false", "no")) in ("true", "yes"),
     {"type": "boolean"},
+)
+LEARNING_RATE = Form(
+    lambda written, folder: None if plain_key(written) == "dynamic" else quantity("").read(written, folder),
+    NUMBER_OR_TEXT,
 )

@@ -4,6 +4,7 @@ FILE_BYTES = 256 * 2**20
 SPEC_BYTES = 256 * 2**10
 POINTS = 2_000_000
 PORTS = 64
+COLUMNS = 1_000
 NESTING = 40
 SPEC_ENTRIES = 20_000  # counted with every YAML alias expanded
 PARTS = 200

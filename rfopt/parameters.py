@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -89,6 +90,10 @@ class Bounds:
     low: Array
     high: Array
 
+    @cached_property
+    def is_open(self) -> bool:
+        return not (np.isfinite(self.low).any() or np.isfinite(self.high).any())
+
     def clip(self, points: Array) -> Array:
         clipped: Array = np.minimum(np.maximum(points, self.low), self.high)
         return clipped
@@ -106,7 +111,8 @@ class Space:
         self.logarithmic = np.array([p.scale is None for p in parameters], bool)
         table = np.array([(p.scale or 1, p.origin, p.low, p.high, p.start) for p in parameters], float)
         self._scale, self._origin, low, high, start = table.reshape(-1, 5).T
-        self._all_log, self._no_log = self.logarithmic.all(), not self.logarithmic.any()
+        self._is_plain = all(p.scale == 1 and not p.origin for p in parameters)
+        self._all_log = all(p.scale is None for p in parameters)
         self._limits = Bounds(low, high)
         self.bounds = Bounds(self.points(low), self.points(high))
         self.start = self.points(start)
@@ -115,17 +121,17 @@ class Space:
         return len(self.parameters)
 
     def points(self, values: Array) -> Array:
+        if self._is_plain:
+            return values
         linear: Array = (values - self._origin) / self._scale
-        if self._no_log:
-            return linear
         return np.where(self.logarithmic, np.log(np.maximum(values, 1e-300)), linear)
 
     def values(self, points: Array) -> Array:
         result: Array
-        if self._all_log:
+        if self._is_plain:
+            result = points
+        elif self._all_log:
             result = np.exp(points)
-        elif self._no_log:
-            result = self._origin + points * self._scale
         else:
             result = self._origin + points * self._scale
             np.exp(points, out=result, where=self.logarithmic)
@@ -134,13 +140,15 @@ class Space:
     def final_values(self, point: Array) -> Array:
         """Values free of the conversion's rounding: a bound or a stock value is given exactly."""
         values = self._limits.clip(self.values(point))
+        if self._is_plain and self.bounds.is_open:
+            return values
         for k, parameter in enumerate(self.parameters):
             for exact in (parameter.low, parameter.high, parameter.start, *parameter.stock):
-                if abs(values[k] - exact) <= 1e-13 * abs(values[k]):
+                if abs(values[k] - exact) <= 1e-14 * abs(values[k]):
                     values[k] = exact
         return values
 
-    def on_bounds(self, point: Array, within: float = 1e-4) -> Array:
+    def on_bounds(self, point: Array, within: Array | float = 1e-4) -> Array:
         """-1 where a value sits on its low bound, 1 on its high bound, else 0."""
         sides: Array = (self.bounds.high - point <= within).astype(int) - (point - self.bounds.low <= within)
         return sides

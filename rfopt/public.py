@@ -1,9 +1,11 @@
 """Every name that `import rfopt` offers."""
 
+from rfopt.api.fitting import FitResult, fit
 from rfopt.api.matching import MatchResult, check, match
 from rfopt.circuit.elements import Series, Shunt, Transformer
 from rfopt.circuit.lines import Line, Stub
 from rfopt.circuit.lumped import Capacitor, Capacitors, Inductor, Inductors, Resistor, Resistors
+from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.terminations import Measured
 from rfopt.errors import InputError
@@ -14,6 +16,7 @@ from rfopt.parameters import Tuned
 __all__ = [
     "Capacitor",
     "Capacitors",
+    "FitResult",
     "Goal",
     "InParallel",
     "InSeries",
@@ -23,6 +26,7 @@ __all__ = [
     "Line",
     "MatchResult",
     "Measured",
+    "MeasuredPart",
     "Parts",
     "Problem",
     "Resistor",
@@ -34,5 +38,6 @@ __all__ = [
     "Transformer",
     "Tuned",
     "check",
+    "fit",
     "match",
 ]

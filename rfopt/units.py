@@ -74,7 +74,7 @@ def tidy(text: object) -> str:
 
 def parse_quantity(written: object, unit: str) -> float:
     """A finite number in `unit`, from a number or from text. A bare number is in SI units."""
-    is_number = isinstance(written, Real) and not isinstance(written, bool)
+    is_number = isinstance(written, float | Real) and not isinstance(written, bool)
     try:
         value = float(written) if is_number else _from_text(tidy(written), unit)  # type: ignore[arg-type]
     except OverflowError:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rfopt.api.shown import Shown
+from rfopt.api.shown import Run, Solved
 from rfopt.circuit.elements import Network
 from rfopt.grammar import read_node
 from rfopt.matching import solve, traces
@@ -30,7 +30,7 @@ Spec = str | os.PathLike[str] | Mapping[str, Any] | Problem
 
 
 @dataclass(frozen=True, repr=False)
-class MatchResult(Shown):
+class MatchResult(Solved):
     """What `match` and `check` return. `details` holds everything as plain data."""
 
     details: Match
@@ -82,12 +82,10 @@ class MatchResult(Shown):
 
         return drawn(partial(draw_match, self.details, self.title), on_screen=True)
 
-    def plot_history(self) -> "Figure":
-        """Cost, learning rate and values by iteration."""
-        from rfopt.report.figures import drawn
-        from rfopt.report.history_plot import draw_history
-
-        return drawn(partial(draw_history, self.history, MATCH_COST, True), on_screen=True)
+    def _run(self) -> Run:
+        landscape = self.details.landscape
+        units = {change.name: change.unit for change in self.details.design.changes}
+        return Run(self.history, landscape.cost if landscape else None, self.values, units, MATCH_COST, True)
 
     def _files(self, folder: Path) -> Files:
         return match_files(self.details, self.title, folder)

@@ -1,12 +1,19 @@
 """What every public result can do: print, show in a notebook, and save."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from rfopt.errors import InputError
 from rfopt.report.facts import Facts
 from rfopt.report.folder import Files, write_folder
+from rfopt.solvers.outcome import Cost, History
+from rfopt.solvers.surface import Surface, surface
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Shown:
@@ -26,9 +33,11 @@ class Shown:
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Writes the result folder, and returns its path."""
-        path = Path(folder)
-        write_folder(path, self._files(path), filter(None, self._inputs()))
-        return path
+        return self._write(Path(folder), {})
+
+    def _write(self, folder: Path, extra: Files) -> Path:
+        write_folder(folder, {**self._files(folder), **extra}, filter(None, self._inputs()))
+        return folder
 
     def __repr__(self) -> str:
         from rfopt.report.terminal import as_text
@@ -39,3 +48,77 @@ class Shown:
         from rfopt.report.html import notebook_view
 
         return notebook_view(self.facts())
+
+
+class Run(NamedTuple):
+    """A solver's run, as its plots need it. `cost` takes a batch of values."""
+
+    history: History
+    cost: Cost | None
+    best: dict[str, float]
+    units: dict[str, str]
+    cost_label: str
+    is_circuit: bool
+
+
+class Solved(Shown):
+    """A result that a solver reached, with the pictures of how it got there."""
+
+    def _run(self) -> Run:
+        raise NotImplementedError
+
+    def _surface(self, names: Sequence[str]) -> Surface:
+        run = self._run()
+        if run.cost is None:
+            raise InputError("nothing was tuned, so there is no cost surface.")
+        return surface(run.cost, run.history, run.best, names, positive=run.is_circuit)
+
+    def plot_history(self) -> "Figure":
+        """Cost, learning rate and values by iteration."""
+        from rfopt.report.figures import drawn
+
+        return drawn(self._history_drawing(), on_screen=True)
+
+    def _history_drawing(self) -> Callable[["Figure"], None]:
+        from rfopt.report.history_plot import draw_history
+
+        run = self._run()
+        return partial(draw_history, run.history, run.cost_label, run.is_circuit)
+
+    def plot_surface(self, *names: str) -> "Figure":
+        """The cost over two values, by default the first two, with the solver's path on it."""
+        from rfopt.report.figures import drawn
+
+        return drawn(self._surface_drawing(names), on_screen=True)
+
+    def _surface_drawing(self, names: Sequence[str]) -> Callable[["Figure"], Any]:
+        from rfopt.report.surface_plot import draw_surface
+
+        run = self._run()
+        return partial(draw_surface, self._surface(names), run.units, run.cost_label)
+
+    def animate(self, path: str | os.PathLike[str], *names: str) -> Path:
+        """Writes an animated GIF of the solver's path over the cost surface."""
+        file = Path(path)
+        write_folder(file.parent, {file.name: self._animation(names)}, filter(None, self._inputs()))
+        return file
+
+    def _animation(self, names: Sequence[str]) -> bytes:
+        from rfopt.report.surface_plot import animation
+
+        run = self._run()
+        return animation(self._surface(names), run.units, run.cost_label)
+
+    def _surface_files(self, names: Sequence[str] | None, animate: bool) -> Files:
+        from rfopt.report.figures import png
+
+        files = {} if names is None else {"surface.png": png(self._surface_drawing(names))}
+        return files | ({"descent.gif": self._animation(names or ())} if animate else {})
+
+    def save(
+        self, folder: str | os.PathLike[str], surface: Sequence[str] | None = None, animate: bool = False
+    ) -> Path:
+        """Writes the result folder; with `surface` (two names) also surface.png, with `animate`
+        descent.gif.
+        """
+        return self._write(Path(folder), self._surface_files(surface, animate))

@@ -12,6 +12,7 @@ from rfopt.arrays import Array
 from rfopt.circuit.component import Batch, Sweep, reciprocal
 from rfopt.circuit.lines import Stub
 from rfopt.circuit.lumped import Capacitor, Inductor, Resistor, TwoTerminal
+from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.grammar import Form, list_of, read_one_of, reference_to
 
 
@@ -48,4 +49,5 @@ PART_KINDS: dict[str, type[TwoTerminal]] = {
     "series": InSeries,
     "parallel": InParallel,
     "stub": Stub,
+    "file": MeasuredPart,
 }

@@ -4,6 +4,7 @@ import click
 
 from rfopt import __version__
 from rfopt.cli.check import check
+from rfopt.cli.fit import fit
 from rfopt.cli.match import match
 
 
@@ -16,5 +17,5 @@ def main() -> None:
     """
 
 
-for command in (match, check):
+for command in (match, check, fit):
     main.add_command(command)

@@ -51,6 +51,24 @@ def command(run: Callable[..., int]) -> click.Command:
     return guarded
 
 
+def picture_options(run: Callable[..., int]) -> Callable[..., int]:
+    def names(_: object, __: object, text: str | None) -> list[str] | None:
+        return None if text is None else [name.strip() for name in text.split(",")]
+
+    surface = click.option(
+        "--surface", metavar="A,B", callback=names, help="Also plot the cost over two values."
+    )
+    animate = click.option("--animate", is_flag=True, help="Also write a GIF of the solver's path.")
+    return surface(animate(run))
+
+
+def assignments(_: object, __: object, texts: tuple[str, ...]) -> dict[str, str]:
+    """The values of a repeated NAME=VALUE option."""
+    if wrong := [text for text in texts if "=" not in text]:
+        raise click.BadParameter(f"{wrong[0]!r} is not NAME=VALUE.")
+    return {name.strip(): value for name, _, value in (text.partition("=") for text in texts)}
+
+
 def _fail(message: str, status: int, as_json: bool) -> NoReturn:
     say(message)
     if as_json:
@@ -62,19 +80,21 @@ def say(message: str) -> None:
     click.echo(message, err=True)
 
 
-def deliver(result: "Shown", out: Path | None, as_json: bool, name: str) -> None:
+def deliver(result: "Shown", out: Path | None, as_json: bool, name: str, **extras: Any) -> None:
     """Prints a result, and saves it to `out`, or by default to results/`name`."""
     from rfopt.report.match_files import json_text
 
     facts = result.facts()
-    if not as_json:
-        from rfopt.report.terminal import print_facts
+    try:
+        if not as_json:
+            from rfopt.report.terminal import print_facts
 
-        print_facts(facts)
-    for warning in facts.warnings:
-        say(f"Warning: {warning}")
-    if out or not as_json:
-        folder = result.save(out or Path("results", name))
+            print_facts(facts)  # before the plots, which take longer than the solving
+        for warning in facts.warnings:
+            say(f"Warning: {warning}")
+    finally:  # a reader that leaves early, like `head`, must not cost the files
+        folder = result.save(out or Path("results", name), **extras) if out or not as_json else None
+    if folder:
         click.echo(f"Results are in {folder}", err=as_json)
     if as_json:
         click.echo(json_text(result.to_dict()), nl=False)

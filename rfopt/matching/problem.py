@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from pathlib import Path
 from typing import Annotated, Any
 
 from rfopt import limits
@@ -16,15 +15,13 @@ from rfopt.circuit.stages import Element
 from rfopt.circuit.terminations import TERMINATION, Termination
 from rfopt.errors import InputError
 from rfopt.grammar import (
-    NUMBER_OR_TEXT,
+    LEARNING_RATE,
     Form,
     Node,
     choice,
     integer,
     list_of,
     node,
-    plain_key,
-    quantity,
     read_one_of,
     reference_to,
 )
@@ -47,10 +44,6 @@ ELEMENT = Form(
 )
 
 
-def read_rate(written: object, folder: Path) -> Any:
-    return None if plain_key(written) == "dynamic" else quantity("").read(written, folder)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Solver(Node):
     """A `learning_rate` of None is dynamic. `max_iterations` holds for each stage."""
@@ -59,7 +52,7 @@ class Solver(Node):
     seed: Annotated[int, integer(0, 2**64 - 1)] = 0
     max_iterations: Annotated[int | None, integer(1, limits.ITERATIONS)] = None
     restarts: Annotated[int | None, integer(0, limits.RESTARTS)] = None
-    learning_rate: Annotated[float | None, Form(read_rate, NUMBER_OR_TEXT)] = None
+    learning_rate: Annotated[float | None, LEARNING_RATE] = None
 
 
 # These say which values may be chosen, and nothing about a part once its value is known.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rfopt.circuit.elements import Network
-from rfopt.matching.landscape import merit
+from rfopt.matching.landscape import Landscape, merit
 from rfopt.matching.problem import Problem
 from rfopt.matching.verify import Reading
 from rfopt.solvers.outcome import History, Stop
@@ -66,6 +66,7 @@ class Match:
     before: Design
     run: SolverRun
     history: History
+    landscape: Landscape | None  # over the values themselves, for the cost surface
     warnings: tuple[str, ...]
 
     @property

@@ -43,7 +43,13 @@ def solve(problem: Problem, progress: Progress = no_progress) -> Match:
     design = judge.tuned_design(setup.network, setup.space, tuning.point)
     run = SolverRun(problem.solver.method, tuning.stop, len(tuning.history) - 1, time.perf_counter() - began)
     return Match(
-        problem, design, _before(setup, judge), run, tuning.history, setup.warnings + tuning.warnings
+        problem,
+        design,
+        _before(setup, judge),
+        run,
+        tuning.history,
+        tuning.landscape,
+        setup.warnings + tuning.warnings,
     )
 
 
@@ -74,4 +80,4 @@ def _before(setup: Setup, judge: Judge) -> Design:
 def _evaluated(setup: Setup, network: Network, began: float) -> Match:
     design = Judge(setup.problem).design(network)
     run = SolverRun(setup.problem.solver.method, Stop.EVALUATED, 0, time.perf_counter() - began)
-    return Match(setup.problem, design, design, run, History.of([], setup.space, []), setup.warnings)
+    return Match(setup.problem, design, design, run, History.of([], setup.space, []), None, setup.warnings)

@@ -34,6 +34,7 @@ class Tuning:
     point: Array
     stop: Stop
     history: History
+    landscape: Landscape
     others: Array
     warnings: tuple[str, ...] = ()
 
@@ -72,7 +73,9 @@ class Tuner:
         point, stop = solve[method]()
         others = np.array([point, *(found.point for found in sorted(self.finished, key=lambda f: -f.merit))])
         history = History.of(self.steps, self.space, self.methods)
-        return Tuning(point, stop, history, others[1:], tuple(self.warnings))
+        return Tuning(
+            point, stop, history, replace(self.fine, to_values=np.asarray), others[1:], tuple(self.warnings)
+        )
 
     def auto(self) -> tuple[Array, Stop]:
         descent = self.descend(self.fine, self.space.start, iterations=30, tolerance=1e-3)

@@ -16,7 +16,7 @@ BEFORE, AFTER, GOAL, BAND, LIMIT = "#8a8f98", "#1459b8", "#c8321e", "#fdf0cf", "
 SERIES_COLOURS = (AFTER, "#d9730d", LIMIT, "#8e44ad", "#0e9aa7", "#a0522d", "#d63384", "#6b7a00")
 DOTS_PER_INCH = 120
 
-Drawing = Callable[[Figure], None]
+Drawing = Callable[[Figure], object]
 
 
 def colour(index: int) -> str:

@@ -9,7 +9,7 @@ from rfopt.errors import InputError
 Files = Mapping[str, bytes | str]
 
 # Files that only some runs write. One left by an earlier run would describe another design.
-_OCCASIONAL = ("convergence.png", "matched_state_*.s1p")
+_OCCASIONAL = ("convergence.png", "surface.png", "descent.gif", "matched_state_*.s1p")
 
 
 def write_folder(folder: Path, files: Files, inputs: Iterable[Path]) -> None:
@@ -30,7 +30,7 @@ def _write(folder: Path, files: Files, inputs: list[Path]) -> None:
             raise InputError(
                 f"writing {folder / name} would overwrite an input. Choose another folder with --out."
             )
-    held_a_result = (folder / "result.json").exists()
+    held_a_result = "result.json" in files and (folder / "result.json").exists()
     stale = [path for pattern in _OCCASIONAL for path in folder.glob(pattern) if held_a_result]
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as staging:

@@ -27,9 +27,10 @@ class Quadratic(NamedTuple):
 
 
 @cache
-def _moved(parameters: int, first: int, probes: int) -> Array:
-    """Which coordinate each probe moves: probe `first` moves coordinate 0, and so on."""
-    return np.eye(probes, parameters, -first, dtype=bool)
+def _moves(parameters: int, central: bool) -> Array:
+    """Which way each probe moves each coordinate. The first probe is the point itself."""
+    ahead = np.eye(parameters)
+    return np.vstack([np.zeros(parameters), ahead, -ahead] if central else [np.zeros(parameters), ahead])
 
 
 def jacobian(
@@ -40,23 +41,23 @@ def jacobian(
     `carried` holds further columns that go to the function with each point and never vary.
     """
     count, n = points.shape
-    size = np.maximum(np.abs(points), 1.0)
-    if central:
-        step = CENTRAL_STEP * size
-        ahead, behind = np.minimum(points + step, bounds.high), np.maximum(points - step, bounds.low)
-        probes = np.where(_moved(n, 1, 2 * n + 1), ahead[:, None], points[:, None])
-        np.copyto(probes, behind[:, None], where=_moved(n, n + 1, 2 * n + 1))
+    step = (CENTRAL_STEP if central else FORWARD_STEP) * np.maximum(np.abs(points), 1.0)
+    if not central:
+        step = np.where(points + step <= bounds.high, step, -step)
+    probes = points[:, None] + step[:, None] * _moves(n, central)
+    if bounds.is_open:
+        span = step + step if central else step
     else:
-        step = FORWARD_STEP * size
-        ahead = points + step
-        ahead, behind = np.where(ahead <= bounds.high, ahead, np.maximum(points - step, bounds.low)), points
-        probes = np.where(_moved(n, 1, n + 1), ahead[:, None], points[:, None])
+        probes = Bounds(bounds.low[..., None, :], bounds.high[..., None, :]).clip(probes)
+        behind = probes[:, n + 1 :].diagonal(0, 1, 2) if central else points
+        # A coordinate whose bounds are equal has no span, and so gets a slope of zero.
+        span = probes[:, 1 : n + 1].diagonal(0, 1, 2) - behind + 1e-300
     if carried is not None:
         probes = np.concatenate([probes, np.repeat(carried[:, None], probes.shape[1], axis=1)], axis=2)
     outputs = function(probes.reshape(-1, probes.shape[2])).reshape(count, probes.shape[1], -1)
-    change = outputs[:, 1 : n + 1] - (outputs[:, n + 1 :] if central else outputs[:, :1])
-    # A coordinate whose bounds are equal has no span, and so gets a slope of zero.
-    return outputs[:, 0], change / (ahead - behind + 1e-300)[:, :, None]
+    slopes = outputs[:, 1 : n + 1] - (outputs[:, n + 1 :] if central else outputs[:, :1])
+    slopes /= span[:, :, None]
+    return outputs[:, 0], slopes
 
 
 def finite_difference(cost: Cost, point: Array, bounds: Bounds) -> Array:

@@ -6,6 +6,7 @@ divergence check is the non-monotone one of Grippo, Lampariello and Lucidi (SIAM
 23, 1986): a step is rejected if its cost is not finite, or is above all of the last few.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,8 @@ RATE_CUT = 0.25
 MOST_CUTS = 40
 FIRST_MOVE = 0.1
 ROUNDING = 1e-14
+
+Move = Callable[[float], Array]  # where a learning rate leads
 
 
 @dataclass(frozen=True)
@@ -37,33 +40,31 @@ def gradient_descent(cost: Cost, start: Array, bounds: Bounds, settings: Descent
     last_gradient = None
     while True:
         gradient = finite_difference(cost, steps[-1].point, bounds)  # every partial before any update
-        steps[-1] = steps[-1]._replace(gradient_norm=float(np.sqrt(gradient @ gradient)))
+        steps[-1] = steps[-1].with_gradient(gradient)
         if stop := stop_reason(steps, settings):
             return Outcome(steps, stop)
         rate = settings.learning_rate or _dynamic_rate(steps, gradient, last_gradient, bounds, settings)
-        ceiling = max(step.cost for step in steps[-MEMORY:])
-        step = descend(cost, steps[-1].point, gradient, rate, bounds, ceiling, settings)
+        step = descend(cost, along(steps[-1].point, -gradient, bounds), rate, steps[-MEMORY:], settings)
         if step is None:
             return Outcome(steps, Stop.DIVERGED)
         steps.append(step)
         last_gradient = gradient
 
 
-def descend(
-    cost: Cost,
-    point: Array,
-    direction: Array,
-    rate: float,
-    bounds: Bounds,
-    ceiling: float,
-    settings: DescentSettings,
-) -> Step | None:
-    """A step against `direction` that passes the divergence check, if cutting the rate finds one.
+def along(point: Array, direction: Array, bounds: Bounds) -> Move:
+    return lambda rate: bounds.clip(point + rate * direction)
 
-    A fixed rate is never cut.
+
+def descend(
+    cost: Cost, move: Move, rate: float, recent: list[Step], settings: DescentSettings
+) -> Step | None:
+    """A step that costs no more than the worst of the `recent` ones, if cutting the rate finds one.
+
+    This is the divergence check. A fixed rate is never cut.
     """
+    ceiling = max(step.cost for step in recent)
     for _ in range(1 if settings.learning_rate else MOST_CUTS):
-        trial = bounds.clip(point - rate * direction)
+        trial = move(rate)
         trial_cost = float(cost(trial[None])[0])
         if np.isfinite(trial_cost) and trial_cost <= ceiling + ROUNDING * abs(ceiling):
             return Step(trial, trial_cost, rate)
@@ -89,7 +90,7 @@ def is_free(points: Array, gradient: Array, bounds: Bounds) -> Array:
     return np.where(gradient > 0, points > bounds.low, points < bounds.high)
 
 
-def stop_reason(steps: list[Step], settings: DescentSettings, patience: int = MEMORY) -> Stop | None:
+def stop_reason(steps: list[Step], settings: DescentSettings) -> Stop | None:
     last = steps[-1]
     if not np.isfinite(last.cost + last.gradient_norm):
         return Stop.NOT_FINITE
@@ -97,7 +98,7 @@ def stop_reason(steps: list[Step], settings: DescentSettings, patience: int = ME
         return Stop.CONVERGED
     if len(steps) > 1 and (last.point == steps[-2].point).all():
         return Stop.CONVERGED
-    recent = [step.cost for step in steps[-patience - 1 :]]
-    if len(recent) > patience and max(recent) - min(recent) <= settings.tolerance * abs(last.cost):
+    recent = [step.cost for step in steps[-MEMORY - 1 :]]
+    if len(recent) > MEMORY and max(recent) - min(recent) <= settings.tolerance * abs(last.cost):
         return Stop.CONVERGED
     return Stop.MAX_ITERATIONS if len(steps) > settings.max_iterations else None

@@ -21,30 +21,33 @@ from rfopt.solvers.outcome import Outcome, Step, Stop
 Linearize = Callable[[Array, Array], Quadratic]
 
 LEAST_DAMPING = 1e-15
+MOST_GROWTH = 6.0
 
 
 @dataclass(frozen=True)
 class MarquardtSettings:
     max_iterations: int = 100
     tolerance: float = 1e-4  # the relative gain, predicted or made, that counts as none
-    good_enough: float = 0.0
+    good_enough: float = 0.0  # an absolute gain that counts as none
     damping: float = 1e-2
     longest_move: float = np.inf
+    most_relief: float = 0.2  # the least factor on the damping after a good step
 
 
 @dataclass(frozen=True)
 class Runs:
-    """Where each run ended. `steps` is the way of the first."""
+    """Where each run ended, with its cost and Hessian there. `steps` is the way of the first."""
 
     points: Array
     costs: Array
+    hessians: Array
     converged: Array
     steps: list[Step]
 
     @property
     def first(self) -> Outcome:
         unfinished = Stop.MAX_ITERATIONS if np.isfinite(self.costs[0]) else Stop.NOT_FINITE
-        return Outcome(self.steps, Stop.CONVERGED if self.converged[0] else unfinished)
+        return Outcome(self.steps, Stop.CONVERGED if self.converged[0] else unfinished, self.hessians[0])
 
 
 @np.errstate(all="ignore")
@@ -53,78 +56,73 @@ def levenberg_marquardt(
 ) -> Runs:
     runs = np.arange(len(starts))
     points, here = starts, linearize(starts, runs)
-    ends = Runs(starts.copy(), np.full(len(runs), np.inf), np.zeros(len(runs), bool), [])
-    damping, scale = np.full(len(runs), settings.damping), np.zeros_like(starts)
-    bounded = bool(np.isfinite(bounds.low).any() or np.isfinite(bounds.high).any())
-    _record(ends.steps, points, here)
-    usable = _is_finite(here)
-    done = ~usable
+    ends = Runs(starts.copy(), here.cost.copy(), here.hessian.copy(), np.zeros(len(runs), bool), [])
+    damping, scale = np.full((len(runs), 1), settings.damping), np.zeros_like(starts)
+    way = [(points[0], here.cost[0], here.gradient[0])]
     for _ in range(settings.max_iterations):
-        if done.any():
-            finished = done & usable
-            _finish(ends, runs[finished], points[finished], here.cost[finished], converged=True)
-            if done.all():
-                return ends
-            keep = np.flatnonzero(~done)
-            runs, points, damping, scale, usable = (a[keep] for a in (runs, points, damping, scale, usable))
-            here, bounds = Quadratic(*(a[keep] for a in here)), bounds.rows(keep)
-        scale = np.maximum(scale, here.hessian.diagonal(axis1=1, axis2=2))
-        step = _step(
-            here, damping[:, None] * scale, is_free(points, here.gradient, bounds) if bounded else None
-        )
-        if settings.longest_move < np.inf:
-            step *= np.minimum(1, settings.longest_move / np.abs(step).max(axis=1, keepdims=True))
-        predicted = -np.vecdot(step, here.gradient + 0.5 * np.vecdot(here.hessian, step[:, None]))
-        trials = bounds.clip(points + step) if bounded else points + step
+        scale = np.maximum(scale, here.hessian.diagonal(0, 1, 2))
+        step, predicted = _step(points, here, damping * scale, bounds, settings)
+        going = predicted > np.maximum(settings.tolerance * here.cost, settings.good_enough)
+        if np.count_nonzero(going) < len(runs):
+            _finish(ends, runs, points, here, ~going)
+            if not going.any():
+                break
+            keep = np.flatnonzero(going)
+            runs, points, step, predicted, damping, scale = (
+                array[keep] for array in (runs, points, step, predicted, damping, scale)
+            )
+            here, bounds = Quadratic(*(array[keep] for array in here)), bounds.rows(keep)
+        trials = points + step if bounds.is_open else bounds.clip(points + step)
         there = linearize(trials, runs)
-        gain = here.cost - there.cost
-        better = (gain > 0) & _is_finite(there)
-        damping = _next_damping(damping, better, gain / predicted)
+        ratio = (here.cost - there.cost + 0 * there.hessian.trace(0, 1, 2)) / predicted  # NaN if not finite
+        better = ratio > 0
+        damping = _next_damping(damping, ratio, settings)
         points, here = _accept(better, trials, there, points, here)
-        done = ~(predicted > settings.tolerance * here.cost) | (here.cost <= settings.good_enough)
-        if runs[0] == 0 and better[0]:
-            _record(ends.steps, points, here)
-    _finish(ends, runs[usable], points[usable], here.cost[usable], done[usable])
+        if better[0] and runs[0] == 0:
+            way.append((points[0], here.cost[0], here.gradient[0]))
+    else:
+        _finish(ends, runs, points, here, False)
+    ends.steps.extend(Step(point.copy(), float(cost)).with_gradient(slope) for point, cost, slope in way)
     return ends
 
 
-def _is_finite(model: Quadratic) -> Array:
-    finite: Array = np.isfinite(model.cost + model.hessian.trace(axis1=1, axis2=2))
-    return finite
-
-
-def _step(model: Quadratic, damping: Array, free: Array | None) -> Array:
-    if free is None:
+def _step(
+    points: Array, model: Quadratic, damping: Array, bounds: Bounds, settings: MarquardtSettings
+) -> tuple[Array, Array]:
+    """The step, and the gain that the quadratic model predicts for it."""
+    count, n = points.shape
+    if bounds.is_open:
         matrix, gradient = model.hessian.copy(), model.gradient
     else:
+        free = is_free(points, model.gradient, bounds)
         matrix, gradient = model.hessian * (free[:, None] & free[:, :, None]), model.gradient * free
-    n = gradient.shape[1]
-    matrix.reshape(-1, n * n)[:, :: n + 1] += damping + 1e-280
-    step: Array = -np.linalg.solve(matrix, gradient[:, :, None])[:, :, 0]
-    return step
+    matrix.reshape(count, -1)[:, :: n + 1] += damping + 1e-280
+    step = np.linalg.solve(matrix, -gradient[:, :, None])[:, :, 0]
+    slope, predicted = np.vecdot(step, gradient), np.vecdot(step, damping * step - gradient) / 2
+    if settings.longest_move == np.inf:
+        return step, predicted
+    share = np.minimum(1, settings.longest_move / np.abs(step).max(axis=1))
+    return step * share[:, None], share * (share * (predicted + slope) - slope)
 
 
-def _next_damping(damping: Array, better: Array, ratio: Array) -> Array:
+def _next_damping(damping: Array, ratio: Array, settings: MarquardtSettings) -> Array:
     miss = 2 * ratio - 1
-    factor = np.where(better, np.fmax(0.2, 1 - miss * miss * miss), 5.0)
-    next_damping: Array = np.maximum(damping * factor, LEAST_DAMPING)
+    factor = np.maximum(np.fmin(1 - miss * miss * miss, MOST_GROWTH), settings.most_relief)
+    next_damping: Array = np.maximum(damping * factor[:, None], LEAST_DAMPING)
     return next_damping
 
 
 def _accept(
     better: Array, trials: Array, there: Quadratic, points: Array, here: Quadratic
 ) -> tuple[Array, Quadratic]:
-    if not better.all():
+    if np.count_nonzero(better) < len(better):
         worse = np.flatnonzero(~better)
         for new, old in zip((trials, *there), (points, *here), strict=True):
             new[worse] = old[worse]
     return trials, there
 
 
-def _record(steps: list[Step], points: Array, model: Quadratic) -> None:
-    gradient = model.gradient[0]
-    steps.append(Step(points[0].copy(), float(model.cost[0]), np.nan, float(gradient @ gradient) ** 0.5))
-
-
-def _finish(ends: Runs, runs: Array, points: Array, costs: Array, converged: Array | bool) -> None:
-    ends.points[runs], ends.costs[runs], ends.converged[runs] = points, costs, converged
+def _finish(ends: Runs, runs: Array, points: Array, model: Quadratic, converged: Array | bool) -> None:
+    finite = np.isfinite(model.cost + model.hessian.trace(0, 1, 2))
+    ends.points[runs], ends.hessians[runs] = points, model.hessian
+    ends.costs[runs], ends.converged[runs] = np.where(finite, model.cost, np.inf), converged & finite

@@ -1,5 +1,6 @@
 """What every solver gives back: the best point, the way there, and why it stopped."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -47,15 +48,19 @@ class Step(NamedTuple):
     rate: float = np.nan
     gradient_norm: float = np.nan
 
+    def with_gradient(self, gradient: Array) -> "Step":
+        return self._replace(gradient_norm=float(gradient @ gradient) ** 0.5)
+
 
 @dataclass(frozen=True)
 class Outcome:
     steps: list[Step]
     stop: Stop
+    hessian: Array | None = None  # at the best point, if the method has it
 
     @property
     def best(self) -> Step:
-        return min(self.steps, key=lambda step: np.inf if np.isnan(step.cost) else step.cost)
+        return min(self.steps, key=lambda step: math.inf if math.isnan(step.cost) else step.cost)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,10 @@ from rfopt.circuit.stages import Element
 from rfopt.grammar import Style
 from rfopt.matching.problem import Problem
 
+# With absolute paths. Data that came from Python goes by its name.
+PLAIN = Style(with_units=False, file_name=lambda data: str(data.path or data.name))
+WITH_UNITS = replace(PLAIN, with_units=True)
+
 
 def path_from(folder: Path, path: Path) -> str:
     """Relative where there is such a path; on Windows, another drive has none."""
@@ -19,9 +23,7 @@ def path_from(folder: Path, path: Path) -> str:
 
 
 def network_grammar(network: Sequence[Element]) -> list[Any]:
-    """With plain SI numbers and absolute paths. Data that came from Python goes by its name."""
-    style = Style(with_units=False, file_name=lambda data: str(data.path or data.name))
-    return [element.to_grammar(style) for element in network]
+    return [element.to_grammar(PLAIN) for element in network]
 
 
 def spec_text(problem: Problem, folder: Path, heading: str, saved_as: Mapping[int, str] | None = None) -> str:
@@ -53,6 +55,7 @@ def yaml_text(written: Mapping[str, Any]) -> str:
 
     depths = {"network": 2, "goals": 2, "parts": 1}
     yaml, text = YAML(), io.StringIO()
+    yaml.brace_single_entry_mapping_in_flow_sequence = True
     yaml.width = 10_000
     yaml.indent(sequence=4, offset=2)
     yaml.dump({key: styled(value, depths.get(key, 0)) for key, value in written.items()}, text)

@@ -1,0 +1,1 @@
+"""Formulas, built-in models and equivalent circuits, fitted by the solvers that tune networks."""

@@ -1,0 +1,73 @@
+"""Coordinates in which a fit is well scaled, whether a parameter is 2e-14 or 2.4e9 give or take 1e3."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.fitting.objective import Objective
+from rfopt.parameters import Bounds
+
+# A unit step of a coordinate should move the model by about the data's own spread. Outside these
+# ratios, finite differences lose digits: to rounding below, and to curvature above.
+TOO_FINE, TOO_COARSE = 1e-4, 100.0
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """point = origin + x * scale. A `scale` that is a matrix mixes the axes, and then bounds are only
+    clipped to.
+    """
+
+    origin: Array
+    scale: Array
+
+    def outward(self, x: Array) -> Array:
+        points: Array = self.origin + (x * self.scale if self.scale.ndim == 1 else x @ self.scale)
+        return points
+
+    def around(self, objective: Objective) -> Objective:
+        """The objective in this frame, where the origin is at zero."""
+        model, data, to_values, inner = objective.model, objective.data, objective.to_values, objective.bounds
+        if inner.is_open:
+            return Objective(model, data, lambda x: to_values(self.outward(x)), inner)
+        return Objective(model, data, lambda x: to_values(inner.clip(self.outward(x))), self._inward(inner))
+
+    def _inward(self, bounds: Bounds) -> Bounds:
+        if self.scale.ndim > 1 or not self.scale.all():
+            return Bounds(np.full(len(self.scale), -np.inf), np.full(len(self.scale), np.inf))
+        return Bounds((bounds.low - self.origin) / self.scale, (bounds.high - self.origin) / self.scale)
+
+
+class RelativeFrame(Frame):
+    """Where `scale` is zero, point = origin * exp(x)."""
+
+    def outward(self, x: Array) -> Array:
+        return np.where(self.scale == 0, self.origin * np.exp(x), super().outward(x))
+
+
+def first_frame(start: Array, bounds: Bounds, logarithmic: Array) -> Frame:
+    width = bounds.high - bounds.low
+    size = np.where(start != 0, np.abs(start), np.where((width > 0) & (width < np.inf), width, 1.0))
+    return Frame(start, np.where(logarithmic, 1.0, size))
+
+
+def reach(hessian: Array, spread: float) -> Array:
+    """How far a unit step of each coordinate moves the model, over the data's spread."""
+    return np.sqrt(hessian.diagonal() / 2) / spread
+
+
+def is_well_scaled(reaches: Array, logarithmic: Array) -> bool:
+    return bool((((reaches > TOO_FINE) | logarithmic) & (reaches < TOO_COARSE)).all())
+
+
+def rescaled(frame: Frame, origin: Array, reaches: Array, logarithmic: Array, even: bool = False) -> Frame:
+    """Mends the scales that are off. With `even`, all are given a reach of one, which suits a descent."""
+    wanted = (
+        1.0
+        if even
+        else np.where(reaches > TOO_COARSE, 1.0, np.maximum(reaches, np.where(reaches < TOO_FINE, 1e-2, 0)))
+    )
+    factor = np.where(np.isfinite(reaches), np.clip(wanted / (reaches + 1e-300), 1e-30, 1e6), 1e-6)
+    scale = frame.scale * factor
+    return Frame(origin, np.where(logarithmic, np.minimum(scale, 1.0), scale))

@@ -1,0 +1,121 @@
+"""From what the user passed as model and data, to a `Model` and its `Data`."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from rfopt.errors import InputError, quoted, suggestion
+from rfopt.fitting.built_in import BUILT_IN, MOST_DEGREE
+from rfopt.fitting.circuits import READY_MADE
+from rfopt.fitting.data import Data, column_names, from_arrays, from_table, input_names
+from rfopt.fitting.formula import Formula, parse_formula
+from rfopt.fitting.model import Model, function_inputs, function_model
+from rfopt.grammar import integer
+from rfopt.measured.table import Table
+
+Curve = Formula | Callable[..., Any] | str  # the text is a built-in model's name
+
+
+def read_curve(model: object, degree: int | None) -> tuple[Curve, int | None]:
+    """`polynomial 3` carries its own degree."""
+    if callable(model):
+        return model, None
+    if not isinstance(model, str):
+        raise InputError("a model is a formula, a built-in model's name, a function or a circuit.")
+    named = re.fullmatch(r"([a-z]{4,}(?:-rlc)?)(?:[ :=(]*([0-9]+)\)?)?", model.strip().lower())
+    if not named or (named[2] and named[1] != "polynomial"):
+        return parse_formula(model), None
+    if named[1] not in BUILT_IN:
+        raise InputError(f"{quoted(model)} is not a model. {suggestion(model, [*BUILT_IN, *READY_MADE])}")
+    degree = integer(0, MOST_DEGREE).read(named[2], Path()) if named[2] else degree
+    if (degree is None) == (named[1] == "polynomial"):
+        raise InputError("a polynomial, and no other model, needs a degree. Write it like 'polynomial 3'.")
+    return named[1], degree
+
+
+def model_of(curve: Curve, data: Data, degree: int | None, start: Mapping[str, float]) -> Model:
+    if isinstance(curve, Formula):
+        return curve.model(list(data.x))
+    if isinstance(curve, str):
+        if any(x.dtype.kind == "c" for x in (data.y, *data.x.values())):
+            raise InputError(f"the model {curve} is for real data. Write a formula for complex data.")
+        return BUILT_IN[curve](data) if degree is None else BUILT_IN[curve](data, degree)
+    return function_model(curve, data.x, start)
+
+
+def array_data(curve: Curve, x: Any, y: Any, weights: Any) -> Data:
+    """`y` and `weights` are arrays, or the names of columns of `x`."""
+    if y is None:
+        raise InputError("there is no y. Pass the values to fit, or the name of their column.")
+    columns = column_names(x)
+    taken = [name for name in (y, weights) if isinstance(name, str)]
+    for name in taken:
+        if name not in columns:
+            raise InputError(f"there is no column {quoted(name)}. {suggestion(name, columns)}")
+    y, weights = (x[value] if isinstance(value, str) else value for value in (y, weights))
+    columns = [name for name in columns if name not in taken]
+    if not columns:
+        raise InputError("there is no input column. Add one to x.")
+    inputs = (
+        columns
+        if isinstance(curve, str)
+        else curve.inputs(columns)
+        if isinstance(curve, Formula)
+        else function_inputs(curve, columns)
+    )
+    return from_arrays(x if inputs[0] in columns else x[columns[0]], inputs, y, weights)
+
+
+def table_data(curve: Curve, table: Table, x: Sequence[str], y: Sequence[str], weights: str | None) -> Data:
+    """By default the output is the last column of numbers, and the inputs are those that the model names."""
+    weight = None if weights is None else table.index(weights)
+    inputs = dict(_named_input(table, text) for text in x)
+    spare = [k for k in table.numeric if k != weight and k not in inputs.values()]
+    if not inputs and isinstance(curve, Formula):
+        inputs = {name: k for k in spare for name in input_names(table, k) if name in curve.names}
+    outputs = [table.index(name) for name in y] or _output(
+        curve, table, [k for k in spare if k not in inputs.values()]
+    )
+    if len(outputs) > 2:
+        raise InputError("y is one column, or two for a real and an imaginary part.")
+    inputs = inputs or dict(_named_input(table, str(k + 1), k) for k in spare if k not in outputs)
+    if not inputs or set(inputs.values()) & set(outputs):
+        raise InputError(f"{table.path.name} needs an input column and a different output column. Name both.")
+    if isinstance(curve, Formula):
+        inputs = _as_the_formula_calls_them(curve, table, inputs)
+    return from_table(table, inputs, outputs, weight)
+
+
+def _named_input(table: Table, text: str, index: int | None = None) -> tuple[str, int]:
+    """`t=Time (s)` gives the column a name for the formula."""
+    alias, mark, column = text.partition("=")
+    if mark and alias.strip().isidentifier() and text not in table.names:
+        return alias.strip(), table.index(column)
+    index = table.index(text) if index is None else index
+    return input_names(table, index)[1] if table.has_header else f"x{index + 1}", index
+
+
+def _output(curve: Curve, table: Table, spare: list[int]) -> list[int]:
+    stated = curve.output if isinstance(curve, Formula) else ""
+    if named := [k for k in spare if (stated or "y") in input_names(table, k)]:
+        return named[:1]
+    if stated not in ("", "y"):
+        return [table.index(stated)]
+    if len(spare) > 2 and curve not in ("linear", "logistic"):
+        names = ", ".join(table.names[k] for k in spare)
+        raise InputError(
+            f"{table.path.name} has several columns: {names}. Name the input and the output (--x, --y)."
+        )
+    return spare[-1:]
+
+
+def _as_the_formula_calls_them(formula: Formula, table: Table, inputs: dict[str, int]) -> dict[str, int]:
+    known = {
+        name: k
+        for own, k in inputs.items()
+        for name in (own, *input_names(table, k))
+        if name in formula.names
+    }
+    used = formula.inputs(list(known or inputs))
+    return known or dict(zip(used, inputs.values(), strict=True))

@@ -1,0 +1,205 @@
+"""Runs the chosen method on a fit's objective, in a frame that suits it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rfopt.arrays import Array, chunks
+from rfopt.fitting import frame as frames
+from rfopt.fitting.frame import Frame, RelativeFrame
+from rfopt.fitting.objective import Objective
+from rfopt.fitting.restarts import promising_points
+from rfopt.fitting.settings import FitSettings
+from rfopt.fitting.uncertainty import Spectrum, spectrum
+from rfopt.parameters import Space
+from rfopt.solvers.gradient_descent import DescentSettings, gradient_descent
+from rfopt.solvers.levenberg_marquardt import MarquardtSettings, levenberg_marquardt
+from rfopt.solvers.newton import newton
+from rfopt.solvers.outcome import Cost, Outcome, Step, Stop
+from rfopt.solvers.stochastic_descent import stochastic_descent
+
+TOLERANCE = 1e-11
+USUAL_ITERATIONS = {"gradient-descent": 10_000, "stochastic-gradient-descent": 500}
+PATIENCE = 60  # iterations
+RESCALINGS = 4
+WARM_UP_POINTS = 4000
+MOST_BATCHES = 100  # in one pass of a stochastic descent
+SEPARATED = 1e-7  # a log loss this small has no optimum to reach
+BETTER = 0.999  # another start must beat the user's by more than rounding
+
+
+@dataclass(frozen=True, eq=False)
+class Minimum:
+    """`spectrum` is in the coordinates of `frame`, and None if the cost is not finite."""
+
+    point: Array
+    cost: float
+    stop: Stop
+    steps: list[Step]
+    frame: Frame
+    spectrum: Spectrum | None
+
+
+class Minimizer:
+    def __init__(self, objective: Objective, space: Space, settings: FitSettings) -> None:
+        self.objective, self.space, self.settings = objective, space, settings
+        y = objective.data.y
+        size = float(np.vdot(y, y).real / len(y)) ** 0.5
+        is_classifier = objective.model.is_classifier
+        self.spread = 0.35 if is_classifier else max(float(y.std()), 1e-6 * size) or 1.0
+        self.good_enough = SEPARATED if is_classifier else (4e-16 * size) ** 2
+        self.is_marquardt = settings.method in ("auto", "levenberg-marquardt")
+        self.iterations = settings.max_iterations or USUAL_ITERATIONS.get(settings.method, 1000)
+
+    def run(self, start: Array) -> Minimum:
+        if self.settings.method != "auto":
+            return self.from_start(start)
+        data = self.objective.data
+        if len(data) > 5 * WARM_UP_POINTS and self.objective.model.pointwise:
+            rough = Minimizer(self.objective.on(data.thinned(WARM_UP_POINTS)), self.space, self.settings).run(
+                start
+            )
+            return _joined(rough, self.from_start(rough.point))
+        best = self._persistently(start)
+        if self._is_doubtful(best):
+            for point in promising_points(self.objective, self.space, best.point, self.settings.seed):
+                rival = self._persistently(point)
+                finishes = rival.stop is Stop.CONVERGED and best.stop is not Stop.CONVERGED
+                if (
+                    not rival.cost >= best.cost * (1 + 1e-9 if finishes else BETTER) - self.good_enough * 1e4
+                    and rival.spectrum
+                ):
+                    best = _joined(best, rival)
+        return best
+
+    def _persistently(self, start: Array) -> Minimum:
+        """A run that crawls is usually in a valley where an amplitude must fall by decades as another value
+        moves. Such a valley is nearly straight in the logarithms, so the run goes on in those for a while.
+        """
+        if self.settings.max_iterations:
+            return self.from_start(start)
+        found = self.from_start(start, PATIENCE)
+        if found.stop is not Stop.MAX_ITERATIONS:
+            return found
+        frame = RelativeFrame(found.point, np.where(self.space.logarithmic, 1.0, 0.0))
+        detour = self._outward(self._solve(frame.around(self.objective), 4 * PATIENCE), frame)
+        found = replace(found, steps=found.steps + detour[1:])
+        return _joined(found, self.from_start(detour[-1].point))
+
+    def _is_doubtful(self, found: Minimum) -> bool:
+        """Whether another start might do better: signs are a poor fit, or residuals with a shape."""
+        model, data = self.objective.model, self.objective.data
+        if model.is_convex:
+            return False
+        if found.stop is not Stop.CONVERGED or not found.spectrum or len(found.spectrum.blind):
+            return True
+        if found.cost <= 1e-20 * self.spread**2:
+            return False
+        if (
+            not all(parameter.start_given for parameter in self.space.parameters)
+            or found.cost > self.spread**2 / 2
+        ):
+            return True
+        errors = model(data.x, self.objective.to_values(found.point[None]))[0] - data.y
+        errors = errors[np.argsort(next(iter(data.x.values())), kind="stable")]
+        return bool(np.vdot(errors[1:], errors[:-1]).real > 0.7 * np.vdot(errors, errors).real)
+
+    def from_start(self, start: Array, iterations: int | None = None) -> Minimum:
+        """Solves, and solves on if the scales turn out to have been wrong or the axes too skew."""
+        logarithmic, steps = self.space.logarithmic, list[Step]()
+        frame, most = self._starting_frame(start), iterations or self.iterations
+        for _ in range(RESCALINGS):
+            framed = frame.around(self.objective)
+            outcome = self._solve(framed, most - len(steps[1:]))
+            steps += self._outward(outcome, frame)[1 if steps else 0 :]
+            x, cost = outcome.best[:2]
+            point = self.objective.bounds.clip(frame.outward(x))
+            hessian = framed.linearize(x[None]).hessian[0] if outcome.hessian is None else outcome.hessian
+            if not np.isfinite(cost + hessian.trace()):
+                return Minimum(point, np.inf, Stop.NOT_FINITE, steps, frame, None)
+            found = Minimum(
+                point, cost, outcome.stop, steps, frame, spectrum(framed, x, hessian, self.spread)
+            )
+            size = np.maximum(np.abs(x), 1)
+            reaches = frames.reach(hessian, self.spread) * size
+            if (
+                frames.is_well_scaled(reaches, logarithmic)
+                or not self.is_marquardt
+                or outcome.stop is not Stop.CONVERGED
+            ):
+                break
+            frame = frames.rescaled(Frame(point, frame.scale * size), point, reaches, logarithmic)
+        return self._straightened(found) if self.is_marquardt else found
+
+    def _starting_frame(self, start: Array) -> Frame:
+        logarithmic = self.space.logarithmic
+        if self.settings.learning_rate:  # a fixed rate acts on the values as they are written
+            return Frame(start, np.ones(len(start)))
+        frame = frames.first_frame(start, self.objective.bounds, logarithmic)
+        if self.is_marquardt and start.all() and not logarithmic.any():
+            return frame
+        for _ in range(RESCALINGS):
+            hessian = frame.around(self.objective).linearize(np.zeros((1, len(start)))).hessian[0]
+            reaches = frames.reach(hessian, self.spread)
+            if (
+                not self.objective.model.is_convex
+            ):  # a slope of zero may only mean that another value starts at zero
+                reaches = np.where(reaches < frames.TOO_FINE, 1.0, reaches)
+            frame = frames.rescaled(frame, start, reaches, logarithmic, even=not self.is_marquardt)
+            if frames.is_well_scaled(reaches, logarithmic):
+                break
+        return frame
+
+    def _straightened(self, found: Minimum) -> Minimum:
+        """A long, thin valley is lost in normal equations. Along its own axes it is a round bowl."""
+        axes = found.spectrum
+        if not axes or not axes.is_ill_conditioned or len(axes.blind) or self.objective.model.is_classifier:
+            return found
+        frame = Frame(found.point, axes.directions * found.frame.scale * self.spread)
+        outcome = self._solve(
+            frame.around(self.objective),
+            self.settings.max_iterations - len(found.steps[1:]) if self.settings.max_iterations else PATIENCE,
+        )
+        if not outcome.best.cost < found.cost:
+            return found
+        steps = self._outward(outcome, frame)
+        return replace(
+            found,
+            point=steps[-1].point,
+            cost=outcome.best.cost,
+            stop=outcome.stop,
+            steps=found.steps + steps[1:],
+        )
+
+    def _outward(self, outcome: Outcome, frame: Frame) -> list[Step]:
+        points = self.objective.bounds.clip(frame.outward(np.array([step.point for step in outcome.steps])))
+        return [Step(point, *step[1:]) for point, step in zip(points, outcome.steps, strict=True)]
+
+    def _solve(self, framed: Objective, most: int) -> Outcome:
+        settings, start = self.settings, np.zeros(framed.bounds.low.shape)
+        if self.is_marquardt:
+            damping = 1e-9 if framed.model.is_convex else 1e-5
+            marquardt = MarquardtSettings(most, TOLERANCE, self.good_enough, damping, most_relief=0.03)
+            return levenberg_marquardt(framed.linearize, start[None], framed.bounds, marquardt).first
+        descent = DescentSettings(most, settings.learning_rate, TOLERANCE, self.good_enough)
+        if settings.method == "stochastic-gradient-descent":
+            return self._stochastic(framed, start, replace(descent, tolerance=1e-6))
+        return (newton if settings.method == "newton" else gradient_descent)(
+            framed.cost, start, framed.bounds, descent
+        )
+
+    def _stochastic(self, framed: Objective, start: Array, settings: DescentSettings) -> Outcome:
+        random, data, size = np.random.default_rng(self.settings.seed), framed.data, self.settings.batch_size
+
+        def draw_pass() -> Sequence[Cost]:
+            rows = random.choice(len(data), min(len(data), MOST_BATCHES * size), replace=False)
+            batches = np.array_split(rows, len(chunks(len(rows), 1, size)))
+            return [framed.on(data.rows(batch)).cost for batch in batches]
+
+        first_rate = 0.5 / (framed.linearize(start[None]).hessian[0].trace() + 1e-100)
+        return stochastic_descent(framed.cost, draw_pass, start, framed.bounds, settings, first_rate)
+
+
+def _joined(earlier: Minimum, later: Minimum) -> Minimum:
+    return replace(later, steps=earlier.steps + later.steps)

@@ -1,0 +1,105 @@
+"""A model on its data, as the functions that the solvers take.
+
+The data is walked in pieces, and only sums are kept, so memory does not grow with the points.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+
+import numpy as np
+
+from rfopt.arrays import Array, chunks, in_chunks
+from rfopt.errors import InputError
+from rfopt.fitting.data import Data
+from rfopt.fitting.model import Model
+from rfopt.parameters import Bounds
+from rfopt.solvers.differences import Quadratic, gauss_newton, jacobian
+
+PIECE = 2048  # points
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """The cost is the weighted mean squared error, or for a classifier the mean log loss."""
+
+    model: Model
+    data: Data
+    to_values: Callable[[Array], Array]
+    bounds: Bounds
+
+    def on(self, data: Data) -> "Objective":
+        return replace(self, data=data)
+
+    def _pieces(self) -> Iterator[tuple[Data, Array | float]]:
+        """Each piece of the data, with its points' shares of the cost."""
+        data = self.data
+        total = len(data) if data.weights is None else data.weights.sum()
+        whole = len(data) <= PIECE or not self.model.pointwise
+        for piece in [data] if whole else map(data.rows, chunks(len(data), 1, PIECE)):
+            yield piece, (1 if piece.weights is None else piece.weights) / total
+
+    def _errors(self, piece: Data, points: Array) -> Array:
+        """Model less data, with real and imaginary parts side by side. For a classifier, the log odds."""
+
+        def errors(rows: Array) -> Array:
+            predicted = self.model(piece.x, self.to_values(rows))
+            if self.model.is_classifier:
+                return predicted
+            if predicted.dtype.kind == "c" and piece.y.dtype.kind != "c":
+                raise InputError(
+                    "the model is complex and the data is real. Take abs() or real() in the model."
+                )
+            found: Array = predicted - piece.y
+            return np.ascontiguousarray(found).view(float) if found.dtype.kind == "c" else found
+
+        return in_chunks(errors, points, len(piece) // 2)
+
+    def cost(self, points: Array) -> Array:
+        def piece_cost(piece: Data, share: Array | float) -> Array:
+            def of(rows: Array) -> Array:
+                errors = self._errors(piece, rows)
+                losses = _log_loss(errors, piece.y) if self.model.is_classifier else errors * errors
+                total: Array = (losses * _per_error(share, piece)).sum(axis=1)
+                return total
+
+            return in_chunks(of, points, len(piece) // 2)
+
+        return reduce(np.add, (piece_cost(*piece) for piece in self._pieces()))
+
+    def weighted(self, points: Array) -> Iterator[tuple[Array, Array, Array | None]]:
+        """For each piece: residuals and slopes that make the Gauss-Newton model, and the log loss if any."""
+        for piece, share in self._pieces():
+            errors, slopes = jacobian(partial(self._errors, piece), points, self.bounds, central=True)
+            if self.model.is_classifier:
+                # Weighted by p (1 - p), this is the exact Hessian of the log loss.
+                chance = probability(errors)
+                root = np.sqrt(share * (chance * probability(-errors) + 1e-200) / 2)
+                loss = (_log_loss(errors, piece.y) * share).sum(axis=1)
+                yield (chance - piece.y) * share / (2 * root), slopes * root[:, None], loss
+            else:
+                root = np.sqrt(_per_error(share, piece))
+                yield errors * root, slopes * root, None
+
+    def linearize(self, points: Array, runs: Array | None = None) -> Quadratic:
+        total = None
+        for residuals, slopes, loss in self.weighted(points):
+            piece = gauss_newton(residuals, slopes)
+            piece = piece if loss is None else piece._replace(cost=loss)
+            total = piece if total is None else Quadratic(*map(np.add, total, piece))
+        assert total is not None
+        return total
+
+
+def _per_error(share: Array | float, piece: Data) -> Array | float:
+    return np.repeat(share, 2) if piece.y.dtype.kind == "c" and np.ndim(share) else share
+
+
+def probability(log_odds: Array) -> Array:
+    chance: Array = np.exp(-np.logaddexp(0, -log_odds))
+    return chance
+
+
+def _log_loss(log_odds: Array, classes: Array) -> Array:
+    loss: Array = np.logaddexp(0, (1 - 2 * classes) * log_odds)
+    return loss

@@ -1,0 +1,65 @@
+"""Other starts for a fit that has no good one."""
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.fitting.data import Data
+from rfopt.fitting.frame import Frame
+from rfopt.fitting.objective import Objective
+from rfopt.parameters import Space
+from rfopt.solvers.levenberg_marquardt import MarquardtSettings, levenberg_marquardt
+
+SCOUT = MarquardtSettings(max_iterations=50, tolerance=1e-6)
+SCOUT_POINTS = 250
+WORK = 6e5  # runs times points times parameters, per iteration
+SIFTED = 8  # starts drawn for each one that is run
+FINALISTS = 3
+
+
+def promising_points(objective: Objective, space: Space, found: Array, seed: int) -> list[Array]:
+    """The best few ends of a batch of runs. Of equal ones, that nearest the start comes first."""
+    if objective.model.pointwise:
+        objective = objective.on(objective.data.thinned(SCOUT_POINTS))
+    count = int(np.clip(WORK / (len(objective.data) * len(space) ** 1.5), 4, 160))
+    drawn = _draw(space, found, objective.data, SIFTED * count, np.random.default_rng(seed))
+    order = np.argsort(objective.cost(drawn))
+    starts = np.vstack([drawn[order[: count // 2]], drawn[np.sort(order[count // 2 :])[: count // 2]]])
+    # In a frame this fine, every step of the finite differences is relative to its own value.
+    frame = Frame(
+        np.zeros(len(space)), np.where(space.logarithmic, 1.0, np.abs(starts).min(axis=0) * 1e-3 + 1e-100)
+    )
+    framed = frame.around(objective)
+    runs = levenberg_marquardt(framed.linearize, starts / frame.scale, framed.bounds, SCOUT)
+    ends = objective.bounds.clip(frame.outward(runs.points))
+    distance = np.linalg.norm((ends - space.start) / (np.abs(ends) + np.abs(space.start) + 1e-300), axis=1)
+    rank = np.round(np.log(runs.costs / (runs.costs.min() + 1e-300) + 1e-300), 2)
+    order = np.lexsort((distance, rank))
+    best_of_rank = order[np.unique(rank[order], return_index=True)[1]]
+    return [ends[k] for k in best_of_rank[:FINALISTS] if np.isfinite(runs.costs[k])]
+
+
+def _draw(space: Space, found: Array, data: Data, count: int, random: np.random.Generator) -> Array:
+    shape = (count, len(space))
+    given = np.array([parameter.start_given for parameter in space.parameters])
+    centre = np.where(random.random((count, 1)) < 0.75, space.start, found)
+    shake = random.standard_normal(shape) * np.exp(random.uniform(np.log(0.1), np.log(4), (count, 1)))
+    near = np.where(space.logarithmic, centre + shake, centre * np.exp(shake))
+    afresh = ~space.logarithmic & (random.random(shape) < np.where(given & (space.start != 0), 0.05, 0.9))
+    starts = np.where(afresh, _from_the_data(data, shape, random), near)
+    low, high = space.bounds.low, space.bounds.high
+    inside = np.where(np.isfinite(high - low), low + (high - low) * random.random(shape), centre)
+    return np.where((low <= starts) & (starts <= high), starts, inside)
+
+
+def _from_the_data(data: Data, shape: tuple[int, int], random: np.random.Generator) -> Array:
+    """A parameter is usually a place, a width or a rate along an input, a height, a slope, or about one."""
+    y = np.abs(data.y) if np.iscomplexobj(data.y) else data.y
+    height = np.ptp(y) or 1.0
+    sizes, places = [1.0, height, height], [y]
+    for x in map(np.real, data.x.values()):
+        width = np.ptp(x) or 1.0
+        sizes += [width / 5, 3 / width, 30 / width, height / width]
+        places.append(x)
+    scattered = random.choice(sizes, shape) * np.exp(random.standard_normal(shape))
+    signed = np.where(random.random(shape) < 0.15, -scattered, scattered)
+    return np.where(random.random(shape) < 0.25, random.choice(np.concatenate(places), shape), signed)
