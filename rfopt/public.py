@@ -1,12 +1,14 @@
 """Every name that `import rfopt` offers."""
 
 from rfopt.api.fitting import FitResult, fit
-from rfopt.api.matching import MatchResult, check, match
+from rfopt.api.inspecting import InspectResult, inspect
+from rfopt.api.matching import Interrupted, MatchResult, check, match
 from rfopt.circuit.elements import Series, Shunt, Transformer
 from rfopt.circuit.lines import Line, Stub
 from rfopt.circuit.lumped import Capacitor, Capacitors, Inductor, Inductors, Resistor, Resistors
 from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.parts import InParallel, InSeries
+from rfopt.circuit.search import Search
 from rfopt.circuit.terminations import Measured
 from rfopt.errors import InputError
 from rfopt.matching.goals import Goal
@@ -23,6 +25,8 @@ __all__ = [
     "Inductor",
     "Inductors",
     "InputError",
+    "InspectResult",
+    "Interrupted",
     "Line",
     "MatchResult",
     "Measured",
@@ -31,6 +35,7 @@ __all__ = [
     "Problem",
     "Resistor",
     "Resistors",
+    "Search",
     "Series",
     "Shunt",
     "Solver",
@@ -39,5 +44,6 @@ __all__ = [
     "Tuned",
     "check",
     "fit",
+    "inspect",
     "match",
 ]

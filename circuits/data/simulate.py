@@ -32,3 +32,6 @@ f = np.linspace(2e9, 3e9, 201)
 write_load(
     "chip_2g4.s1p", "a 2.4 GHz chip antenna", f, with_feed(f, resonator(f, 14, 2.56e9, 14), 0.4e-9, 0.5e-12)
 )
+f = np.linspace(0.6e9, 2.2e9, 641)
+two_modes = 1 / (1 / resonator(f, 16, 0.93e9, 13) + 1 / resonator(f, 30, 1.93e9, 9))
+write_load("dual_band.s1p", "a dual-band cellular antenna", f, with_feed(f, two_modes, 1.5e-9, 0.6e-12))

@@ -1,17 +1,16 @@
 """`match` and `check`."""
 
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rfopt.api.opening import Spec, open_spec
 from rfopt.api.shown import Run, Solved
 from rfopt.circuit.elements import Network
-from rfopt.grammar import read_node
+from rfopt.errors import InputError
 from rfopt.matching import solve, traces
-from rfopt.matching.problem import Problem, Solver
 from rfopt.matching.result import Match
 from rfopt.matching.tuning import Progress
 from rfopt.report.facts import Facts
@@ -20,13 +19,10 @@ from rfopt.report.match_facts import match_facts
 from rfopt.report.match_files import MATCH_COST, match_files
 from rfopt.report.match_json import match_document
 from rfopt.report.touchstone import skrf_network
-from rfopt.solvers.outcome import History
-from rfopt.spec.document import Document, read_document
+from rfopt.solvers.outcome import History, Stop
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-Spec = str | os.PathLike[str] | Mapping[str, Any] | Problem
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,7 +56,24 @@ class MatchResult(Solved):
 
     @property
     def title(self) -> str:
-        return self.spec_path.name if self.spec_path else ""
+        files = [data.name for data in self.details.problem.measurements()]
+        return self.spec_path.name if self.spec_path else next(iter(files), "")
+
+    @property
+    def alternatives(self) -> list["MatchResult"]:
+        """A search's best design for each count of parts, from none upward."""
+        return [
+            replace(self, details=replace(self.details, design=design))
+            for design in self.details.alternatives
+        ]
+
+    def pick(self, parts: int) -> "MatchResult":
+        """The alternative to which the search gave this many parts."""
+        by_size = {result.details.design.size: result for result in self.alternatives}
+        if parts not in by_size:
+            choices = f"Pick 0 to {max(by_size)}." if by_size else "Only a search has alternatives."
+            raise InputError(f"there is no design of {parts} parts to pick. {choices}")
+        return by_size[parts]
 
     def facts(self) -> Facts:
         return match_facts(self.details)
@@ -83,9 +96,11 @@ class MatchResult(Solved):
         return drawn(partial(draw_match, self.details, self.title), on_screen=True)
 
     def _run(self) -> Run:
-        landscape = self.details.landscape
+        course = self.details.design.course
         units = {change.name: change.unit for change in self.details.design.changes}
-        return Run(self.history, landscape.cost if landscape else None, self.values, units, MATCH_COST, True)
+        return Run(
+            self.history, course.over_values.cost if course else None, self.values, units, MATCH_COST, True
+        )
 
     def _files(self, folder: Path) -> Files:
         return match_files(self.details, self.title, folder)
@@ -94,29 +109,56 @@ class MatchResult(Solved):
         return [self.spec_path, *(data.path for data in self.details.problem.measurements())]
 
 
-def match(
-    spec: Spec, *, method: str | None = None, seed: int | None = None, progress: Progress | None = None
-) -> MatchResult:
-    """Tunes the network of a spec: a path, a mapping in the spec's grammar, or a `Problem`.
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C ended a search. `result` holds the best so far."""
 
-    `method` and `seed` take the place of the spec's. `progress` is called with a task and its
+    def __init__(self, result: MatchResult) -> None:
+        super().__init__()
+        self.result = result
+
+
+def match(
+    spec: Spec,
+    *,
+    band: Any = None,
+    goal: Any = None,
+    source: Any = None,
+    load: Any = None,
+    max_parts: int | None = None,
+    method: str | None = None,
+    seed: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    progress: Progress | None = None,
+) -> MatchResult:
+    """Tunes or finds the network of a spec: a path, a mapping in the spec's grammar, or a `Problem`.
+
+    Given only a load (a data file or a `skrf.Network`) and a `band`, it searches over realistic
+    parts. The other arguments take the place of the spec's own; `goal` is a return loss in dB, and
+    `overrides` sets any key, like {"parts.L.q": 30}. `progress` is called with a task and its
     finished share. Bad input raises `InputError`.
     """
-    document, problem = _open(spec)
-    chosen = {key: value for key, value in (("method", method), ("seed", seed)) if value is not None}
-    problem = replace(problem, solver=read_node(Solver, vars(problem.solver) | chosen, document.folder))
-    with document.placing_errors():
-        return MatchResult(solve.solve(problem, progress or solve.no_progress), document.path)
+    options = {"band": band, "goal": goal, "source": source, "load": load, "max_parts": max_parts}
+    opened = open_spec(spec, options | {"method": method, "seed": seed}, overrides)
+    with opened.document.placing_errors():
+        found = solve.solve(opened.problem, progress or solve.no_progress)
+    result = MatchResult(replace(found, is_assumed=opened.is_assumed), opened.document.path)
+    if found.run.stop is Stop.INTERRUPTED:
+        raise Interrupted(result)
+    return result
 
 
-def check(spec: Spec) -> MatchResult:
-    """Evaluates a design as written. A tuned value counts as its start."""
-    document, problem = _open(spec)
-    with document.placing_errors():
-        return MatchResult(solve.check(problem), document.path)
-
-
-def _open(spec: Spec) -> tuple[Document, Problem]:
-    document = read_document(Path(spec)) if isinstance(spec, str | os.PathLike) else Document(spec)
-    with document.placing_errors():
-        return document, read_node(Problem, document.data, document.folder)
+def check(
+    spec: Spec,
+    *,
+    band: Any = None,
+    goal: Any = None,
+    source: Any = None,
+    load: Any = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> MatchResult:
+    """Evaluates a design as written. A tuned value counts as its start. The arguments are those of
+    `match`.
+    """
+    opened = open_spec(spec, {"band": band, "goal": goal, "source": source, "load": load}, overrides)
+    with opened.document.placing_errors():
+        return MatchResult(solve.check(opened.problem), opened.document.path)

@@ -31,6 +31,10 @@ class MeasuredPart(Component, TwoTerminal):
     def measurement(self) -> Measurement:
         return self.file
 
+    @property
+    def is_capacitor(self) -> bool:
+        return bool(self._impedance(self.file.f[:2]).imag[-1] < 0)
+
     def measured_impedance(self, sweep: Sweep) -> Array:
         return sweep.once((self.file, self.fixture), lambda: self._impedance(sweep.f))
 

@@ -7,34 +7,79 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from rfopt import limits
 from rfopt.arrays import Array
 from rfopt.circuit.component import FILE, NO_VALUES, Batch, Sweep
 from rfopt.circuit.elements import components
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.parts import read_part
 from rfopt.errors import InputError
-from rfopt.grammar import NUMBER_OR_TEXT, Form, Style, plain_key, read_node, reference_to, write_node
+from rfopt.grammar import (
+    NUMBER_OR_TEXT,
+    Form,
+    Style,
+    integer,
+    plain_key,
+    quantity,
+    read_node,
+    reference_to,
+    write_node,
+)
 from rfopt.measured.files import is_network, names_data_file
 from rfopt.measured.measurement import CALIBRATION_NOISE, Measurement, impedance_of
 from rfopt.units import engineering, engineering_impedance, parse_impedance
 
+MOST_TURNS = 1e5  # of phase, that a port extension may take out
+
 
 @dataclass(frozen=True)
 class Measured(TwoTerminal):
-    """A measured termination."""
+    """A measured termination: one `port` of a file, with the others ended in their references.
+
+    `delay` is the one-way port extension to take out.
+    """
 
     file: Annotated[Measurement, FILE]
+    port: Annotated[int | None, integer(1, limits.PORTS)] = None
+    delay: Annotated[float | None, quantity("s", "any")] = None
 
     def check(self) -> None:
-        if self.file.ports > 1:
-            raise InputError(f"{self.file.name} has {self.file.ports} ports. Use a one-port file.")
+        file = self.file
+        if self.port is not None and self.port > file.ports:
+            raise InputError(f"{file.name} has no port {self.port}. Choose 1 to {file.ports}.", ("port",))
+        if self.port is None and any(
+            file.was_measured(k, k) or file.was_measured(k, 0) for k in range(1, file.ports)
+        ):
+            raise InputError(
+                f"{file.name} has {file.ports} ports. "
+                f"Write {{file: {file.name}, port: 1}} for the reflection of "
+                "one, or add 'fixture: series' if the file is a part between two ports."
+            )
+        if self._index and not file.was_measured(self._index, self._index):
+            raise InputError(
+                f"port {self.port} of {file.name} holds only zeros: it was not measured.", ("port",)
+            )
+        if self.delay and abs(self.delay) * file.span[1] > MOST_TURNS:
+            raise InputError(
+                f"a delay of {engineering(self.delay, 's')} is far too long. Write its unit, like 42 ps.",
+                ("delay",),
+            )
+
+    @property
+    def _index(self) -> int:
+        return (self.port or 1) - 1
+
+    @property
+    def reference(self) -> float:
+        return float(self.file.reference[self._index])
 
     def reflection(self, f: Array) -> Array:
         """Against the file's own reference."""
-        return self.file.at(f)
+        s = self.file.at(f, self._index, self._index)
+        return s * np.exp(4j * np.pi * f * self.delay) if self.delay else s
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
-        return impedance_of(self.reflection(sweep.f), self.file.reference[0])
+        return impedance_of(self.reflection(sweep.f), self.reference)
 
     def doubts(self, f: Array) -> list[str]:
         """A little |S11| above 1 at these frequencies is a warning, and a lot an error."""
@@ -56,7 +101,8 @@ Termination = complex | TwoTerminal
 
 
 def read_termination(written: object, folder: Path) -> Termination:
-    if isinstance(written, Measured) or (isinstance(written, Mapping) and "file" in map(plain_key, written)):
+    keys = set(map(plain_key, written)) if isinstance(written, Mapping) else set()
+    if isinstance(written, Measured) or (keys & {"file", "port", "delay"} and "fixture" not in keys):
         return read_node(Measured, written, folder)
     if isinstance(written, Mapping | TwoTerminal):
         return _fixed(read_part(written, folder))

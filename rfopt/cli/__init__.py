@@ -5,6 +5,7 @@ import click
 from rfopt import __version__
 from rfopt.cli.check import check
 from rfopt.cli.fit import fit
+from rfopt.cli.inspect import inspect
 from rfopt.cli.match import match
 
 
@@ -17,5 +18,5 @@ def main() -> None:
     """
 
 
-for command in (match, check, fit):
+for command in (match, check, inspect, fit):
     main.add_command(command)

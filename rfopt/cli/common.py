@@ -1,6 +1,7 @@
 """What the commands share: options, exit statuses, progress and output."""
 
 import json
+import re
 import sys
 import time
 import traceback
@@ -49,6 +50,30 @@ def command(run: Callable[..., int]) -> click.Command:
         sys.exit(status)
 
     return guarded
+
+
+def _bands(_: object, __: object, texts: tuple[str, ...]) -> list[str] | None:
+    # A comma between two digits is a decimal mark; any other parts two bands.
+    return [band for text in texts for band in re.split(r"(?<!\d),|,(?!\d)", text.strip("[]"))] or None
+
+
+band_option = click.option(
+    "--band", multiple=True, callback=_bands, help="Like 2400..2484MHz; repeat it for more."
+)
+
+
+def spec_options(run: Callable[..., int]) -> Callable[..., int]:
+    goal = click.option("--goal", metavar="DB", help="A return loss in dB, or METRIC=LIMIT, like vswr=2.")
+    source = click.option("--source", help="The source's impedance, like 12+5j, or its file.")
+    settings = click.option(
+        "--set",
+        "overrides",
+        multiple=True,
+        metavar="KEY=VALUE",
+        callback=assignments,
+        help="Overrides the spec, like parts.L.q=30.",
+    )
+    return band_option(goal(source(settings(run))))
 
 
 def picture_options(run: Callable[..., int]) -> Callable[..., int]:

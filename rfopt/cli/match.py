@@ -6,19 +6,38 @@ from typing import Any
 import click
 
 import rfopt
-from rfopt.cli.common import MET, MISSED, command, deliver, picture_options, progress_bar
+from rfopt.cli.common import (
+    INTERRUPTED,
+    MET,
+    MISSED,
+    command,
+    deliver,
+    picture_options,
+    progress_bar,
+    spec_options,
+)
 
 
 @command
 @click.argument("spec", type=click.Path(path_type=Path))
+@spec_options
+@click.option("--max-parts", "--parts", type=int, metavar="N", help="The most parts that a search may use.")
+@click.option("--pick", type=int, metavar="N", help="Take a search's best design of N parts.")
 @click.option("--method", help="auto, gradient-descent, levenberg-marquardt or minimax.")
 @click.option("--seed", type=int, help="The same seed gives the same result.")
 @picture_options
 def match(
-    spec: Path, method: str | None, seed: int | None, out: Path | None, as_json: bool, **pictures: Any
+    spec: Path, pick: int | None, out: Path | None, as_json: bool, surface: Any, animate: bool, **options: Any
 ) -> int:
-    """Tune the network of a spec. Results go to results/NAME/."""
-    with progress_bar() as progress:
-        result = rfopt.match(spec, method=method, seed=seed, progress=progress)
-    deliver(result, out, as_json, spec.stem, **pictures)
+    """Tune or find a network. SPEC is a YAML spec, or a load's file with --band. Results go to
+    results/NAME/.
+    """
+    try:
+        with progress_bar() as progress:
+            result = rfopt.match(spec, progress=progress, **options)
+    except rfopt.Interrupted as interrupt:
+        deliver(interrupt.result, out, as_json, spec.stem)
+        return INTERRUPTED
+    result = result if pick is None else result.pick(pick)
+    deliver(result, out, as_json, spec.stem, surface=surface, animate=animate)
     return MET if result.met else MISSED

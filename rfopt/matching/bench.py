@@ -1,6 +1,7 @@
 """A bench: the source, the load and the frequencies at which each goal is read."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -96,3 +97,19 @@ def sparse_bench(problem: Problem, goals: Sequence[Goal], points: int, least_per
 
 def dense_bench(problem: Problem, goals: Sequence[Goal]) -> Bench:
     return Bench(problem, goals, [dense(problem, goal.bands) for goal in goals])
+
+
+class Benches(NamedTuple):
+    """Few points to explore on, more to finish on, and all to verify on."""
+
+    coarse: Bench
+    fine: Bench
+    dense: Bench
+
+    @classmethod
+    def of(cls, problem: Problem, goals: Sequence[Goal], values: int) -> "Benches":
+        """More values can make more ripples, and so need more points."""
+        coarse = sparse_bench(problem, goals, max(9, 3 * values // 2), 5)
+        return cls(
+            coarse, sparse_bench(problem, goals, max(25, 4 * values + 1), 13), dense_bench(problem, goals)
+        )

@@ -1,83 +1,117 @@
 """The minimax finish: a goal is judged at its worst frequency, and a least-squares optimum is not that."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rfopt.arrays import Array
+from rfopt.circuit.elements import Network
 from rfopt.circuit.tuned_values import filled
 from rfopt.matching.bench import Bench
 from rfopt.matching.goals import Rule
 from rfopt.matching.landscape import Landscape, aimed_figure, level, merit
+from rfopt.matching.search.topologies import Topology
 from rfopt.matching.verify import read_goals
-from rfopt.parameters import Bounds
+from rfopt.parameters import Bounds, Space
 from rfopt.solvers.minimax import minimax
 from rfopt.solvers.outcome import Stop
 
+ITERATIONS = 150
 EXCHANGES = 8
 HOLDS_WITHIN = 1e-3  # a margin that the dense grid lowers by no more than this is final
+SAME_MERIT = 2e-3
 
 
-@dataclass(frozen=True)
-class Finished:
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A network at a point of its space. `path` is the way there, and `bounds` what may still move."""
+
+    landscape: Landscape
+    space: Space
+    bounds: Bounds
     point: Array
-    merit: float
-    stop: Stop
-    path: Array
+    merit: float = -np.inf
+    stop: Stop = Stop.CONVERGED
+    path: tuple[Array, ...] = ()
+    topology: Topology = ()
+
+    @classmethod
+    def at(cls, network: Network, space: Space, bench: Bench, point: Array) -> "Candidate":
+        return cls(Landscape(network, space.values, bench), space, space.bounds, point)
+
+    @property
+    def network(self) -> Network:
+        """With every value fixed."""
+        return filled(self.landscape.network, self.space.final_values(self.point))
 
 
-def finish(landscape: Landscape, start: Array, bounds: Bounds, max_iterations: int) -> Finished:
+def finish(start: Candidate) -> Candidate:
     """Maximizes the least margin at the bench's points. The result is never worse than the start."""
+    landscape = start.landscape
+    if not (start.bounds.low < start.bounds.high).any():
+        return replace(start, merit=float(landscape.merit(start.point[None])[0]))
     goals, sizes = landscape.goals, landscape.bench.sizes
-    figures = landscape.bench.figures(landscape.network, landscape.to_values(start[None]))[0]
+    figures = landscape.bench.figures(landscape.network, landscape.to_values(start.point[None]))[0]
     traded = [
         (goal, figure) for goal, figure in zip(goals, figures, strict=True) if not isinstance(goal, Rule)
     ]
     margin = min(float(goal.margin(figure)) for goal, figure in traded)
     most = min(float(goal.margin(goal.kind.ideal)) for goal, _ in traded)
-    # Each constraint is divided by its slope in the margin, so all are in the margin's units.
-    at_start = [aimed_figure(goal, margin) for goal in goals]
-    slopes = [
-        abs(level(g, x) - level(g, x - 1e-4 * g.kind.sense)) for g, x in zip(goals, at_start, strict=True)
-    ]
-    scales = 1e-4 / np.maximum(slopes, 1e-18)
+    scales = _per_unit_of_margin(landscape, margin)
     point_scales = np.repeat(scales, sizes)
-
-    def levels(t: float) -> Array:
-        return np.repeat([level(goal, aimed_figure(goal, t)) for goal in goals] * scales, sizes)
-
     path, stop = minimax(
         lambda points: landscape.smooth(points) * point_scales,
-        levels,
-        start,
-        bounds,
+        lambda t: np.repeat([level(goal, aimed_figure(goal, t)) for goal in goals] * scales, sizes),
+        start.point,
+        start.bounds,
         (margin, most),
-        max_iterations,
+        landscape.bench.problem.solver.max_iterations or ITERATIONS,
     )
     merits = landscape.merit(path)
-    return Finished(path[merits.argmax()], float(merits.max()), stop, path[1 : merits.argmax() + 1])
+    best = int(merits.argmax())
+    way = (*start.path, *path[1 : best + 1])
+    return replace(start, point=path[best], merit=float(merits[best]), stop=stop, path=way)
 
 
-def verified_merit(landscape: Landscape, point: Array, dense: Bench) -> tuple[float, list[Array]]:
-    """The merit over the whole bands, and for each goal the frequencies where it is worst."""
-    readings = read_goals(filled(landscape.network, landscape.to_values(point[None])[0]), dense)
-    figures = np.array([[reading.figure for reading in readings]])
-    return float(merit(dense.goals, figures)[0]), [reading.peaks for reading in readings]
+def _per_unit_of_margin(landscape: Landscape, margin: float) -> Array:
+    """Each goal's constraints are divided by their slope in its figure, so that all are of one size."""
+    figures = [(goal, aimed_figure(goal, margin)) for goal in landscape.goals]
+    slopes = [abs(level(goal, x) - level(goal, x - 1e-4 * goal.kind.sense)) for goal, x in figures]
+    scales: Array = 1e-4 / np.maximum(slopes, 1e-18)
+    return scales
 
 
-def finish_verified(
-    landscape: Landscape, found: Finished, bounds: Bounds, dense: Bench, max_iterations: int
-) -> Finished:
+def verified(candidate: Candidate, dense: Bench) -> tuple[Candidate, Landscape]:
+    """With its merit over the whole bands; and its landscape with the worst frequencies added."""
+    readings = read_goals(candidate.network, dense)
+    true_merit = float(merit(dense.goals, np.array([[reading.figure for reading in readings]]))[0])
+    bench = candidate.landscape.bench.with_points([reading.peaks for reading in readings])
+    return replace(candidate, merit=true_merit), candidate.landscape.on(bench)
+
+
+def finish_verified(found: Candidate, dense: Bench) -> Candidate:
     """Adds the frequencies that the bench missed and finishes again, until the dense grid agrees."""
-    best, paths = None, []
+    best = replace(found, merit=-np.inf)
     for _ in range(EXCHANGES):
-        true_merit, peaks = verified_merit(landscape, found.point, dense)
-        paths.append(found.path)
-        if best is None or true_merit > best.merit:
-            best = Finished(found.point, true_merit, found.stop, np.vstack(paths))
+        checked, landscape = verified(found, dense)
+        best = checked if checked.merit > best.merit else best
         if best.merit >= found.merit - HOLDS_WITHIN:
             break
-        landscape = landscape.on(landscape.bench.with_points(peaks))
-        found = finish(landscape, found.point, bounds, max_iterations)
-    assert best is not None
+        found = finish(replace(found, landscape=landscape))
     return best
+
+
+def best_verified(finished: Iterable[Candidate], dense: Bench) -> list[Candidate]:
+    """The winner over the whole bands first, then the rest. A tie goes to the earlier one.
+
+    The dense grid can only lower a merit, so rivals are verified until none could still win.
+    """
+    ranked = sorted(finished, key=lambda found: -round(found.merit / SAME_MERIT * 10))
+    winner = 0
+    for place, found in enumerate(ranked):
+        if place and found.merit <= ranked[winner].merit + SAME_MERIT:
+            break
+        ranked[place] = finish_verified(found, dense)
+        winner = place if ranked[place].merit > ranked[winner].merit else winner
+    return [ranked.pop(winner), *ranked]

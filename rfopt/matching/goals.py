@@ -72,6 +72,12 @@ class Goal(Node):
         """The inverse of `margin`."""
         return self.limit + self.kind.sense * (margin / self.weight if margin < 0 else margin * self.weight)
 
+    def as_return_loss(self, figure: float) -> float:
+        """A figure of a goal on reflection, in dB even if the goal is a VSWR."""
+        return (
+            figure if self.kind.unit else float(METRICS["return_loss"].figure(self.kind.to_badness(figure)))
+        )
+
     def to_grammar(self, style: Style) -> Any:
         written = super().to_grammar(style)
         del written["metric"], written["limit"]

@@ -43,5 +43,5 @@ def advice(readings: Sequence[Reading]) -> list[str]:
         f"{ALLOWANCE_DB} dB more than the least possible. More return loss would only warm the parts. "
         "To allow more loss, add an insertion_loss goal."
         for reading in readings
-        if reading.goal.metric == "insertion_loss" and reading.margin < _BINDS_WITHIN_DB
+        if reading.goal.metric == "insertion_loss" and abs(reading.margin) < _BINDS_WITHIN_DB
     ]

@@ -5,18 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from rfopt.arrays import Array
 from rfopt.circuit.component import Component
 from rfopt.circuit.elements import Network, components, map_components
 from rfopt.circuit.lumped import Lumped, Resistor
-from rfopt.circuit.tuned_values import filled
 from rfopt.matching import heat
 from rfopt.matching.bench import Bench, dense_bench, sparse_bench
+from rfopt.matching.finish import Candidate
 from rfopt.matching.goals import Goal
 from rfopt.matching.problem import Problem
 from rfopt.matching.result import Change, Design
 from rfopt.matching.verify import read_goals
-from rfopt.parameters import Space
 from rfopt.units import engineering
 
 UNNOTICED_DB = 0.05  # what leaving a part out may cost, for it to be called needless
@@ -34,9 +32,11 @@ class Judge:
         written = len(self.goals)
         return Design(network, tuple(readings[:written]), tuple(readings[written:]), delivery)
 
-    def tuned_design(self, network: Network, space: Space, point: Array) -> Design:
-        values = space.final_values(point)
-        design = self.design(filled(network, values))
+    def tuned_design(self, candidate: Candidate) -> Design:
+        space, point = candidate.space, candidate.point
+        values, design = space.final_values(point), self.design(candidate.network)
+        if not design.network and all(reading.met for reading in design.readings):
+            design = replace(design, rules=())  # a load that needs no network makes no heat
         needless = self._needless(design, space.names)
         changes, warnings = [], heat.advice(design.rules)
         for parameter, value, side in zip(space.parameters, values, space.on_bounds(point), strict=True):
@@ -56,7 +56,7 @@ class Judge:
     def _needless(self, design: Design, tuned: Sequence[str]) -> dict[str, str]:
         """The tuned parts that can all go, each with what takes its place."""
         readings = design.readings + design.rules
-        bench = sparse_bench(self.problem, self.goals + self.rules, 25, 9).with_points(
+        bench = sparse_bench(self.problem, [r.goal for r in readings], 25, 9).with_points(
             [r.peaks for r in readings]
         )
         network, needless = design.network, {}
@@ -70,6 +70,15 @@ class Judge:
                         "use a wire" if in_series else "leave it open",
                     )
         return needless
+
+
+def recommended(designs: Sequence[Design]) -> Design:
+    """The smallest design that meets the goals; else the best, and of equals the smallest."""
+    if meeting := [design for design in designs if design.met]:
+        return meeting[0]
+    unnoticed = UNNOTICED_DB / 5 / designs[0].readings[0].goal.kind.db_per_unit
+    best = max(design.merit for design in designs)
+    return next(design for design in designs if design.merit >= best - unnoticed)
 
 
 def _with_resistor(network: Network, part: Component, ohms: float) -> Network:

@@ -14,6 +14,7 @@ from rfopt.parameters import Bounds
 from rfopt.solvers.differences import Quadratic, gauss_newton, jacobian
 
 AIM_PAST_DB = 1.0  # a cost that ends at the goal only approaches it
+AS_GOOD_AS_EXACT_DB = 60.0
 RULE_WEIGHT = 3.0  # of a broken rule against a missed goal, in a least-squares cost
 BROKEN = -1e6  # every design that keeps the rules has more merit than this
 _DB = 10 / np.log(10)
@@ -31,6 +32,14 @@ def merit(goals: Sequence[Goal], figures: Array, lenient: bool = False) -> Array
         else:
             least = np.minimum(least, np.maximum(goal.margin(figure), BROKEN / 2))
     return least - broken if lenient else np.where(broken > 1e-9, BROKEN - broken, least)
+
+
+def is_exact(goals: Sequence[Goal], reached: float) -> bool:
+    """Whether the one goal is a reflection, and is met so well that no other design could be worth more."""
+    goal, *others = goals
+    if not goal.kind.is_reflection or not all(isinstance(other, Rule) for other in others):
+        return False
+    return reached > max(float(goal.margin(goal.kind.figure(10 ** (-AS_GOOD_AS_EXACT_DB / 10)))), 0)
 
 
 def aimed_figure(goal: Goal, margin: float, past_db: float = 0.0) -> float:

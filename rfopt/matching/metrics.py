@@ -6,7 +6,7 @@ solvers see it: free of the plateau that return loss has near 0 dB and of its sp
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,10 +31,18 @@ class Metric:
     figure: Conversion  # from badness
     to_badness: Conversion  # from a figure
     smooth: Conversion  # from badness
-    is_reflection: bool = False
+    wave: str = ""  # the S-parameter whose size alone it depends on, if there is one
     db_per_unit: float = 1.0  # what one unit of the figure is worth, in dB of return loss, to the descent
     ideal: float = np.inf  # the figure past which there is nothing to gain
     least_limit: float = 0.0
+
+    @property
+    def is_reflection(self) -> bool:
+        return self.wave in ("s11", "s22")
+
+    @property
+    def wants_delivery(self) -> bool:
+        return self.badness is _lost
 
     @property
     def sense(self) -> int:
@@ -76,41 +84,39 @@ def _from_vswr(vswr: Any) -> Any:
     return (np.maximum(vswr - 1, 0) / (vswr + 1)) ** 2
 
 
+def _delivered(response: Response) -> Array:
+    return response.delivered
+
+
 def _lost(response: Response) -> Array:
     return 1 / (response.delivered + _FLOOR)
 
 
-def _return_loss(label: str, badness: Callable[[Response], Array]) -> Metric:
-    return Metric(label, "dB", True, badness, minus_db, from_minus_db, mismatch_loss, True, ideal=120)
+def _reflection(label: str, wave: str, badness: Callable[[Response], Array]) -> Metric:
+    return Metric(label, "dB", True, badness, minus_db, from_minus_db, mismatch_loss, wave, ideal=120)
 
+
+_RETURN_LOSS = _reflection("return loss", "s11", lambda response: response.reflected)
+_INSERTION_LOSS = Metric("insertion loss", "dB", False, _lost, db, from_db, nepers, "s21", 10, ideal=-DB_CAP)
 
 METRICS = {
-    "return_loss": _return_loss("return loss", lambda response: response.reflected),
-    "output_return_loss": _return_loss("output return loss", lambda response: response.output_reflected),
-    "vswr": Metric(
-        "VSWR",
-        "",
-        False,
-        lambda response: response.reflected,
-        _vswr,
-        _from_vswr,
-        mismatch_loss,
-        is_reflection=True,
+    "return_loss": _RETURN_LOSS,
+    "output_return_loss": _reflection(
+        "output return loss", "s22", lambda response: response.output_reflected
+    ),
+    "vswr": replace(
+        _RETURN_LOSS,
+        label="VSWR",
+        unit="",
+        at_least=False,
+        figure=_vswr,
+        to_badness=_from_vswr,
         db_per_unit=20,
         ideal=1.00001,
         least_limit=1,
     ),
-    "insertion_loss": Metric(
-        "insertion loss", "dB", False, _lost, db, from_db, nepers, db_per_unit=10, ideal=-DB_CAP
-    ),
+    "insertion_loss": _INSERTION_LOSS,
     "rejection": Metric(
-        "rejection",
-        "dB",
-        True,
-        lambda response: response.delivered,
-        minus_db,
-        from_minus_db,
-        nepers,
-        ideal=290,
+        "rejection", "dB", True, _delivered, minus_db, from_minus_db, nepers, "s21", ideal=290
     ),
 }

@@ -11,6 +11,7 @@ from rfopt.circuit.component import Component, Sweep
 from rfopt.circuit.elements import Series, Shunt, Transformer, components
 from rfopt.circuit.lines import Line
 from rfopt.circuit.lumped import Capacitors, Inductors, Lumped, Resistors
+from rfopt.circuit.search import USUAL_PARTS, Search
 from rfopt.circuit.stages import Element
 from rfopt.circuit.terminations import TERMINATION, Termination
 from rfopt.errors import InputError
@@ -35,6 +36,7 @@ ELEMENT_KINDS: dict[str, type[Element]] = {
     "shunt": Shunt,
     "line": Line,
     "transformer": Transformer,
+    "search": Search,
 }
 ELEMENT = Form(
     lambda written, folder: read_one_of(
@@ -93,7 +95,7 @@ class Problem(Node):
     load: Annotated[Termination, TERMINATION]
     band: Annotated[Sequence[Band] | None, BANDS] = None
     goals: Annotated[Sequence[Goal], list_of(GOAL, limits.GOALS)] = (Goal("return_loss", 30.0),)
-    network: Annotated[Sequence[Element], list_of(ELEMENT, limits.PARTS, least=0)] = ()
+    network: Annotated[Sequence[Element], list_of(ELEMENT, limits.PARTS, least=0)] = (Search(USUAL_PARTS),)
     parts: Annotated[Parts, node(Parts)] = Parts()
     solver: Annotated[Solver, node(Solver)] = Solver()
 

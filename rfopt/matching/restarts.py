@@ -7,7 +7,7 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.matching.landscape import Landscape, hinges
-from rfopt.parameters import Bounds, Space
+from rfopt.parameters import Bounds
 from rfopt.solvers.levenberg_marquardt import MarquardtSettings, Runs, levenberg_marquardt
 
 SCOUT = MarquardtSettings(max_iterations=30, tolerance=2e-3, damping=0.3, longest_move=2.5, good_enough=1e-36)
@@ -29,21 +29,23 @@ class Valleys:
     visits: Array
 
 
-def random_starts(space: Space, centre: Array, count: int, random: np.random.Generator) -> Array:
-    """Log values mostly scatter about `centre`; the others, and a few of those, fill their ranges."""
-    low, high = space.bounds.low, space.bounds.high
-    anywhere = low + (high - low) * random.random((count, len(space)))
-    near = centre + SPREAD * random.standard_normal((count, len(space)))
-    use_near = space.logarithmic & (low < near) & (near < high) & (random.random((count, 1)) < 0.8)
+def random_starts(centres: Array, bounds: Bounds, logarithmic: Array, random: np.random.Generator) -> Array:
+    """One for each centre. Log values mostly scatter about it; the others, and a few of those, fill
+    their ranges.
+    """
+    anywhere = bounds.low + (bounds.high - bounds.low) * random.random(centres.shape)
+    near = centres + SPREAD * random.standard_normal(centres.shape)
+    use_near = (
+        logarithmic & (bounds.low < near) & (near < bounds.high) & (random.random((len(centres), 1)) < 0.8)
+    )
     return np.where(use_near, near, anywhere)
 
 
-def nearby_starts(space: Space, points: Array, count: int, random: np.random.Generator) -> Array:
-    """Each shakes one of `points`, and draws a few of its values afresh."""
-    parents = points[random.integers(len(points), size=count)]
-    shaken = parents + random.standard_normal(parents.shape) * random.uniform(0.05, 0.8, (count, 1))
-    redrawn = random.random(parents.shape) < random.uniform(0, 0.4, (count, 1))
-    return space.bounds.clip(np.where(redrawn, random_starts(space, parents, count, random), shaken))
+def nearby_starts(parents: Array, bounds: Bounds, logarithmic: Array, random: np.random.Generator) -> Array:
+    """Shakes each parent, and draws a few of its values afresh."""
+    shaken = parents + random.standard_normal(parents.shape) * random.uniform(0.05, 0.8, (len(parents), 1))
+    redrawn = random.random(parents.shape) < random.uniform(0, 0.4, (len(parents), 1))
+    return bounds.clip(np.where(redrawn, random_starts(parents, bounds, logarithmic, random), shaken))
 
 
 def least_squares(

@@ -28,8 +28,7 @@ class Setup:
 
 def set_up(problem: Problem) -> Setup:
     warnings = check_data(problem)
-    with np.errstate(all="ignore"):
-        fixture = Fixture(problem, crowded(problem.matched_bands, 7))
+    fixture = _glance(problem)
     warnings += check_ends(fixture)
     scale = _scale(fixture)
     check_units(problem, float(np.median(np.abs(fixture.source))))
@@ -49,6 +48,17 @@ def bound(problem: Problem, network: Network, scale: Scale) -> tuple[Network, Sp
             f"{len(parameters)} tuned values are past the limit of {limits.TUNED_VALUES}. Fix some."
         )
     return network, Space(parameters)
+
+
+@np.errstate(all="ignore")
+def _glance(problem: Problem) -> Fixture:
+    return Fixture(problem, crowded(problem.matched_bands, 7))
+
+
+def scale_of(problem: Problem) -> Scale:
+    fixture = _glance(problem)
+    check_ends(fixture)
+    return _scale(fixture)
 
 
 def _scale(fixture: Fixture) -> Scale:

@@ -1,18 +1,34 @@
 """What there is to say about a match."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import Any
 
-from rfopt.matching.goals import Band, Goal
+from rfopt.circuit.dc import blocks_dc, shorts_dc
+from rfopt.matching.goals import Goal
 from rfopt.matching.metrics import from_minus_db
 from rfopt.matching.result import Design, Match
 from rfopt.matching.verify import Reading
 from rfopt.report.facts import Facts, Table, counted, percent
+from rfopt.report.limit_facts import bands_text, limit_lines
+from rfopt.report.text_schematic import one_line, text_schematic
 from rfopt.solvers.outcome import Stop
-from rfopt.units import engineering, engineering_range
+from rfopt.spec.writing import WITH_UNITS
+from rfopt.units import engineering
 
 
 def match_facts(match: Match) -> Facts:
-    blocks: list[Table | str] = [_goals(match), _values(match.design), _delivery(match), _solver(match)]
+    missed = match.missed_return_loss
+    blocks: list[Table | str] = [
+        _assumed(match),
+        _goals(match),
+        text_schematic(match.design.network),
+        _values(match.design),
+        _pads(match.design),
+        _alternatives(match),
+        _delivery(match),
+        *limit_lines(match.limit, missed.goal.as_return_loss(missed.figure) if missed else None),
+        _solver(match),
+    ]
     return Facts(verdict(match.design), match.design.met, blocks, match.all_warnings)
 
 
@@ -25,15 +41,13 @@ def limit_text(goal: Goal) -> str:
     return f"{'>=' if goal.kind.at_least else '<='} {goal.limit:.5g} {goal.kind.unit}".strip()
 
 
-def bands_text(bands: Sequence[Band]) -> str:
-    return ", ".join(engineering_range(*band, "Hz") for band in bands)
-
-
 def verdict(design: Design) -> str:
     worst = min(design.readings, key=lambda reading: reading.margin)
     worst = next((rule for rule in design.rules if not rule.met), worst)
     goal = worst.goal
     found = f"{goal.kind.label} {figure_text(goal, worst.figure)} at worst, against {limit_text(goal)[3:]}"
+    if design.met and not design.network:
+        return f"No network needed: {found}."
     if len(design.readings) == 1 or not design.met:
         return f"Goal {'met' if design.met else 'missed'}: {found}."
     return f"All {len(design.readings)} goals met. The closest is {found}."
@@ -82,6 +96,54 @@ def _values(design: Design) -> Table:
     return Table("Values", ["part", "start", "final", "note"], rows)
 
 
+def _assumed(match: Match) -> str:
+    if not match.is_assumed:
+        return ""
+    problem = match.problem
+    kinds = {"L": problem.parts.L, "C": problem.parts.C}
+    parts = "; ".join(
+        f"{name} {_keys_text(kind.to_grammar(WITH_UNITS))}" for name, kind in kinds.items() if kind
+    )
+    size = counted(match.alternatives[-1].size, "part")
+    return f"Assumed: up to {size}; {parts}. To change this, edit the saved spec."
+
+
+def _keys_text(written: Mapping[str, Any]) -> str:
+    return ", ".join(
+        f"{key} {value:g}" if isinstance(value, float) else f"{key} {value}" for key, value in written.items()
+    )
+
+
+def _pads(design: Design) -> Table:
+    spare = {"series": "zero-ohm link", "shunt": "leave empty"}
+    rows = [[str(index), kind, name or spare[kind]] for index, (kind, name) in enumerate(design.pads, 1)]
+    return Table("Pads", ["pad", "kind", "fit"], rows)
+
+
+def _alternatives(match: Match) -> Table:
+    def row(design: Design) -> list[str]:
+        figures = [figure_text(reading.goal, reading.figure) for reading in design.readings]
+        wastes = all(reading.met for reading in design.readings) and not design.met
+        return [
+            f"{design.size}{' *' if design is match.design else ''}",
+            *figures,
+            percent(from_minus_db(design.delivery.figure)),
+            ("blocks" if blocks_dc(design.network) else "passes")
+            if not shorts_dc(design.network)
+            else "shorts",
+            "wasteful" if wastes else outcome(design.met),
+            one_line(design.network),
+        ]
+
+    labels = [reading.goal.kind.label for reading in match.design.readings]
+    columns = ["parts", *labels, "delivered", "DC", "", "network, from the source"]
+    return Table(
+        "The best design for each count of parts (* is shown above)",
+        columns,
+        list(map(row, match.alternatives)),
+    )
+
+
 def delivered_text(design: Design) -> str:
     loss = design.delivery.figure
     return f"{percent(from_minus_db(loss))} ({-loss + 0.0 if abs(loss) >= 0.005 else 0:.2f} dB)"
@@ -96,5 +158,5 @@ def _solver(match: Match) -> str:
     run = match.run
     if run.stop is Stop.EVALUATED:
         return "Evaluated as written."
-    effort = f"{counted(run.iterations, 'iteration')}, {run.seconds:.2f} s"
+    effort = f"{counted(match.iterations, 'iteration')}, {run.seconds:.2f} s"
     return f"Solver {run.method}: {run.stop} after {effort}. {run.stop.advice}"

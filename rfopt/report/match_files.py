@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,20 @@ def _design_files(match: Match, folder: Path) -> dict[str, str]:
     unsaved = {id(data): data for data in design.measurements() if data.path is None}
     names = {key: f"data_{index}.s{data.ports}p" for index, (key, data) in enumerate(unsaved.items(), 1)}
     files = {names[key]: measurement_text(data) for key, data in unsaved.items()}
+    if match.is_assumed:
+        files |= _assumed_spec(match, folder, names)
     return files | {"design.yaml": spec_text(design, folder, verdict(match.design), names)}
+
+
+def _assumed_spec(match: Match, folder: Path, names: dict[int, str]) -> dict[str, str]:
+    """As spec.yaml, unless that holds another spec, which the user may have edited."""
+    text = spec_text(
+        match.problem, folder, "The spec that rfopt assumed. Edit it, and run: rfopt match THIS_FILE", names
+    )
+    paths = (folder / ("spec.yaml" if n == 1 else f"spec-{n}.yaml") for n in count(1))
+    return {
+        next(path for path in paths if not path.exists() or path.read_bytes() == text.encode()).name: text
+    }
 
 
 def _touchstone_files(match: Match) -> dict[str, str]:

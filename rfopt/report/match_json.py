@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from rfopt.circuit.dc import blocks_dc
+from rfopt.circuit.elements import components
 from rfopt.matching.metrics import from_minus_db
 from rfopt.matching.result import Design, Match
+from rfopt.report.limit_facts import limit_document
 from rfopt.spec.writing import network_grammar
 
 FORMAT = 1
@@ -14,12 +17,13 @@ def match_document(match: Match) -> dict[str, Any]:
     return {
         "format": FORMAT,
         **_design(match.design, match.before),
-        "alternatives": [],
+        "alternatives": [_design(design, match.before) for design in match.alternatives],
+        **limit_document(match.limit),
         "solver": {
             "method": run.method,
             "stop": str(run.stop),
             "advice": run.stop.advice,
-            "iterations": run.iterations,
+            "iterations": match.iterations,
             "seconds": run.seconds,
             "seed": match.problem.solver.seed,
         },
@@ -45,6 +49,13 @@ def _design(design: Design, before: Design) -> dict[str, Any]:
         "goals": goals,
         "network": network_grammar(design.network),
         "values": design.values,
+        "parts": sum(1 for _ in components(design.network)),
+        "blocks_dc": blocks_dc(design.network),
+        **(
+            {"pads": [{"pad": kind, "part": name or None} for kind, name in design.pads]}
+            if design.pads
+            else {}
+        ),
         "delivered": {
             "before": from_minus_db(before.delivery.figure),
             "after": from_minus_db(design.delivery.figure),

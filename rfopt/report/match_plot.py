@@ -11,7 +11,7 @@ from rfopt.matching.metrics import METRICS
 from rfopt.matching.result import Match
 from rfopt.matching.traces import Traces, in_bands, shown_frequencies, traces
 from rfopt.report import figures
-from rfopt.report.figures import AFTER, BEFORE, GOAL, literal
+from rfopt.report.figures import AFTER, BEFORE, GOAL, LIMIT, literal
 from rfopt.report.match_facts import verdict
 
 # Metrics that are shown on another one's panel.
@@ -29,8 +29,7 @@ def _panel(goal: Goal) -> str:
 
 
 def _on_panel(goal: Goal, figure: float) -> float:
-    is_vswr = goal.metric == "vswr"
-    return float(METRICS["return_loss"].figure(goal.kind.to_badness(figure))) if is_vswr else figure
+    return goal.as_return_loss(figure) if goal.kind.is_reflection else figure
 
 
 def draw_match(match: Match, title: str, figure: Figure) -> None:
@@ -77,16 +76,7 @@ def _draw_metric(axes: Axes, match: Match, curves: Curves, metric: str, is_last:
     marked = []
     for reading in readings:
         limit, worst = (_on_panel(reading.goal, value) for value in (reading.goal.limit, reading.figure))
-        for band in reading.goal.bands:
-            axes.plot(
-                np.divide(band, divisor),
-                [limit] * 2,
-                "|-",
-                color=GOAL,
-                linewidth=2,
-                markersize=9,
-                label="goal",
-            )
+        _across_bands(axes, reading.goal, divisor, limit, GOAL, "goal")
         axes.plot(
             reading.worst_at / divisor,
             worst,
@@ -96,11 +86,26 @@ def _draw_metric(axes: Axes, match: Match, curves: Curves, metric: str, is_last:
             label="worst in band",
         )
         marked += [limit, worst]
+        if (
+            reading is match.missed_return_loss
+            and match.limit
+            and match.limit.figure
+            and not match.limit.is_no_obstacle
+        ):
+            _across_bands(axes, reading.goal, divisor, match.limit.figure, LIMIT, "physical limit (estimate)")
+            marked += [limit, match.limit.figure]
     kind = METRICS[metric]
     label = "Loss to the load" if metric == "insertion_loss" else kind.label.capitalize()
     figures.dress(axes, f"{label} ({kind.unit})" if kind.unit else label, x_label if is_last else "")
     inside = in_bands(curves.after.f, bands)
     _set_range(axes, metric, marked, [shown.figures[metric][:, inside] for shown in curves if shown])
+
+
+def _across_bands(axes: Axes, goal: Goal, divisor: float, level: float, colour: str, label: str) -> None:
+    for band in goal.bands:
+        axes.plot(
+            np.divide(band, divisor), [level] * 2, "|-", color=colour, linewidth=2, markersize=9, label=label
+        )
 
 
 def _set_range(axes: Axes, metric: str, marked: list[float], in_band: list[Any]) -> None:

@@ -25,6 +25,7 @@ class Document:
     data: Any
     path: Path | None = None
     lines: dict[Where, int] = field(default_factory=dict)
+    overridden: tuple[Where, ...] = ()
 
     @property
     def folder(self) -> Path:
@@ -38,14 +39,19 @@ class Document:
             raise self._placed(error) from None
 
     def _placed(self, error: InputError) -> InputError:
-        if self.path is None:
+        where = _plain(error.where)
+        is_overridden = any(where[: len(changed)] == _plain(changed) for changed in self.overridden)
+        if self.path is None or is_overridden:
             keys = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in error.where).lstrip(
                 "."
             )
             return InputError(f"{keys}: {error}" if keys else str(error))
-        where = tuple(key if isinstance(key, int) else plain_key(key) for key in error.where)
         line = next((self.lines[where[:n]] for n in range(len(where), 0, -1) if where[:n] in self.lines), 1)
         return line_error(self.path, line, str(error))
+
+
+def _plain(where: Where) -> Where:
+    return tuple(key if isinstance(key, int) else plain_key(key) for key in where)
 
 
 def read_document(path: Path) -> Document:

@@ -3,6 +3,7 @@ import pytest
 from helpers import CIRCUITS, L_SECTION, after, ladder, one_port, problem_of
 
 import rfopt
+from rfopt.matching.bench import Benches
 from rfopt.matching.problem import METHODS
 from rfopt.matching.setup import set_up
 from rfopt.matching.tuning import Tuner
@@ -51,7 +52,7 @@ def test_chebyshev_transformer_reaches_the_closed_form_ripple(sections):
 
 def test_the_descents_gradient_agrees_with_the_exact_derivative():
     setup = set_up(problem_of({"load": 20, "band": "1 GHz", "network": [{"series": {"L": "tune 5 nH"}}]}))
-    landscape = Tuner(setup.problem, setup.network, setup.space, setup.problem.banded_goals, print).fine
+    landscape = Tuner(setup, Benches.of(setup.problem, setup.problem.banded_goals, 1), print).start.landscape
     x2 = (2 * np.pi * 5) ** 2
     shortfall = 31 + 10 * np.log10((30**2 + x2) / (70**2 + x2))
     by_log_l = 10 / np.log(10) * 2 * x2 * (1 / (30**2 + x2) - 1 / (70**2 + x2))

@@ -1,0 +1,1 @@
+"""What an expert would write in rfopt's place. Nothing here imports rfopt."""

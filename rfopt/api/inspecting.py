@@ -1,0 +1,71 @@
+"""`inspect`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rfopt.api.shown import Shown
+from rfopt.circuit.terminations import Measured
+from rfopt.grammar import read_node
+from rfopt.matching import inspection
+from rfopt.matching.goals import BANDS, read_goal
+from rfopt.matching.inspection import Inspection
+from rfopt.measured.files import open_measurement
+from rfopt.report.facts import Facts
+from rfopt.report.folder import Files
+from rfopt.report.inspection_facts import inspection_document, inspection_facts
+from rfopt.report.match_files import json_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, repr=False)
+class InspectResult(Shown):
+    """What `inspect` returns. `details` holds everything as plain data."""
+
+    details: Inspection
+
+    @property
+    def limit(self) -> float | None:
+        """The best return loss in dB that any lossless network could give over the band; None if there
+        is no limit.
+        """
+        return self.details.limit.figure if self.details.limit else None
+
+    def facts(self) -> Facts:
+        return inspection_facts(self.details)
+
+    def to_dict(self) -> dict[str, Any]:
+        return inspection_document(self.details)
+
+    def plot(self) -> "Figure":
+        from rfopt.report.figures import drawn
+        from rfopt.report.inspection_plot import draw_inspection
+
+        return drawn(partial(draw_inspection, self.details), on_screen=True)
+
+    def _files(self, folder: Path) -> Files:
+        from rfopt.report.figures import png
+        from rfopt.report.inspection_plot import draw_inspection
+
+        return {
+            "inspect.png": png(partial(draw_inspection, self.details)),
+            "inspect.json": json_text(self.to_dict()),
+        }
+
+    def _inputs(self) -> Iterable[Path | None]:
+        return [self.details.file.path]
+
+
+def inspect(
+    file: Any, band: Any = None, *, goal: float | str = 30.0, port: int = 1, delay: float | str | None = None
+) -> InspectResult:
+    """What a file or a `skrf.Network` holds; with a band, also the best match that physics allows there."""
+    load = read_node(
+        Measured, {"file": open_measurement(file, Path.cwd()), "port": port, "delay": delay}, Path()
+    )
+    bands = [] if band is None else BANDS.read(band, Path())
+    return InspectResult(inspection.inspect(load, bands, read_goal({"return_loss": goal}, Path()).limit))

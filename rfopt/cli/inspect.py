@@ -1,0 +1,23 @@
+"""`rfopt inspect`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import rfopt
+from rfopt.cli.common import MET, band_option, command, deliver
+
+
+@command
+@click.argument("file", type=click.Path(path_type=Path))
+@band_option
+@click.option("--goal", default="30", metavar="DB", help="The return loss to compare with the limit.")
+@click.option("--port", type=int, default=1, help="Which port of a larger file.")
+@click.option("--delay", metavar="TIME", help="A one-way port extension to take out, like 42ps.")
+def inspect(file: Path, out: Path | None, as_json: bool, **options: Any) -> int:
+    """Show what a file holds, and the best match that physics allows. The plot goes to results/NAME-
+    inspect/.
+    """
+    deliver(rfopt.inspect(file, **options), out, as_json, f"{file.stem}-inspect")
+    return MET

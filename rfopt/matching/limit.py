@@ -1,0 +1,146 @@
+"""What physics allows for a termination: the limit, its ceiling, and the widest band for a goal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.circuit import terminations
+from rfopt.circuit.component import Sweep
+from rfopt.circuit.terminations import Termination
+from rfopt.matching.goals import Band, merged
+from rfopt.matching.helton import Hankel, Reflection
+from rfopt.measured.measurement import reflection_of
+from rfopt.measured.smoothing import smoothed
+
+CALIBRATION_ERROR = 0.01  # in S11
+TRUSTED_DB = 40.0  # above this, noise decides the figure
+METHOD_ERROR_DB = 0.05
+MOST_BANDS = 8
+NARROWEST, WIDEST = 1 / 256, 4.0  # of the bands asked for
+
+
+@dataclass(frozen=True)
+class Limit:
+    """`figure` is None if there is no limit, or none can be given: `remark` then says why.
+
+    A goal is impossible only above the `ceiling`, which allows for calibration error.
+    `widest` are the bands, scaled about their middles, over which `goal` could just be met.
+    """
+
+    figure: float | None
+    ceiling: float | None = None
+    remark: str = ""
+    is_measured: bool = False
+    goal: float | None = None
+    widest: Sequence[Band] = ()
+    could_be_wider: bool = False
+
+    @property
+    def is_no_obstacle(self) -> bool:
+        return not self.remark and (self.figure is None or (self.is_measured and self.figure > TRUSTED_DB))
+
+    @property
+    def is_impossible(self) -> bool:
+        return self.goal is not None and self.ceiling is not None and self.goal > self.ceiling
+
+
+class Obstacle:
+    """A source or load over some bands."""
+
+    def __init__(self, termination: Termination, bands: Sequence[Band]) -> None:
+        self.termination, self.bands = (
+            termination,
+            [band for band in merged(bands) if band[1] > band[0] * (1 + 1e-7)],
+        )
+        self.files = list(terminations.measurements(termination))
+        self.reflection = cache(self._reflection)
+
+    def _reflection(self, widening: float) -> Reflection:
+        """Good over the bands, made this much wider."""
+        bands = self.scaled(widening)
+        middles = Sweep(np.mean(bands, axis=1))
+        size = float(np.median(np.abs(terminations.impedance(self.termination, middles))))
+        reference = float(self.files[0].reference[0]) if self.files else np.clip(size, 1e-6, 1e9)
+
+        def exact(f: Array) -> Array:
+            return reflection_of(terminations.impedance(self.termination, Sweep(f)), reference)
+
+        if not self.files:
+            return exact
+        samples = self.files[0].f
+        splines = [smoothed(samples, exact, band) for band in bands]
+        return lambda f: np.choose(
+            np.searchsorted([high for _, high in bands[:-1]], f * (1 - 1e-9)), [s(f) for s in splines]
+        )
+
+    def scaled(self, factor: float) -> list[Band]:
+        first, last = (
+            max([0.0, *(file.span[0] for file in self.files)]),
+            min([np.inf, *(file.span[1] for file in self.files)]),
+        )
+        halves = [((low + high) / 2, factor * (high - low) / 2) for low, high in self.bands]
+        return merged([(max(middle - half, first), min(middle + half, last)) for middle, half in halves])
+
+    @np.errstate(all="ignore")
+    def limit(self) -> Limit:
+        if not self.bands:
+            return Limit(None)
+        if len(self.bands) > MOST_BANDS:
+            return Limit(None, remark=f"it is computed for at most {MOST_BANDS} bands")
+        if any(len(file.f) < 5 for file in self.files):
+            return Limit(None, remark="it needs at least five measured points")
+        hankel = Hankel(self.bands, self.reflection(1.0))
+        if np.abs(hankel.s).max() > 1 - 1e-12:
+            return Limit(None, remark="|S11| reaches 1 in the band")
+        figure = hankel.limit()
+        ceiling = (
+            None if figure is None else _ceiling(figure, float(np.abs(hankel.s).max()), bool(self.files))
+        )
+        return Limit(figure, ceiling, is_measured=bool(self.files))
+
+    @np.errstate(all="ignore")
+    def widest(self, goal: float, must_narrow: bool) -> tuple[list[Band], bool]:
+        """The widest bands over which the goal could be met, and whether the search for them hit its end."""
+        from scipy.optimize import brentq
+
+        reflection = self.reflection(1.0 if must_narrow else WIDEST)
+
+        @cache
+        def log_norm(log_factor: float) -> float:
+            hankel = Hankel(self.scaled(np.exp(log_factor)), reflection)
+            return hankel.log_norm(goal) if hankel.is_passive else 10.0
+
+        narrow, wide = (np.log(NARROWEST), 0.0) if must_narrow else (0.0, np.log(WIDEST))
+        if log_norm(narrow) > 0:
+            return ([] if must_narrow else self.bands), False
+        if log_norm(wide) <= 0:
+            return self.scaled(np.exp(wide)), not must_narrow
+        return self.scaled(np.exp(brentq(log_norm, narrow, wide, xtol=5e-3))), False
+
+
+def _ceiling(figure: float, largest: float, is_measured: bool) -> float | None:
+    """An error e in a reflection of size S moves it by e / (1 - S^2 - e S) in the measure of mismatch."""
+    if not is_measured:
+        return figure + METHOD_ERROR_DB
+    mismatch, room = 10 ** (-figure / 20), 1 - largest**2 - CALIBRATION_ERROR * largest
+    if room <= 0 or (slack := CALIBRATION_ERROR / room) >= mismatch:
+        return None
+    return float(-20 * np.log10((mismatch - slack) / (1 - mismatch * slack)))
+
+
+def limit_of(ends: Sequence[Termination], bands: Sequence[Band], goal: float | None) -> Limit:
+    """The lowest limit that any of these terminations sets."""
+    obstacles = [Obstacle(end, bands) for end in ends if not (isinstance(end, complex) and not end.imag)]
+    found = [(obstacle.limit(), obstacle) for obstacle in obstacles]
+    if not found:
+        return Limit(None, goal=goal)
+    limit, obstacle = min(
+        found, key=lambda pair: (np.inf if pair[0].figure is None else pair[0].figure, not pair[0].remark)
+    )
+    if goal is None or limit.figure is None or limit.is_no_obstacle:
+        return replace(limit, goal=goal)
+    widest, could_be_wider = obstacle.widest(goal, must_narrow=goal > limit.figure)
+    return replace(limit, goal=goal, widest=widest, could_be_wider=could_be_wider)

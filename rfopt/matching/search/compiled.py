@@ -1,0 +1,83 @@
+"""Makes the tables that let the kernel stand in for a family's finite differences."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.circuit.component import as_batch
+from rfopt.circuit.elements import Arm, Series, Shunt, components
+from rfopt.circuit.lumped import TwoTerminal
+from rfopt.matching.bench import Bench
+from rfopt.matching.landscape import Hinge
+from rfopt.matching.search.family import BoundRung, Family
+from rfopt.matching.search.topologies import searches
+from rfopt.matching.search.waves import waves_of
+from rfopt.solvers.differences import Quadratic
+
+TABLE_ROWS = 384  # over a part's range; the error between rows is about 1e-4
+
+# Points, and the topology of each.
+Linearizer = Callable[[Array, Array], Quadratic]
+
+
+def can_compile(family: Family, bench: Bench) -> bool:
+    """One ladder of plain arms between fixed ends, with goals on S-parameters alone."""
+    setup = family.setup
+    simple_arms = all(isinstance(r.element, Arm) and len(r.space) == len(_parts(r)) for r in family.rungs)
+    passive_goals = all(goal.kind.wave for goal in bench.goals)
+    alone = len(searches(setup.network)) == 1 and not len(setup.space)
+    return simple_arms and passive_goals and alone and not bench.sweep.has_dc
+
+
+def _parts(rung: BoundRung) -> list[TwoTerminal]:
+    return [part for _, part in components(rung.element) if isinstance(part, TwoTerminal)]
+
+
+def linearizer(family: Family, bench: Bench, aims: Sequence[Hinge], power: int, compiled: bool) -> Linearizer:
+    if not (compiled and can_compile(family, bench)):
+        return partial(family.linearize, bench, aims, power)
+    from rfopt.matching.search.kernels import ladder_quadratics
+
+    network = family.setup.network
+    cut = network.index(searches(network)[0])
+    waves = waves_of(bench, network[:cut], network[cut + 1 :])
+    ends = np.ascontiguousarray(np.stack([*waves.source, *waves.load], axis=1))
+    signs = [0 if goal.kind.is_reflection else 1 if goal.kind.wants_delivery else -1 for goal in bench.goals]
+    rows = np.array(
+        [(sign, 0, aim.offset, aim.scale, aim.logarithmic) for sign, aim in zip(signs, aims, strict=True)]
+    )
+    goals = rows[waves.goal_index]
+    goals[:, 1] = waves.available
+    tables, grids, roles = bench.sweep.once(
+        ("tables", id(family.setup)), lambda: _tables(family.rungs, bench, waves.columns)
+    )
+    kinds = family.kinds
+
+    def linearize(points: Array, members: Array) -> Quadratic:
+        own = kinds[members]
+        return Quadratic(
+            *ladder_quadratics(
+                np.ascontiguousarray(points), own, roles[own], tables, grids, ends, goals, power
+            )
+        )
+
+    return linearize
+
+
+def _tables(rungs: Sequence[BoundRung], bench: Bench, columns: Array) -> tuple[Array, Array, Array]:
+    """For each part of each rung: its immittance over its range, where that range lies, and its role."""
+    tables, grids, roles = [], [], []
+    for rung in rungs:
+        low, high = rung.space.bounds.low, rung.space.bounds.high
+        batch = as_batch(rung.space.values(np.linspace(low, high, TABLE_ROWS)))
+        parts = _parts(rung)
+        adds_impedances = isinstance(rung.element, Series) == (len(parts) == 1)
+        for k, part in enumerate(parts):
+            tables.append(
+                (part.impedance if adds_impedances else part.admittance)(batch, bench.sweep)[:, columns]
+            )
+            grids.append((low[k], (TABLE_ROWS - 1) / max(high[k] - low[k], 1e-9)))
+            roles.append(isinstance(rung.element, Shunt) + 2 * k)
+    return np.ascontiguousarray(tables), np.array(grids), np.array(roles)

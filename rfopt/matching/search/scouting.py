@@ -1,0 +1,129 @@
+"""Tunes every topology of a family roughly. Each round gives more starts to fewer of them."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rfopt.arrays import Array, chunks
+from rfopt.matching import restarts
+from rfopt.matching.bench import Benches
+from rfopt.matching.landscape import hinges
+from rfopt.matching.search.compiled import Linearizer, linearizer
+from rfopt.matching.search.family import Family
+from rfopt.solvers.levenberg_marquardt import MarquardtSettings, levenberg_marquardt
+
+# The share of the topologies kept, the fewest kept, and the starts for each per value that it has.
+ROUNDS = ((1.0, 1, 3.0), (0.4, 80, 6.0), (0.08, 30, 16.0))
+FIRST_LOOK = replace(restarts.SCOUT, max_iterations=32, tolerance=2e-3)
+CLOSER_LOOK = replace(restarts.SCOUT, max_iterations=50, tolerance=1e-3)
+SHARPENED = 120
+RUNS_PER_TASK = 1500
+
+
+def workers() -> int:
+    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
+
+
+@dataclass(frozen=True)
+class Rough:
+    """Rough designs: each point with its topology, and its cost or merit."""
+
+    points: Array
+    members: Array
+    scores: Array
+
+    def rows(self, chosen: Array | slice) -> "Rough":
+        return Rough(self.points[chosen], self.members[chosen], self.scores[chosen])
+
+    def joined(self, other: "Rough") -> "Rough":
+        return Rough(
+            *(np.concatenate(pair) for pair in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
+
+    def best_of_each(self) -> "Rough":
+        """The cheapest run of each topology, cheapest first."""
+        order = np.argsort(self.scores, kind="stable")
+        return self.rows(order[np.sort(np.unique(self.members[order], return_index=True)[1])])
+
+
+class Scout:
+    """`found` grows as the rounds go on, so an interrupted scout still has the best so far."""
+
+    def __init__(self, family: Family, benches: Benches, margin: float, compiled: bool) -> None:
+        self.family, self.benches, self.margin, self.compiled = family, benches, margin, compiled
+        self.size = family.centres.shape[1]
+        self.found = Rough(np.empty((0, self.size)), np.empty(0, int), np.empty(0))
+
+    def explore(self, random: np.random.Generator, effort: float, progress: Callable[[float], None]) -> None:
+        family, bench = self.family, self.benches.coarse
+        linearize = linearizer(family, bench, hinges(bench.goals, max(self.margin, 0.0)), 4, self.compiled)
+        for index, (share, fewest, per_value) in enumerate(ROUNDS):
+            each = max(1, round(per_value * effort * self.size))
+            if index:
+                leaders = self.found.best_of_each().rows(
+                    slice(max(fewest, round(share * len(family.topologies))))
+                )
+                members, centres = np.repeat(leaders.members, each), np.repeat(leaders.points, each, axis=0)
+            else:
+                members = np.repeat(np.arange(len(family.topologies)), each)
+            where = family.bounds.rows(members), family.logarithmic[members], random
+            starts = restarts.random_starts(family.centres[members], *where)
+            if index:
+                starts[::3] = restarts.nearby_starts(centres, *where)[::3]
+            done = 0
+            for runs in self._solve(linearize, starts, members, CLOSER_LOOK if index else FIRST_LOOK):
+                self.found, done = self.found.joined(runs), done + len(runs.members)
+                progress((index + done / len(members)) / len(ROUNDS))
+
+    def _solve(
+        self, linearize: Linearizer, starts: Array, members: Array, settings: MarquardtSettings
+    ) -> Iterator[Rough]:
+        """In tasks whose results do not depend on how many threads share them."""
+
+        def task(rows: slice) -> Rough:
+            own = members[rows]
+            bounds = self.family.bounds.rows(own)
+            runs = levenberg_marquardt(
+                lambda points, alive: linearize(points, own[alive]), starts[rows], bounds, settings
+            )
+            return Rough(runs.points, own, runs.costs)
+
+        tasks = 2 * -(-len(starts) // (2 * RUNS_PER_TASK)) if len(starts) > 500 else 1
+        pool = ThreadPoolExecutor(workers())
+        try:
+            yield from pool.map(task, chunks(len(starts), 1, -(-len(starts) // tasks)))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def leaders(self) -> Rough:
+        """The best distinct valleys, brought nearer the minimax, by falling merit."""
+        if not len(self.found.members):
+            return self.found
+        bench = self.benches.fine
+        rough = _distinct(self.found, 4).rows(slice(SHARPENED))
+        margin = max(self.margin, float(self.family.merit(bench, rough.points, rough.members).max()))
+        for power in (8, 24):
+            linearize = linearizer(self.family, bench, hinges(bench.goals, margin), power, self.compiled)
+            settings = replace(restarts.SHARPEN, tolerance=power * 3e-4, good_enough=1e-9**power)
+            rough = next(self._solve(linearize, rough.points, rough.members, settings))
+        rough = _distinct(rough, 24)
+        merits = self.family.merit(bench, rough.points, rough.members)
+        return Rough(rough.points, rough.members, merits).rows(np.argsort(-merits, kind="stable"))
+
+
+def _distinct(runs: Rough, power: int) -> Rough:
+    """One run for each valley of each topology, and at most three valleys of one topology, cheapest first."""
+    runs = runs.rows(np.argsort(runs.scores, kind="stable")[: 50 * SHARPENED])
+    levels: dict[int, list[float]] = {}
+    kept = []
+    for place, (member, level) in enumerate(
+        zip(runs.members.tolist(), runs.scores ** (1 / power), strict=True)
+    ):
+        seen = levels.setdefault(member, [])
+        if not seen or (len(seen) < 3 and level > seen[-1] * 1.02 + 1e-7):
+            seen.append(level)
+            kept.append(place)
+    return runs.rows(np.array(kept))

@@ -1,0 +1,115 @@
+"""Every distinct ladder that a search allows.
+
+Neighbouring arms of one kind (all in series, or all to ground) can swap places without effect, so
+only one order is made. Two like parts side by side are one part, so they are made only where
+values come from stock.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from math import prod
+
+from rfopt import limits
+from rfopt.circuit.elements import Network, Series, Shunt, components
+from rfopt.circuit.lumped import Capacitor, Inductor
+from rfopt.circuit.parts import InParallel, InSeries
+from rfopt.circuit.search import Search
+from rfopt.circuit.stages import Element
+from rfopt.errors import InputError
+from rfopt.parameters import Tuned
+
+_L, _C = Inductor(Tuned()), Capacitor(Tuned())
+
+
+@dataclass(frozen=True, eq=False)
+class Rung:
+    """What one place of a ladder can hold."""
+
+    element: Element
+    place: str
+    parts: int = 1
+    repeats: bool = False  # whether two side by side are more than one
+
+
+Ladder = tuple[Rung, ...]
+Topology = tuple[Ladder, ...]  # a ladder for each search of the network
+
+
+@cache
+def rungs_of(search: Search) -> list[Rung]:
+    plain = [
+        Rung(arm(part), place) for arm, place in ((Series, "series"), (Shunt, "shunt")) for part in (_L, _C)
+    ]
+    resonators = [
+        Rung(Series(InParallel((_L, _C))), "series", 2, True),
+        Rung(Shunt(InSeries((_L, _C))), "shunt", 2, True),
+    ]
+    return plain if search.pads else plain + resonators
+
+
+def ladders(search: Search, like_parts: bool = False) -> Iterator[Ladder]:
+    rungs = rungs_of(search)
+
+    def grow(ladder: Ladder, last: int, room: int) -> Iterator[Ladder]:
+        yield ladder
+        for index, rung in enumerate(rungs):
+            beside = bool(ladder) and ladder[-1].place == rung.place
+            in_order = not beside or index > last or (index == last and (rung.repeats or like_parts))
+            longer = (*ladder, rung)
+            fits = not search.pads or search.pads_taken([step.place for step in longer]) is not None
+            if rung.parts <= room and in_order and fits:
+                yield from grow(longer, index, room - rung.parts)
+
+    return grow((), 0, search.most_parts)
+
+
+def searches(network: Sequence[Element]) -> list[Search]:
+    return [element for element in network if isinstance(element, Search)]
+
+
+def topologies_by_size(network: Network, like_parts: bool = False) -> dict[int, list[Topology]]:
+    each: list[list[Ladder]] = []
+    for search in searches(network):
+        each.append([])
+        for ladder in ladders(search, like_parts):
+            each[-1].append(ladder)
+            if prod(map(len, each)) > limits.TOPOLOGIES:
+                raise InputError(
+                    f"the search is past the limit of {limits.TOPOLOGIES:,} topologies. "
+                    "Lower max_parts, or give pads.",
+                    ("network", network.index(search)),
+                )
+    by_size: dict[int, list[Topology]] = {}
+    for topology in product(*each):
+        by_size.setdefault(sum(rung.parts for ladder in topology for rung in ladder), []).append(topology)
+    return dict(sorted(by_size.items()))
+
+
+def spliced(network: Network, stretches: Sequence[Sequence[Element]]) -> Network:
+    """The network with each search replaced by its stretch."""
+    waiting = iter(stretches)
+    return tuple(
+        part for element in network for part in (next(waiting) if isinstance(element, Search) else [element])
+    )
+
+
+def network_of(network: Network, topology: Topology) -> Network:
+    return spliced(network, [[rung.element for rung in ladder] for ladder in topology])
+
+
+def pad_contents(network: Network, topology: Topology, built: Network) -> list[tuple[str, str]]:
+    """For each pad, its kind and the name of its part, or "" if it has none."""
+    contents, position = [], 0
+    waiting = iter(topology)
+    for element in network:
+        if not isinstance(element, Search):
+            position += 1
+            continue
+        ladder = next(waiting)
+        names = [str(part.name) for _, part in components(built[position : position + len(ladder)])]
+        on_pad = dict(zip(element.pads_taken([rung.place for rung in ladder]) or (), names, strict=False))
+        contents += [(pad, on_pad.get(index, "")) for index, pad in enumerate(element.pads or ())]
+        position += len(ladder)
+    return contents

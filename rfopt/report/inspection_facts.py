@@ -1,0 +1,105 @@
+"""What there is to say about a file, as facts and as the document that `--json` prints."""
+
+from typing import Any
+
+from rfopt.matching.inspection import Inspection, Spot
+from rfopt.report.facts import Facts, Table, counted
+from rfopt.report.limit_facts import bands_text, limit_document, limit_lines
+from rfopt.report.match_json import FORMAT
+from rfopt.units import engineering, engineering_impedance, engineering_range
+
+MOST_LISTED = 12
+
+
+def inspection_facts(found: Inspection) -> Facts:
+    file = found.file
+    reference = ", ".join(dict.fromkeys(f"{z:g}" for z in file.reference))
+    heading = (
+        f"{file.name}: {file.ports}-port, {counted(len(file.f), 'point')}, "
+        f"{engineering_range(*file.span, 'Hz')}, reference {reference} ohm"
+    )
+    port = f" of port {found.load.port}" if file.ports > 1 else ""
+    blocks: list[Table | str] = [
+        _resonances(found),
+        Table("In the band", ["frequency", "impedance", "return loss"], list(map(_spot_row, found.spots))),
+        f"Best return loss{port} in the file, against 50 ohm: {_spot_text(found.best)}.",
+        f"Worst over {bands_text(found.bands)}: {_spot_text(found.worst)}." if found.worst else "",
+        *limit_lines(found.limit),
+        "" if found.bands else "Give a band to see the best match that physics allows there.",
+    ]
+    return Facts(heading, None, blocks, found.warnings)
+
+
+def _spot_row(spot: Spot) -> list[str]:
+    return [
+        engineering(spot.frequency, "Hz", 6),
+        engineering_impedance(spot.impedance),
+        f"{spot.return_loss:.2f} dB",
+    ]
+
+
+def _spot_text(spot: Spot) -> str:
+    return f"{spot.return_loss:.2f} dB at {engineering(spot.frequency, 'Hz', 5)}"
+
+
+def _resonances(found: Inspection) -> Table:
+    """Those nearest the bands, if there are too many to list."""
+    edges = [edge for band in found.bands for edge in band] or [0.0]
+    nearest = sorted(found.resonances, key=lambda r: min(abs(r.frequency - edge) for edge in edges))[
+        :MOST_LISTED
+    ]
+    rows = [
+        [
+            engineering(r.frequency, "Hz"),
+            r.kind,
+            engineering(r.resistance, "ohm", 3),
+            f"{r.q:.3g}" if r.q else "",
+            engineering(r.bandwidth, "Hz", 3) if r.bandwidth else "",
+        ]
+        for r in found.resonances
+        if r in nearest
+    ]
+    if more := len(found.resonances) - len(rows):
+        rows.append([f"and {more} more", "", "", "", ""])
+    return Table("Resonances", ["resonance", "kind", "resistance", "Q", "bandwidth (VSWR 2)"], rows)
+
+
+def inspection_document(found: Inspection) -> dict[str, Any]:
+    def spot(at: Spot) -> dict[str, Any]:
+        return {
+            "frequency": at.frequency,
+            "impedance": [at.impedance.real, at.impedance.imag],
+            "return_loss": at.return_loss,
+        }
+
+    file, worst = found.file, found.worst
+    in_band = (
+        {
+            "return_loss": worst.return_loss,
+            "worst_at": worst.frequency,
+            "in_band": list(map(spot, found.spots)),
+        }
+        if worst
+        else {}
+    )
+    return {
+        "format": FORMAT,
+        "ports": file.ports,
+        "points": len(file.f),
+        "frequency_range": list(file.span),
+        "reference": file.reference.tolist(),
+        "best": spot(found.best),
+        "resonances": [
+            {
+                "frequency": r.frequency,
+                "kind": r.kind,
+                "resistance": r.resistance,
+                "q": r.q,
+                "bandwidth": r.bandwidth,
+            }
+            for r in found.resonances
+        ],
+        **in_band,
+        **limit_document(found.limit),
+        "warnings": list(found.warnings),
+    }
