@@ -29,3 +29,9 @@ def abs2(z: Array) -> Array:
     """The squared magnitude."""
     magnitude: Array = np.abs(z)
     return magnitude * magnitude
+
+
+def reciprocal(z: Array) -> Array:
+    """1 / z, very large and finite for a dead short or an exact resonance."""
+    inverse: Array = 1 / (z + 1e-30)
+    return inverse

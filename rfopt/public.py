@@ -9,7 +9,8 @@ from rfopt.circuit.lumped import Capacitor, Capacitors, Inductor, Inductors, Res
 from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.search import Search
-from rfopt.circuit.terminations import Measured
+from rfopt.circuit.states import States
+from rfopt.circuit.terminations import Measured, Tabulated
 from rfopt.errors import InputError
 from rfopt.matching.goals import Goal
 from rfopt.matching.problem import Parts, Problem, Solver
@@ -39,7 +40,9 @@ __all__ = [
     "Series",
     "Shunt",
     "Solver",
+    "States",
     "Stub",
+    "Tabulated",
     "Transformer",
     "Tuned",
     "check",

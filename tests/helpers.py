@@ -1,6 +1,8 @@
 """What many tests need."""
 
 import json
+import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -70,3 +72,27 @@ def run_json(*arguments):
         raise AssertionError(f"{constant} is not strict JSON")
 
     return json.loads(run(*arguments, "--json").stdout, parse_constant=refuse)
+
+
+def write_part(path, f, z, fixture="series"):
+    """A simulated two-terminal part, as a vendor would publish it."""
+    s11 = z / (z + 100) if fixture == "series" else -25 / (z + 25)
+    s21 = 1 - s11 if fixture == "series" else 1 + s11
+    columns = [part for s in (s11, s21, s21, s11) for part in (s.real, s.imag)]
+    path.parent.mkdir(exist_ok=True)
+    np.savetxt(path, np.column_stack([f, *columns]), header="Hz S RI R 50")
+    return path
+
+
+needs_ngspice = pytest.mark.skipif(not shutil.which("ngspice"), reason="ngspice is not installed")
+
+
+def ngspice(netlist, low, high, points, nodes):
+    """The frequencies of an AC sweep, then each node's voltage."""
+    control = (
+        f"set numdgt=12\nac lin {points} {low} {high}\nwrdata ac.txt {' '.join(f'v({n})' for n in nodes)}"
+    )
+    Path("test.cir").write_text(f"test\n{netlist}\n.options noopac\n.control\n{control}\nquit\n.endc\n.end\n")
+    subprocess.run(["ngspice", "-b", "test.cir"], check=True, capture_output=True, timeout=60)
+    table = np.loadtxt("ac.txt", ndmin=2)
+    return [table[:, 0], *(table[:, 1::3] + 1j * table[:, 2::3]).T]

@@ -35,3 +35,11 @@ write_load(
 f = np.linspace(0.6e9, 2.2e9, 641)
 two_modes = 1 / (1 / resonator(f, 16, 0.93e9, 13) + 1 / resonator(f, 30, 1.93e9, 9))
 write_load("dual_band.s1p", "a dual-band cellular antenna", f, with_feed(f, two_modes, 1.5e-9, 0.6e-12))
+
+
+f = np.linspace(768e6, 968e6, 201)
+in_hand = with_feed(f, resonator(f, 27, 893e6, 4.4), 1e-9, 0.8e-12)
+write_load("antenna_868_hand.s1p", "the 868 MHz PCB antenna, held in a hand", f, in_hand)
+f = np.linspace(5e6, 16e6, 441)
+wire = 1 / (1 / resonator(f, 28, 7.32e6, 8) + 1 / resonator(f, 95, 13.7e6, 7))
+write_load("hf_wire.s1p", "a wire antenna for the 40 m and 20 m bands", f, with_feed(f, wire, 0.2e-6, 20e-12))

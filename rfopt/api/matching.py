@@ -55,6 +55,11 @@ class MatchResult(Solved):
         return self.details.all_warnings
 
     @property
+    def yield_fraction(self) -> float | None:
+        """The share of simulated boards that pass; None if no part has a tolerance."""
+        return self.details.design.boards.fraction if self.details.design.boards else None
+
+    @property
     def title(self) -> str:
         files = [data.name for data in self.details.problem.measurements()]
         return self.spec_path.name if self.spec_path else next(iter(files), "")
@@ -106,7 +111,7 @@ class MatchResult(Solved):
         return match_files(self.details, self.title, folder)
 
     def _inputs(self) -> Iterable[Path | None]:
-        return [self.spec_path, *(data.path for data in self.details.problem.measurements())]
+        return [self.spec_path, *(data.path for data in self.details.built.measurements())]
 
 
 class Interrupted(KeyboardInterrupt):
@@ -126,6 +131,8 @@ def match(
     load: Any = None,
     max_parts: int | None = None,
     method: str | None = None,
+    maximize: str | None = None,
+    trials: int | None = None,
     seed: int | None = None,
     overrides: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
@@ -138,7 +145,9 @@ def match(
     finished share. Bad input raises `InputError`.
     """
     options = {"band": band, "goal": goal, "source": source, "load": load, "max_parts": max_parts}
-    opened = open_spec(spec, options | {"method": method, "seed": seed}, overrides)
+    opened = open_spec(
+        spec, options | {"method": method, "maximize": maximize, "trials": trials, "seed": seed}, overrides
+    )
     with opened.document.placing_errors():
         found = solve.solve(opened.problem, progress or solve.no_progress)
     result = MatchResult(replace(found, is_assumed=opened.is_assumed), opened.document.path)
@@ -154,11 +163,17 @@ def check(
     goal: Any = None,
     source: Any = None,
     load: Any = None,
+    trials: int | None = None,
+    seed: int | None = None,
     overrides: Mapping[str, Any] | None = None,
 ) -> MatchResult:
     """Evaluates a design as written. A tuned value counts as its start. The arguments are those of
     `match`.
     """
-    opened = open_spec(spec, {"band": band, "goal": goal, "source": source, "load": load}, overrides)
+    opened = open_spec(
+        spec,
+        {"band": band, "goal": goal, "source": source, "load": load, "trials": trials, "seed": seed},
+        overrides,
+    )
     with opened.document.placing_errors():
         return MatchResult(solve.check(opened.problem), opened.document.path)

@@ -56,6 +56,8 @@ def _as_overrides(options: Mapping[str, Any]) -> dict[str, Any]:
         "load": "load",
         "method": "solver.method",
         "seed": "solver.seed",
+        "trials": "solver.trials",
+        "maximize": "solver.maximize",
     }
     changes = {place: options[name] for name, place in places.items() if options.get(name) is not None}
     for end in changes.keys() & {"source", "load"}:

@@ -4,6 +4,7 @@ S-parameters are power waves (Kurokawa, IEEE Trans. MTT 13, 1965), so 1 - |S11|^
 the available power that enters the network and |S21|^2 the share that reaches the load.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from rfopt.arrays import Array, abs2
 from rfopt.circuit.component import NO_VALUES, Batch, Sweep
-from rfopt.circuit.stages import Element, MatrixStage, Pair, Stage
+from rfopt.circuit.stages import Element, MatrixStage, Pair, matrix_of
 
 T = TypeVar("T")
 
@@ -31,11 +32,19 @@ class Response:
     """Each property is computed when first asked for, as (candidates, frequencies) or (frequencies,)."""
 
     def __init__(
-        self, network: Sequence[Element], sweep: Sweep, source: Array, load: Array, batch: Batch = NO_VALUES
+        self,
+        network: Sequence[Element],
+        sweep: Sweep,
+        source: Array,
+        load: Array,
+        batch: Batch = NO_VALUES,
+        power: float = 1.0,
     ) -> None:
+        """`power` is what the source has available, in watts."""
+        self.power = power
         self.network, self.sweep, self.source, self.load, self.batch = network, sweep, source, load, batch
         self.stages = [element.stage(batch, sweep) for element in network]
-        self._gain_left_out: Any = 1.0
+        self._shrinks: list[Array] = []
         if sweep.has_dc:
             self._keep_stages_small()
 
@@ -45,7 +54,7 @@ class Response:
             a, b, c, d = matrix_of([stage])
             shrink = 1 / np.maximum(1, 1e-6 * np.maximum(np.abs(b), np.abs(c)))
             self.stages[k] = MatrixStage(a * shrink, b * shrink, c * shrink, d * shrink)
-            self._gain_left_out = self._gain_left_out * shrink
+            self._shrinks.append(shrink)
 
     @_once
     def input(self) -> Pair:
@@ -54,6 +63,21 @@ class Response:
         for stage in reversed(self.stages):
             pair = stage.toward_source(*pair)
         return pair
+
+    @_once
+    def planes(self) -> list[Pair]:
+        """The same before each element, and last at the load."""
+        pairs: list[Pair] = [(self.load, 1.0)]
+        for stage in reversed(self.stages):
+            pairs.append(stage.toward_source(*pairs[-1]))
+        return pairs[::-1]
+
+    def drive(self, plane: int) -> Array:
+        """The factor from the squares of a plane's pair to true rms values."""
+        factor: Array = (
+            4 * self.source.real * self.power * self._over_emf2 * math.prod(self._shrinks[:plane]) ** 2
+        )
+        return factor
 
     @_once
     def output(self) -> Pair:
@@ -99,7 +123,7 @@ class Response:
     @_once
     def s21(self) -> Array:
         s21: Array = (
-            2 * np.sqrt(self.source.real * self.load.real) * self._gain_left_out / (self.emf + 1e-150)
+            2 * np.sqrt(self.source.real * self.load.real) * math.prod(self._shrinks) / (self.emf + 1e-150)
         )
         return s21
 
@@ -122,14 +146,5 @@ class Response:
     @_once
     def delivered(self) -> Array:
         """|S21|^2, the transducer gain."""
-        share: Array = 4 * self.source.real * self.load.real * self._gain_left_out**2 * self._over_emf2
+        share: Array = 4 * self.source.real * self.load.real * math.prod(self._shrinks) ** 2 * self._over_emf2
         return share
-
-
-def matrix_of(stages: Sequence[Stage]) -> MatrixStage:
-    """The ABCD matrix of stages in cascade."""
-    first: Pair = (1.0, 0.0)
-    second: Pair = (0.0, 1.0)
-    for stage in reversed(stages):
-        first, second = stage.toward_source(*first), stage.toward_source(*second)
-    return MatrixStage(first[0], second[0], first[1], second[1])

@@ -30,12 +30,6 @@ def number(value: Value, batch: Batch) -> Any:
     return batch[value.column] if isinstance(value, Tuned) else value
 
 
-def reciprocal(z: Array) -> Array:
-    """1 / z, very large and finite for a dead short or an exact resonance."""
-    inverse: Array = 1 / (z + 1e-30)
-    return inverse
-
-
 class Sweep:
     """Frequencies, with whatever is worth computing once for them."""
 
@@ -96,7 +90,16 @@ class Component(Node):
     name: Annotated[str | None, NAME] = field(default=None, kw_only=True)
 
     @property
+    def designator(self) -> str:
+        """What its name starts with, if rfopt has to name it."""
+        return self.letter
+
+    @property
     def is_lossy(self) -> bool:
+        return False
+
+    @property
+    def is_active(self) -> bool:
         return False
 
     @property

@@ -90,3 +90,7 @@ def map_components(tree: Tree, change: Callable[[Component], Node]) -> Tree:
             with inside(index):
                 changed += (map_components(item, change),)
     return changed  # type: ignore[no-any-return]
+
+
+def is_active(network: Sequence[Element]) -> bool:
+    return any(component.is_active for _, component in components(network))

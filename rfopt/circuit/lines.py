@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from rfopt.arrays import Array
-from rfopt.circuit.component import Batch, Component, Scale, Sweep, Usual, number, reciprocal
+from rfopt.arrays import Array, reciprocal
+from rfopt.circuit.component import Batch, Component, Scale, Sweep, Usual, number
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.stages import Element, MatrixStage, Stage
 from rfopt.errors import InputError

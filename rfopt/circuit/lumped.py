@@ -9,9 +9,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from rfopt.arrays import Array
-from rfopt.circuit.component import Batch, Component, Scale, Sweep, Usual, number, reciprocal
+from rfopt.arrays import Array, reciprocal
+from rfopt.circuit.catalogue import Sold, Values, kit_form, values_form
+from rfopt.circuit.component import Batch, Component, Scale, Sweep, Usual, number
 from rfopt.grammar import Node, span, tunable
+from rfopt.measured.kits import Kit
 from rfopt.parameters import Value
 
 
@@ -25,7 +27,7 @@ class TwoTerminal(Node):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Loss(Node):
+class _Loss(Sold):
     q: Annotated[Value | None, tunable("")] = None
     q_at: Annotated[Value | None, tunable("Hz")] = None
     q_exponent: Annotated[Value | None, tunable("", "any")] = None
@@ -44,10 +46,14 @@ class _Loss(Node):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Resistors(Node):
+class Resistors(Sold):
     """The keys of a resistor that `parts` can set for all of them."""
 
     range: Annotated[tuple[float, float] | None, span("ohm")] = None
+    values: Annotated[Values | None, values_form("ohm")] = None
+
+    def check(self) -> None:
+        self.check_tolerance("ohm")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,9 +63,13 @@ class Inductors(_Loss):
     cp: Annotated[Value | None, tunable("F", "not negative")] = None
     srf: Annotated[Value | None, tunable("Hz")] = None
     range: Annotated[tuple[float, float] | None, span("H")] = None
+    values: Annotated[Values | None, values_form("H")] = None
+    kit: Annotated[Kit | None, kit_form("H")] = None
 
     def check(self) -> None:
         self.require_one_of("cp", "srf", optional=True)
+        self.require_one_of("values", "kit", optional=True)
+        self.check_tolerance("H")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +78,12 @@ class Capacitors(_Loss):
 
     esl: Annotated[Value | None, tunable("H", "not negative")] = None
     range: Annotated[tuple[float, float] | None, span("F")] = None
+    values: Annotated[Values | None, values_form("F")] = None
+    kit: Annotated[Kit | None, kit_form("F")] = None
+
+    def check(self) -> None:
+        self.require_one_of("values", "kit", optional=True)
+        self.check_tolerance("F")
 
 
 @dataclass(frozen=True)
@@ -88,7 +104,7 @@ class Resistor(Resistors, Component, TwoTerminal):
 class _Reactive(_Loss, Component, TwoTerminal):
     @property
     def is_lossy(self) -> bool:
-        return self.q is not None or bool(self.esr)
+        return self.q is not None or bool(self.esr) or getattr(self, "kit", None) is not None
 
     def usual(self, key: str, scale: Scale) -> Usual:
         """A loss key or a parasitic starts small, and may shrink until it is nothing."""
@@ -110,6 +126,8 @@ class Inductor(Inductors, _Reactive):
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
         inductance = number(self.L, batch)
+        if self.kit:
+            return _between_parts(self.kit, inductance, sweep, 1)
         z: Array = inductance * self._with_loss(sweep.jw, 0.5, batch, sweep)
         if self.esr:
             z = z + number(self.esr, batch)
@@ -118,7 +136,7 @@ class Inductor(Inductors, _Reactive):
         return z
 
     def admittance(self, batch: Batch, sweep: Sweep) -> Array:
-        if self.esr or self.cp or self.srf:
+        if self.esr or self.cp or self.srf or self.kit:
             return super().admittance(batch, sweep)
         y: Array = (1 / number(self.L, batch)) * (1 / self._with_loss(sweep.jw, 0.5, batch, sweep))
         return y
@@ -135,6 +153,8 @@ class Capacitor(Capacitors, _Reactive):
     C: Annotated[Value, tunable("F")]
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
+        if self.kit:
+            return _between_parts(self.kit, number(self.C, batch), sweep, -1)
         z: Array = (1 / number(self.C, batch)) * self._with_loss(sweep.over_jw, -1, batch, sweep)
         if self.esr:
             z = z + number(self.esr, batch)
@@ -143,10 +163,23 @@ class Capacitor(Capacitors, _Reactive):
         return z
 
     def admittance(self, batch: Batch, sweep: Sweep) -> Array:
-        if self.esr or self.esl:
+        if self.esr or self.esl or self.kit:
             return super().admittance(batch, sweep)
         y: Array = number(self.C, batch) * (1 / self._with_loss(sweep.over_jw, -1, batch, sweep))
         return y
+
+
+def _between_parts(kit: Kit, value: Array, sweep: Sweep, exponent: int) -> Array:
+    """A kit as a smooth function of its nominal value, which lets the solvers find where its parts lie best.
+
+    Impedance over value ** exponent changes slowly from part to part, so that is interpolated.
+    """
+    table = sweep.once(kit, lambda: kit.impedances(sweep.f) / kit.values[:, None] ** exponent)
+    place = np.interp(value[:, 0], kit.values, np.arange(len(table)))
+    below = place.astype(int)
+    lower, upper = table[below], table[np.minimum(below + 1, len(table) - 1)]
+    z: Array = (lower + (place - below)[:, None] * (upper - lower)) * value**exponent
+    return z
 
 
 Lumped = Resistor | Inductor | Capacitor

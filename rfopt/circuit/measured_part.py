@@ -1,27 +1,45 @@
 """A two-terminal part known by its measurement."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Annotated
 
 from rfopt.arrays import Array
-from rfopt.circuit.component import FILE, Batch, Component, Sweep, reciprocal
-from rfopt.circuit.lumped import TwoTerminal
+from rfopt.circuit.catalogue import Sold
+from rfopt.circuit.component import FILE, Batch, Component, Sweep, number
+from rfopt.circuit.lumped import Capacitor, Inductor, TwoTerminal
 from rfopt.errors import InputError
-from rfopt.grammar import choice
-from rfopt.measured.measurement import Measurement, impedance_of
+from rfopt.grammar import choice, tunable
+from rfopt.measured.kits import KitPart
+from rfopt.measured.measurement import Measurement
+from rfopt.measured.parts import Nominal, evident_fixture, nominal_of, part_impedance
+from rfopt.parameters import Value
 
 
 @dataclass(frozen=True)
-class MeasuredPart(Component, TwoTerminal):
+class MeasuredPart(Sold, Component, TwoTerminal):
     """A one-port, or a two-port with the part in `series` (the default) or in `shunt` between its ports."""
 
-    letter = "Z"
     file: Annotated[Measurement, FILE]
     fixture: Annotated[str | None, choice("series", "shunt")] = None
 
     def check(self) -> None:
         if self.file.ports > 2:
             raise InputError(f"{self.file.name} has {self.file.ports} ports. A part has one or two.")
+        evident = evident_fixture(self.file)
+        if evident and evident != (self.fixture or "series"):
+            raise InputError(
+                f"{self.file.name} holds a part that was measured in {evident}. Write 'fixture: {evident}'."
+            )
+        self.check_tolerance(self.nominal.unit)
+
+    @classmethod
+    def in_place_of(cls, part: Inductor | Capacitor, chosen: KitPart) -> "MeasuredPart":
+        kept = {field.name: getattr(part, field.name) for field in fields(Sold)}
+        return cls(chosen.file, chosen.fixture, name=part.name, **kept)
+
+    @property
+    def designator(self) -> str:
+        return "C" if self.is_capacitor else "L"
 
     @property
     def is_lossy(self) -> bool:
@@ -32,25 +50,29 @@ class MeasuredPart(Component, TwoTerminal):
         return self.file
 
     @property
+    def nominal(self) -> Nominal:
+        return nominal_of(self.file, self.fixture)
+
+    @property
     def is_capacitor(self) -> bool:
-        return bool(self._impedance(self.file.f[:2]).imag[-1] < 0)
-
-    def measured_impedance(self, sweep: Sweep) -> Array:
-        return sweep.once((self.file, self.fixture), lambda: self._impedance(sweep.f))
-
-    def _impedance(self, f: Array) -> Array:
-        file = self.file
-        if file.ports == 1 or not file.was_measured(1, 0):
-            return impedance_of(file.at(f), file.reference[0])
-        near, far = file.reference
-        s11, s21 = file.at(f), file.at(f, 1, 0)
-        # The ratio of S11 to S21 stays accurate whether the part is nearly a wire or nearly an open.
-        z: Array
-        if self.fixture == "shunt":
-            z = reciprocal(1 / near - 1 / far - 2 * s11 * reciprocal(s21) / (near * far) ** 0.5)
-        else:
-            z = near - far + 2 * (near * far) ** 0.5 * s11 * reciprocal(s21)
-        return z
+        return self.nominal.unit == "F"
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
-        return self.measured_impedance(sweep)
+        return sweep.once((self.file, self.fixture), lambda: part_impedance(self.file, sweep.f, self.fixture))
+
+
+@dataclass(frozen=True, kw_only=True)
+class StrayedPart(MeasuredPart):
+    """A measured part off its nominal value. A capacitor keeps its ESR and ESL, an inductor its Q."""
+
+    main_key = "value"
+    value: Annotated[Value, tunable("")]
+
+    def impedance(self, batch: Batch, sweep: Sweep) -> Array:
+        nominal, z, value = self.nominal, super().impedance(batch, sweep), number(self.value, batch)
+        strayed: Array = (
+            z + (1 / value - 1 / nominal.value) * sweep.over_jw
+            if nominal.unit == "F"
+            else z * (value / nominal.value)
+        )
+        return strayed

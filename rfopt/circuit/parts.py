@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Annotated
 
 from rfopt import limits
-from rfopt.arrays import Array
-from rfopt.circuit.component import Batch, Sweep, reciprocal
+from rfopt.arrays import Array, reciprocal
+from rfopt.circuit.component import Batch, Sweep
 from rfopt.circuit.lines import Stub
 from rfopt.circuit.lumped import Capacitor, Inductor, Resistor, TwoTerminal
 from rfopt.circuit.measured_part import MeasuredPart

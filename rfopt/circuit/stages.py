@@ -5,6 +5,7 @@ back, and `toward_load` carries the source's pair one stage on. Neither divides,
 shorts need no special care.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -56,3 +57,12 @@ class Element(Node):
 
     def stage(self, batch: Batch, sweep: Sweep) -> Stage:
         raise NotImplementedError
+
+
+def matrix_of(stages: Sequence[Stage]) -> MatrixStage:
+    """The ABCD matrix of stages in cascade."""
+    first: Pair = (1.0, 0.0)
+    second: Pair = (0.0, 1.0)
+    for stage in reversed(stages):
+        first, second = stage.toward_source(*first), stage.toward_source(*second)
+    return MatrixStage(first[0], second[0], first[1], second[1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,12 +14,14 @@ from rfopt.circuit.component import FILE, NO_VALUES, Batch, Sweep
 from rfopt.circuit.elements import components
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.parts import read_part
-from rfopt.errors import InputError
+from rfopt.errors import InputError, inside
 from rfopt.grammar import (
+    FLAG,
     NUMBER_OR_TEXT,
     Form,
     Style,
     integer,
+    is_list,
     plain_key,
     quantity,
     read_node,
@@ -26,7 +29,7 @@ from rfopt.grammar import (
     write_node,
 )
 from rfopt.measured.files import is_network, names_data_file
-from rfopt.measured.measurement import CALIBRATION_NOISE, Measurement, impedance_of
+from rfopt.measured.measurement import CALIBRATION_NOISE, REFERENCE, Measurement, impedance_of, reflection_of
 from rfopt.units import engineering, engineering_impedance, parse_impedance
 
 MOST_TURNS = 1e5  # of phase, that a port extension may take out
@@ -97,6 +100,47 @@ class Measured(TwoTerminal):
         return written["file"] if len(written) == 1 else written
 
 
+def _read_rows(written: Any, folder: Path) -> tuple[tuple[float, complex], ...]:
+    pairs = list(written.items()) if isinstance(written, Mapping) else written
+    if not is_list(pairs) or not all(is_list(pair) and len(pair) == 2 for pair in pairs) or not len(pairs):
+        raise InputError("write a table as frequencies and impedances, like {900 MHz: 2.1-3.4j ohm}.")
+    rows: dict[float, complex] = {}
+    for index, (at, z) in enumerate(pairs):
+        with inside(str(at) if isinstance(written, Mapping) else index):
+            f = quantity("Hz", "not negative").read(at, folder)
+            if f in rows:
+                raise InputError(f"{engineering(f, 'Hz')} is in the table twice. Keep one.")
+            rows[f] = read_impedance(z)
+    return tuple(sorted(rows.items()))
+
+
+_ROWS = Form(
+    _read_rows,
+    {"type": ["object", "array"]},
+    lambda rows, _: {engineering(f, "Hz", None): engineering_impedance(z, None) for f, z in rows},
+)
+
+
+@dataclass(frozen=True)
+class Tabulated(TwoTerminal):
+    """Impedances by frequency, as data sheets print them.
+
+    With `conjugate`, the table holds what the device wants to see, so the device is its conjugate.
+    """
+
+    table: Annotated[Any, _ROWS]
+    conjugate: Annotated[bool, FLAG] = False
+
+    @cached_property
+    def data(self) -> Measurement:
+        f, z = (np.array(column) for column in zip(*self.table, strict=True))
+        s = reflection_of(z.conj() if self.conjugate else z)
+        return Measurement("the table", f, s.reshape(-1, 1, 1), np.array([REFERENCE]))
+
+    def impedance(self, batch: Batch, sweep: Sweep) -> Array:
+        return impedance_of(self.data.at(sweep.f))
+
+
 Termination = complex | TwoTerminal
 
 
@@ -104,6 +148,8 @@ def read_termination(written: object, folder: Path) -> Termination:
     keys = set(map(plain_key, written)) if isinstance(written, Mapping) else set()
     if isinstance(written, Measured) or (keys & {"file", "port", "delay"} and "fixture" not in keys):
         return read_node(Measured, written, folder)
+    if isinstance(written, Tabulated) or keys & {"table", "conjugate"}:
+        return read_node(Tabulated, written, folder)
     if isinstance(written, Mapping | TwoTerminal):
         return _fixed(read_part(written, folder))
     if isinstance(written, Path | Measurement) or is_network(written) or names_data_file(written):
@@ -126,6 +172,10 @@ def _fixed(part: TwoTerminal) -> TwoTerminal:
             raise InputError(
                 "a source or load cannot be tuned. Fix this value, or move it to network.", where
             )
+        if any(getattr(component, key, None) for key in ("width", "kit", "tolerance")):
+            raise InputError(
+                "microstrip, kits and tolerances belong to the network. Move this part there.", where
+            )
     return part
 
 
@@ -135,7 +185,9 @@ def _write(termination: Termination, style: Style) -> Any:
     return write_node(termination, style)
 
 
-TERMINATION = Form(read_termination, {"anyOf": [NUMBER_OR_TEXT, reference_to("part", Measured)]}, _write)
+TERMINATION = Form(
+    read_termination, {"anyOf": [NUMBER_OR_TEXT, reference_to("part", Measured, Tabulated)]}, _write
+)
 
 
 def impedance(termination: Termination, sweep: Sweep) -> Array:
@@ -154,5 +206,7 @@ def passive_impedance(termination: Termination, sweep: Sweep) -> Array:
 def measurements(termination: Termination) -> Iterator[Measurement]:
     if isinstance(termination, Measured):
         yield termination.file
+    elif isinstance(termination, Tabulated):
+        yield termination.data
     elif isinstance(termination, TwoTerminal):
         yield from (part.measurement for _, part in components(termination) if part.measurement)

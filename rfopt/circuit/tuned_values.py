@@ -10,6 +10,8 @@ import numpy as np
 from rfopt.arrays import Array
 from rfopt.circuit.component import Component, Scale
 from rfopt.circuit.elements import Tree, components, map_components
+from rfopt.circuit.lumped import Capacitor, Inductor
+from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.errors import InputError, quoted, suggestion
 from rfopt.parameters import Parameter, Tuned
 from rfopt.units import engineering, engineering_range
@@ -28,9 +30,7 @@ def named(tree: Tree) -> Tree:
     def name(component: Component) -> Component:
         if component.name:
             return component
-        free = next(
-            f"{component.letter}{n}" for n in count(1) if f"{component.letter}{n}".lower() not in taken
-        )
+        free = next(name for n in count(1) if (name := f"{component.designator}{n}").lower() not in taken)
         taken.add(free.lower())
         return replace(component, name=free)
 
@@ -58,6 +58,8 @@ def bind(tree: Tree, settle: Settle) -> tuple[Tree, list[Parameter]]:
         for key, tuned in component.tuned().items():
             leader = _leader(tree, tuned.same_as, key) if tuned.same_as else component
             column = columns.get((str(leader.name).lower(), key))
+            if key == component.main_key and hasattr(leader, "kit"):
+                changes["kit"] = leader.kit
             if column is None:
                 changes[key] = getattr(leader, key)
             else:
@@ -109,12 +111,14 @@ def parameter_for(
 
 
 def filled(tree: Tree, values: Array) -> Tree:
-    """The bound tree with every tuned value fixed."""
+    """The bound tree with every tuned value fixed. A value from a kit becomes the kit's part."""
 
     def fill(component: Component) -> Component:
         changes: dict[str, Any] = {
             key: float(values[tuned.column]) for key, tuned in component.tuned().items()
         }
+        if isinstance(component, Inductor | Capacitor) and component.kit:
+            return MeasuredPart.in_place_of(component, component.kit.nearest(changes[component.main_key]))
         return replace(component, **changes) if changes else component
 
     return map_components(tree, fill)

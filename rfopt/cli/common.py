@@ -73,7 +73,9 @@ def spec_options(run: Callable[..., int]) -> Callable[..., int]:
         callback=assignments,
         help="Overrides the spec, like parts.L.q=30.",
     )
-    return band_option(goal(source(settings(run))))
+    trials = click.option("--trials", type=int, metavar="N", help="Simulated boards, for yield.")
+    seed = click.option("--seed", type=int, help="The same seed gives the same result.")
+    return band_option(goal(source(trials(seed(settings(run))))))
 
 
 def picture_options(run: Callable[..., int]) -> Callable[..., int]:

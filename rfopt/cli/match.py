@@ -24,7 +24,7 @@ from rfopt.cli.common import (
 @click.option("--max-parts", "--parts", type=int, metavar="N", help="The most parts that a search may use.")
 @click.option("--pick", type=int, metavar="N", help="Take a search's best design of N parts.")
 @click.option("--method", help="auto, gradient-descent, levenberg-marquardt or minimax.")
-@click.option("--seed", type=int, help="The same seed gives the same result.")
+@click.option("--maximize", metavar="WHAT", help="margin (the default), or yield.")
 @picture_options
 def match(
     spec: Path, pick: int | None, out: Path | None, as_json: bool, surface: Any, animate: bool, **options: Any

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rfopt.arrays import Array
-from rfopt.circuit.component import Scale, Sweep
+from rfopt.circuit.component import NO_VALUES, Scale, Sweep
 from rfopt.circuit.elements import components
 from rfopt.circuit.lumped import Capacitor, Inductor, Resistor, TwoTerminal
 from rfopt.circuit.measured_part import MeasuredPart
@@ -41,7 +41,7 @@ def circuit_fit(part: TwoTerminal | str, measured: MeasuredPart, band: tuple[flo
     f = file.f[(file.f > 0) & (file.f >= band[0]) & (file.f <= band[1])] if band else file.f[file.f > 0]
     if len(f) < 2:
         raise InputError(f"{file.name} has fewer than two points to fit. Widen the band.")
-    w, z = 2 * np.pi * f, measured.measured_impedance(Sweep(f))
+    w, z = 2 * np.pi * f, measured.impedance(NO_VALUES, Sweep(f))
     reference = float(file.reference[0]) * (
         1 if file.ports == 1 else 0.5 if measured.fixture == "shunt" else 2
     )

@@ -9,6 +9,7 @@ from rfopt.matching.problem import Parts, Problem
 from rfopt.matching.setup import scale_of
 
 INDUCTOR_Q, CAPACITOR_Q = 50.0, 200.0
+SERIES = "E24"
 REACH = 30  # how far below and above the ends' impedances a part's reactance may go
 SMALLEST_SOLD = {"H": 0.1e-9, "F": 0.1e-12}
 
@@ -16,20 +17,22 @@ SMALLEST_SOLD = {"H": 0.1e-9, "F": 0.1e-12}
 def with_realistic_parts(problem: Problem) -> Problem:
     scale = scale_of(problem)
     low, high = scale.z_low / REACH, scale.z_high * REACH
-    inductors = Inductors(q=INDUCTOR_Q, range=_round_range(low / scale.w_high, high / scale.w_low, "H"))
+    inductors = Inductors(
+        q=INDUCTOR_Q, values=SERIES, range=_round_range(low / scale.w_high, high / scale.w_low, "H")
+    )
     capacitors = Capacitors(
-        q=CAPACITOR_Q, range=_round_range(1 / (high * scale.w_high), 1 / (low * scale.w_low), "F")
+        q=CAPACITOR_Q,
+        values=SERIES,
+        range=_round_range(1 / (high * scale.w_high), 1 / (low * scale.w_low), "F"),
     )
     given = problem.parts
     return replace(problem, parts=Parts(L=_over(inductors, given.L), C=_over(capacitors, given.C), R=given.R))
 
 
 def _over(assumed: Any, given: Any) -> Any:
-    return (
-        replace(assumed, **{key: value for key, value in vars(given).items() if value is not None})
-        if given
-        else assumed
-    )
+    if given is None or given.kit:
+        return given or assumed
+    return replace(assumed, **{key: value for key, value in vars(given).items() if value is not None})
 
 
 def _round_range(low: float, high: float, unit: str) -> tuple[float, float]:

@@ -29,7 +29,7 @@ class Fixture:
         self.sweep = sweep if self.states == 1 else problem.sweep(np.tile(f, self.states))
 
     def respond(self, network: Sequence[Element], batch: Batch = NO_VALUES) -> Response:
-        return Response(network, self.sweep, self.source, self.load, batch)
+        return Response(network, self.sweep, self.source, self.load, batch, self.problem.power or 1.0)
 
 
 class Bench(Fixture):

@@ -28,11 +28,10 @@ def check_data(problem: Problem) -> list[str]:
                     require_band(measurement.name, measurement.span, *band)
     doubts = [note for measurement in problem.measurements() for note in measurement.notes]
     f = dense(problem, problem.bands, points=2)
-    for ends in problem.states.values():
-        for key, termination in zip(("source", "load"), ends, strict=True):
-            if isinstance(termination, Measured):
-                with inside(key):
-                    doubts += termination.doubts(f)
+    for where, termination in problem.ends:
+        if isinstance(termination, Measured):
+            with inside(*where):
+                doubts += termination.doubts(f)
     return list(dict.fromkeys(doubts))
 
 
@@ -83,14 +82,15 @@ def _is_resonated(
 
 def _reactive_values(problem: Problem) -> Iterator[tuple[Where, str, float]]:
     """Each inductance and capacitance that was written: a fixed value, a start, or the low end of a range."""
-    trees = {"network": problem.network, "source": problem.source, "load": problem.load}
-    for key, tree in trees.items():
+    for root, tree in [(("network",), problem.network), *problem.ends]:
         if isinstance(tree, TwoTerminal | tuple):
-            for where, component in components(tree, (key,)):
+            for where, component in components(tree, root):
                 yield from _written_values(where, component)
     for key, unit in (("L", "H"), ("C", "F")):
         if limits := getattr(getattr(problem.parts, key), "range", None):
             yield ("parts", key, "range"), unit, limits[0] or limits[1]
+        if isinstance(drawer := getattr(getattr(problem.parts, key), "values", None), tuple):
+            yield ("parts", key, "values"), unit, max(drawer)
 
 
 def _written_values(where: Where, component: Component) -> Iterator[tuple[Where, str, float]]:

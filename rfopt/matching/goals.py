@@ -23,7 +23,7 @@ from rfopt.grammar import (
     span,
     write_value,
 )
-from rfopt.matching.metrics import DB_CAP, METRICS, VSWR_CAP, Metric
+from rfopt.matching.metrics import DB_CAP, METRICS, RULE_METRICS, VSWR_CAP, Metric
 from rfopt.units import parse_quantity
 
 Band = tuple[float, float]
@@ -57,7 +57,7 @@ class Goal(Node):
 
     @property
     def kind(self) -> Metric:
-        return METRICS[self.metric]
+        return METRICS.get(self.metric) or RULE_METRICS[self.metric]
 
     @property
     def bands(self) -> Sequence[Band]:

@@ -8,6 +8,7 @@ import numpy as np
 from rfopt.circuit.component import Component
 from rfopt.circuit.elements import Network, components, map_components
 from rfopt.circuit.lumped import Lumped, Resistor
+from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.matching import heat
 from rfopt.matching.bench import Bench, dense_bench, sparse_bench
 from rfopt.matching.finish import Candidate
@@ -15,10 +16,12 @@ from rfopt.matching.goals import Goal
 from rfopt.matching.problem import Problem
 from rfopt.matching.result import Change, Design
 from rfopt.matching.verify import read_goals
+from rfopt.measured.parts import part_number
 from rfopt.units import engineering
 
 UNNOTICED_DB = 0.05  # what leaving a part out may cost, for it to be called needless
 DEEP_MATCH = 1e-5  # 50 dB: differences beyond it are not worth a part
+YIELD_PER_PART = 0.05  # what a further part has to add
 NO_CANDIDATES = np.empty((1, 0))
 
 
@@ -36,19 +39,24 @@ class Judge:
         space, point = candidate.space, candidate.point
         values, design = space.final_values(point), self.design(candidate.network)
         if not design.network and all(reading.met for reading in design.readings):
-            design = replace(design, rules=())  # a load that needs no network makes no heat
+            design = replace(
+                design, rules=design.shown[len(design.readings) :]
+            )  # a load that needs no network makes no heat
         needless = self._needless(design, space.names)
+        by_name = {part.name: part for _, part in components(design.network)}
         changes, warnings = [], heat.advice(design.rules)
         for parameter, value, side in zip(space.parameters, values, space.on_bounds(point), strict=True):
             name, note = parameter.name, ""
             if name in needless:
                 note = f"omit: {needless[name]}"
                 warnings.append(f"{name} does next to nothing here. Omit it ({needless[name]}).")
-            elif side:
+            elif side and parameter.low < parameter.high:
                 note = f"at its {'upper' if side > 0 else 'lower'} bound"
                 warnings.append(
                     f"{name} ended {note}, {engineering(value, parameter.unit)}. A wider range may do better."
                 )
+            if isinstance(part := by_name.get(name), MeasuredPart):
+                value, note = part.nominal.value, f"{part_number(part.file)} {note}".strip()
             start = parameter.start if parameter.start_given else None
             changes.append(Change(name, parameter.unit, start, float(value), note))
         return replace(design, changes=tuple(changes), warnings=tuple(warnings))
@@ -61,7 +69,7 @@ class Judge:
         )
         network, needless = design.network, {}
         for where, part in components(design.network):
-            if isinstance(part, Lumped) and part.name in tuned:
+            if isinstance(part, Lumped | MeasuredPart) and part.name in tuned:
                 in_series = next(key for key in reversed(where) if isinstance(key, str)) == "series"
                 without = _with_resistor(network, part, 0.0 if in_series else 1e15)
                 if _does_as_well(bench, without, [reading.figure for reading in readings]):
@@ -73,9 +81,9 @@ class Judge:
 
 
 def recommended(designs: Sequence[Design]) -> Design:
-    """The smallest design that meets the goals; else the best, and of equals the smallest."""
+    """The smallest design that meets the goals, unless more parts buy enough yield; else the best."""
     if meeting := [design for design in designs if design.met]:
-        return meeting[0]
+        return max(meeting, key=lambda d: (d.boards.fraction if d.boards else 1) - YIELD_PER_PART * d.size)
     unnoticed = UNNOTICED_DB / 5 / designs[0].readings[0].goal.kind.db_per_unit
     best = max(design.merit for design in designs)
     return next(design for design in designs if design.merit >= best - unnoticed)

@@ -13,6 +13,7 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.chain import Response
+from rfopt.circuit.flows import overload
 
 DB_CAP = 300.0
 VSWR_CAP = 1e15
@@ -35,6 +36,7 @@ class Metric:
     db_per_unit: float = 1.0  # what one unit of the figure is worth, in dB of return loss, to the descent
     ideal: float = np.inf  # the figure past which there is nothing to gain
     least_limit: float = 0.0
+    is_spread: bool = False  # the badness counts against its own least over the band
 
     @property
     def is_reflection(self) -> bool:
@@ -99,6 +101,10 @@ def _reflection(label: str, wave: str, badness: Callable[[Response], Array]) -> 
 _RETURN_LOSS = _reflection("return loss", "s11", lambda response: response.reflected)
 _INSERTION_LOSS = Metric("insertion loss", "dB", False, _lost, db, from_db, nepers, "s21", 10, ideal=-DB_CAP)
 
+# Not a goal that a spec can write: rfopt holds it to 0 dB where parts have ratings.
+RULE_METRICS = {
+    "overload": Metric("power over the parts' ratings", "dB", False, overload, db, from_db, nepers, "", 3)
+}
 METRICS = {
     "return_loss": _RETURN_LOSS,
     "output_return_loss": _reflection(

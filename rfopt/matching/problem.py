@@ -13,8 +13,9 @@ from rfopt.circuit.lines import Line
 from rfopt.circuit.lumped import Capacitors, Inductors, Lumped, Resistors
 from rfopt.circuit.search import USUAL_PARTS, Search
 from rfopt.circuit.stages import Element
-from rfopt.circuit.terminations import TERMINATION, Termination
-from rfopt.errors import InputError
+from rfopt.circuit.states import END, End, States, paired
+from rfopt.circuit.terminations import Termination
+from rfopt.errors import InputError, Where
 from rfopt.grammar import (
     LEARNING_RATE,
     Form,
@@ -23,6 +24,7 @@ from rfopt.grammar import (
     integer,
     list_of,
     node,
+    quantity,
     read_one_of,
     reference_to,
 )
@@ -48,18 +50,20 @@ ELEMENT = Form(
 
 @dataclass(frozen=True, kw_only=True)
 class Solver(Node):
-    """A `learning_rate` of None is dynamic. `max_iterations` holds for each stage."""
+    """A `learning_rate` of None is dynamic. `max_iterations` holds for each stage; `trials` are for yield."""
 
     method: Annotated[str, choice(*METHODS)] = "auto"
     seed: Annotated[int, integer(0, 2**64 - 1)] = 0
     max_iterations: Annotated[int | None, integer(1, limits.ITERATIONS)] = None
     restarts: Annotated[int | None, integer(0, limits.RESTARTS)] = None
     learning_rate: Annotated[float | None, LEARNING_RATE] = None
+    maximize: Annotated[str, choice("margin", "yield")] = "margin"
+    trials: Annotated[int, integer(1, limits.TRIALS)] = 10_000
 
 
 # These say which values may be chosen, and nothing about a part once its value is known.
-_CHOOSING_KEYS = ("range",)
-_RIVALS = {"cp": "srf", "srf": "cp"}
+_CHOOSING_KEYS = ("range", "values")
+_RIVALS = {"cp": "srf", "srf": "cp", "kit": "values"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,8 +81,14 @@ class Parts(Node):
 
     def applied_to(self, part: Component) -> Component:
         defaults = getattr(self, part.main_key) if isinstance(part, Lumped) else None
+        is_fixed = part.main_key not in part.tuned()
+        if is_fixed and getattr(part, "kit", None):
+            raise InputError(
+                "a fixed value cannot come from a kit. Write 'tune', or {file: ...} for one part.", ("kit",)
+            )
         if defaults is not None:
             keys = [field.name for field in fields(defaults) if field.name not in _CHOOSING_KEYS]
+            keys = [key for key in keys if not (is_fixed and key == "kit")]
             unrivalled = [key for key in keys if getattr(part, _RIVALS.get(key, key)) is None]
             part = replace(part, **{key: self.setting(part, key) for key in unrivalled})
         if hasattr(part, "q"):
@@ -91,18 +101,20 @@ class Parts(Node):
 class Problem(Node):
     """A whole spec. Every field also takes the text or mapping that a spec would hold."""
 
-    source: Annotated[Termination, TERMINATION] = 50 + 0j
-    load: Annotated[Termination, TERMINATION]
+    source: Annotated[End, END] = 50 + 0j
+    load: Annotated[End, END]
     band: Annotated[Sequence[Band] | None, BANDS] = None
     goals: Annotated[Sequence[Goal], list_of(GOAL, limits.GOALS)] = (Goal("return_loss", 30.0),)
     network: Annotated[Sequence[Element], list_of(ELEMENT, limits.PARTS, least=0)] = (Search(USUAL_PARTS),)
     parts: Annotated[Parts, node(Parts)] = Parts()
+    power: Annotated[float | None, quantity("W")] = None
     solver: Annotated[Solver, node(Solver)] = Solver()
 
     def check(self) -> None:
         for index, goal in enumerate(self.goals):
             if not (goal.band or self.band):
                 raise InputError("there is no band. Add one, like 'band: 2400..2484 MHz'.", ("goals", index))
+        paired(self.source, self.load)
         if sum(1 for _ in components(self.network)) > limits.PARTS:
             raise InputError(f"the network is past the limit of {limits.PARTS} parts.", ("network",))
 
@@ -123,13 +135,23 @@ class Problem(Node):
 
     @property
     def states(self) -> dict[str, tuple[Termination, Termination]]:
-        """The source and load in each state. A problem with no states has one, named ""."""
-        return {"": (self.source, self.load)}
+        return paired(self.source, self.load)
+
+    @property
+    def ends(self) -> list[tuple[Where, Termination]]:
+        """Every source and load once, with its path of keys."""
+        found: list[tuple[Where, Termination]] = []
+        for key, end in (("source", self.source), ("load", self.load)):
+            if isinstance(end, States):
+                found += [((key, "states", name), state) for name, state in end.states.items()]
+            else:
+                found.append(((key,), end))
+        return found
 
     def sweep(self, f: Array) -> Sweep:
         return Sweep(f)
 
     def measurements(self) -> Iterator[Measurement]:
-        yield from terminations.measurements(self.source)
-        yield from terminations.measurements(self.load)
+        for _, end in self.ends:
+            yield from terminations.measurements(end)
         yield from (part.measurement for _, part in components(self.network) if part.measurement)

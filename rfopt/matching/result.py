@@ -1,6 +1,6 @@
 """What a match found, as plain data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,8 +9,10 @@ from rfopt.circuit.elements import Network
 from rfopt.matching.landscape import merit
 from rfopt.matching.limit import Limit, limit_of
 from rfopt.matching.problem import Problem
+from rfopt.matching.stress import Stress, stress_of
 from rfopt.matching.trail import Course
 from rfopt.matching.verify import Reading
+from rfopt.matching.yields import Yield
 from rfopt.parameters import Space
 from rfopt.solvers.outcome import History, Stop
 
@@ -43,10 +45,17 @@ class Design:
     size: int = 0  # the parts that a search added
     pads: tuple[tuple[str, str], ...] = ()  # each pad's kind, and its part's name if it has one
     course: Course | None = None
+    tried_all: bool | None = None  # every combination of stock values; None if there is no stock
+    boards: Yield | None = None
 
     @property
     def met(self) -> bool:
         return all(reading.met for reading in self.readings + self.rules)
+
+    @property
+    def shown(self) -> tuple[Reading, ...]:
+        """The goals, and the rules other than that on heat, which `delivery` shows."""
+        return self.readings + tuple(rule for rule in self.rules if not rule.goal.kind.wants_delivery)
 
     @property
     def values(self) -> dict[str, float]:
@@ -88,12 +97,21 @@ class Match:
         """
         if (missed := self.missed_return_loss) is None:
             return None
-        ends = [end for pair in self.problem.states.values() for end in pair]
         return limit_of(
-            list({id(end): end for end in ends}.values()),
+            [end for _, end in self.problem.ends],
             missed.goal.bands,
             missed.goal.as_return_loss(missed.goal.limit),
         )
+
+    @property
+    def built(self) -> Problem:
+        """The problem with the design for its network."""
+        return replace(self.problem, network=self.design.network)
+
+    @cached_property
+    def stress(self) -> Stress | None:
+        overloads = [rule for rule in self.design.rules if rule.goal.metric == "overload"]
+        return stress_of(self.built, self.design.network, [self.design.delivery, *overloads])
 
     @property
     def iterations(self) -> int:

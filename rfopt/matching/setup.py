@@ -11,7 +11,10 @@ from rfopt.circuit.tuned_values import bind, named, parameter_for
 from rfopt.errors import InputError, inside
 from rfopt.matching.bench import Fixture, crowded
 from rfopt.matching.checks import check_data, check_ends, check_units
+from rfopt.matching.goals import Goal, Rule
 from rfopt.matching.problem import Problem
+from rfopt.matching.rules import standing_rules
+from rfopt.matching.stock.shelf import kit_notes, listed_values, stocked, with_usable_kit
 from rfopt.parameters import Parameter, Space, Tuned
 
 
@@ -23,26 +26,41 @@ class Setup:
     network: Network
     space: Space
     scale: Scale
+    rules: tuple[Rule, ...]
     warnings: tuple[str, ...]
+
+    @property
+    def board_goals(self) -> list[Goal]:
+        """What a board that has been built has to pass."""
+        return [*self.problem.banded_goals, *self.rules]
 
 
 def set_up(problem: Problem) -> Setup:
-    warnings = check_data(problem)
+    warnings = check_data(problem) + kit_notes(problem)
     fixture = _glance(problem)
     warnings += check_ends(fixture)
     scale = _scale(fixture)
     check_units(problem, float(np.median(np.abs(fixture.source))))
     with inside("network"):
         network, space = bound(problem, tuple(problem.network), scale)
-    return Setup(problem, network, space, scale, tuple(warnings))
+    return Setup(problem, network, space, scale, tuple(standing_rules(problem)), tuple(warnings))
 
 
 def bound(problem: Problem, network: Network, scale: Scale) -> tuple[Network, Space]:
     def settle(component: Component, key: str, tuned: Tuned) -> Parameter:
-        allowed = problem.parts.setting(component, "range") if key == component.main_key else None
-        return parameter_for(component, key, tuned, scale, allowed)
+        if key != component.main_key:
+            return parameter_for(component, key, tuned, scale)
+        allowed, values = problem.parts.setting(component, "range"), listed_values(problem, component)
+        if isinstance(values, tuple) and not allowed:
+            reach = [*values, *filter(None, [tuned.start])]
+            allowed = min(reach), max(reach)
+        parameter = parameter_for(component, key, tuned, scale, allowed)
+        return stocked(parameter, values) if values else parameter
 
-    network, parameters = bind(named(map_components(network, problem.parts.applied_to)), settle)
+    def completed(component: Component) -> Component:
+        return with_usable_kit(problem, problem.parts.applied_to(component))
+
+    network, parameters = bind(named(map_components(network, completed)), settle)
     if len(parameters) > limits.TUNED_VALUES:
         raise InputError(
             f"{len(parameters)} tuned values are past the limit of {limits.TUNED_VALUES}. Fix some."

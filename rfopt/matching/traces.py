@@ -4,17 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rfopt.arrays import Array
+from rfopt.arrays import Array, chunks
 from rfopt.circuit.chain import Response
+from rfopt.circuit.component import as_batch
 from rfopt.circuit.elements import Network
 from rfopt.circuit.terminations import Measured, impedance
 from rfopt.matching.bench import Fixture, dense
+from rfopt.matching.boards import Boards
 from rfopt.matching.metrics import METRICS
 from rfopt.matching.problem import Problem
 from rfopt.matching.result import Match
 from rfopt.measured.measurement import REFERENCE
 
 SHOWN_POINTS = 601
+ENVELOPE_BOARDS = 300
 MOST_SHOWN_POINTS = 4000
 
 
@@ -26,7 +29,7 @@ def data_span(problem: Problem) -> tuple[float, float]:
 
 def shown_frequencies(match: Match) -> Array:
     """The bands, some of the sweep either side, and every frequency that the results name."""
-    problem = match.problem
+    problem = match.built
     low, high = problem.bands[0][0], problem.bands[-1][1]
     widest = max(top - bottom for bottom, top in problem.bands)
     side = max(0.8 * widest, 0.12 * (high - low), 0.04 * high) if high > low else 0.25 * high
@@ -61,11 +64,35 @@ def traces(problem: Problem, network: Network, f: Array, metrics: list[str]) -> 
     return Traces(f, response.s11.reshape(-1, len(f)), figures)
 
 
+@np.errstate(all="ignore")
+def envelope(match: Match, f: Array, metrics: list[str]) -> dict[str, Array]:
+    """For each metric, the least and the most of some simulated boards, as (2, states, frequencies)."""
+    boards = Boards(match.design.network)
+    if not len(boards):
+        return {}
+    fixture = Fixture(match.problem, f)
+
+    def badness(values: Array) -> Array:
+        response = fixture.respond(boards.network, as_batch(values))
+        return np.stack([METRICS[name].badness(response) for name in metrics], axis=1)
+
+    values = boards.values(boards.draw(ENVELOPE_BOARDS, np.random.default_rng(match.problem.solver.seed)))
+    low = high = badness(values[:1])[0]
+    for rows in chunks(len(values), len(fixture.sweep)):
+        found = badness(values[rows])
+        low, high = np.minimum(low, found.min(axis=0)), np.maximum(high, found.max(axis=0))
+    edges = np.stack([low, high], axis=1)
+    return {
+        name: METRICS[name].figure(edge).reshape(2, -1, len(f))
+        for name, edge in zip(metrics, edges, strict=True)
+    }
+
+
 def exported_frequencies(match: Match) -> Array:
     """A measured load's own points, so that the network cascades with its file as it is."""
     load = next(iter(match.problem.states.values()))[1]
     if isinstance(load, Measured):
-        own: Array = load.file.f[in_bands(load.file.f, [data_span(match.problem)])]
+        own: Array = load.file.f[in_bands(load.file.f, [data_span(match.built)])]
         if len(own):
             return own
     return shown_frequencies(match)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from rfopt.matching.bench import Benches
 from rfopt.matching.finish import EXCHANGES, SAME_MERIT, Candidate, best_verified, finish, verified
 from rfopt.matching.landscape import BROKEN, Landscape, is_exact
 from rfopt.matching.setup import Setup
+from rfopt.matching.stock.choosing import best_of_all, has_stock, stock_designs
 from rfopt.matching.trail import Trail
 from rfopt.solvers.gradient_descent import DescentSettings, gradient_descent
 from rfopt.solvers.outcome import Outcome, Step, Stop
@@ -29,6 +31,7 @@ class Found:
     candidates: Sequence[Candidate]
     trail: Trail
     warnings: tuple[str, ...] = ()
+    tried_all: bool = False  # every combination of stock values
 
     @property
     def best(self) -> Candidate:
@@ -50,7 +53,7 @@ class Tuner:
         self.start = Candidate.at(setup.network, setup.space, benches.fine, setup.space.start)
         self.coarse, self.dense = self.start.landscape.on(benches.coarse), benches.dense
         self.unit = 1 / self.dense.goals[0].kind.db_per_unit  # of merit, per dB
-        self.trail = Trail()
+        self.benches, self.trail = benches, Trail()
         self.warnings: list[str] = []
         self.finished: list[Candidate] = []
 
@@ -63,9 +66,24 @@ class Tuner:
             "minimax": self.minimax,
         }
         best, *others = solve[method]()
+        if has_stock(self.space):
+            return self._from_stock([best, *others])
         if best.merit <= BROKEN and self.anchors:
             best = self._within_rules(best)
         return Found([best, *others], self.trail, tuple(self.warnings))
+
+    def _from_stock(self, valleys: list[Candidate]) -> Found:
+        anchors = [replace(self.start, point=point) for point in self.anchors]
+        designs = stock_designs(valleys, anchors, self.benches)
+        best, tried_all = best_of_all(
+            designs[0], [(designs[0], ())], self.benches, partial(self.progress, "stock values")
+        )
+        self.trail.add([best.point], "stock")
+        return Found(list(dict.fromkeys([best, *designs])), self.trail, tuple(self.warnings), tried_all)
+
+    def _ranked(self) -> list[Candidate]:
+        """Continuous values on the way to stock ones need not be verified."""
+        return self.finished if has_stock(self.space) else best_verified(self.finished, self.dense)
 
     def auto(self) -> list[Candidate]:
         descent = self.descend(self.start.landscape, self.space.start, iterations=30, tolerance=1e-3)
@@ -74,13 +92,13 @@ class Tuner:
         for start in (descent.best.point, *self.anchors):
             self._finish(start)
         self._restart()
-        return best_verified(self.finished, self.dense)
+        return self._ranked()
 
     def minimax(self) -> list[Candidate]:
         self.trail.add([self.space.start], "minimax")
         for start in (self.space.start, *self.anchors):
             self._finish(start)
-        return best_verified(self.finished, self.dense)
+        return self._ranked()
 
     def alone(self, solve: Callable[[Landscape, Array], Outcome]) -> list[Candidate]:
         """A least-squares method by itself. It goes on if the goals hold only at its own points."""
@@ -92,7 +110,11 @@ class Tuner:
             found, landscape = verified(ended, self.dense)
             if found.merit >= 0 or not seems_met or outcome.stop is not Stop.CONVERGED:
                 break
-        return [found]
+        return [
+            replace(found, merit=float(landscape.merit(found.point[None])[0]))
+            if has_stock(self.space)
+            else found
+        ]
 
     def descend(
         self, landscape: Landscape, start: Array, iterations: int = 1000, tolerance: float = 1e-7

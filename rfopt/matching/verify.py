@@ -39,6 +39,9 @@ class Reading:
     def met(self) -> bool:
         return self.margin >= -ROUNDING
 
+    def met_in(self, state: str) -> bool:
+        return bool(self.goal.margin(self.by_state[state]) >= -ROUNDING)
+
 
 @np.errstate(all="ignore")
 def read_goals(network: Sequence[Element], bench: Bench) -> tuple[Reading, ...]:

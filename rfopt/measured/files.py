@@ -1,5 +1,6 @@
 """Opens measured data by its name, or takes it from scikit-rf."""
 
+import glob
 import os
 import re
 from pathlib import Path
@@ -40,3 +41,12 @@ def open_measurement(written: object, folder: Path) -> Measurement:
     if is_network(written):
         return from_skrf(written)
     return read_touchstone(locate(written, folder))
+
+
+def matching_files(path: Path) -> list[Path]:
+    """The file itself, the files in a folder, or those that a pattern with * or ? matches."""
+    if path.is_file():
+        return [path]
+    # Brackets are common in folder names and rare in patterns, so they stand for themselves.
+    pattern = str(path / "*" if path.is_dir() else path).replace("[", "[[]")
+    return sorted(file for file in map(Path, glob.glob(pattern, recursive=True)) if file.is_file())  # noqa: PTH207

@@ -38,4 +38,5 @@ def counted(count: int, noun: str) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{100 * share:.1f}%"
+    """Never rounded up to all, if it is not all."""
+    return f"{100 * (min(share, 0.999) if share < 1 - 1e-9 else share):.1f}%"

@@ -1,8 +1,10 @@
-"""A component's value in words, for schematics and lists of parts."""
+"""Components and goals in words, the same in every view."""
 
 from rfopt.circuit.component import Component
 from rfopt.circuit.elements import Transformer
 from rfopt.circuit.lines import Run, Stub
+from rfopt.circuit.measured_part import MeasuredPart
+from rfopt.matching.goals import Goal
 from rfopt.units import engineering
 
 
@@ -16,4 +18,23 @@ def value_text(part: Component, digits: int = 4) -> str:
         kind = f"{part.stub} stub" if isinstance(part, Stub) else "line"
         length = f"{quantity('degrees')} at {quantity('at')}" if part.length is None else quantity("length")
         return f"{kind} {quantity('z0')} {length}"
+    if isinstance(part, MeasuredPart):
+        return engineering(*part.nominal, digits)
     return part.measurement.name if part.measurement else quantity(part.main_key)
+
+
+def figure_text(goal: Goal, figure: float) -> str:
+    digits = 2 if goal.kind.unit else 3
+    return f"{figure:.{digits}f} {goal.kind.unit}".strip() if abs(figure) < 1e5 else f"{figure:.3g}"
+
+
+def limit_text(goal: Goal) -> str:
+    return f"{'>=' if goal.kind.at_least else '<='} {goal.limit:.5g} {goal.kind.unit}".strip()
+
+
+def outcome(met: bool) -> str:
+    return "met" if met else "missed"
+
+
+def goal_text(goal: Goal) -> str:
+    return f"{goal.kind.label} {limit_text(goal)}"

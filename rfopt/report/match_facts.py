@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from rfopt.circuit.dc import blocks_dc, shorts_dc
-from rfopt.matching.goals import Goal
-from rfopt.matching.metrics import from_minus_db
+from rfopt.matching.goals import Rule
+from rfopt.matching.metrics import DB_CAP, from_minus_db
 from rfopt.matching.result import Design, Match
 from rfopt.matching.verify import Reading
+from rfopt.report.board_facts import stress_blocks, yield_blocks
 from rfopt.report.facts import Facts, Table, counted, percent
+from rfopt.report.labels import figure_text, goal_text, limit_text, outcome
 from rfopt.report.limit_facts import bands_text, limit_lines
 from rfopt.report.text_schematic import one_line, text_schematic
 from rfopt.solvers.outcome import Stop
@@ -21,24 +23,19 @@ def match_facts(match: Match) -> Facts:
     blocks: list[Table | str] = [
         _assumed(match),
         _goals(match),
+        _states(match.design),
         text_schematic(match.design.network),
         _values(match.design),
         _pads(match.design),
         _alternatives(match),
+        *yield_blocks(match.design.boards),
+        *stress_blocks(match.stress),
         _delivery(match),
+        _stock(match),
         *limit_lines(match.limit, missed.goal.as_return_loss(missed.figure) if missed else None),
         _solver(match),
     ]
     return Facts(verdict(match.design), match.design.met, blocks, match.all_warnings)
-
-
-def figure_text(goal: Goal, figure: float) -> str:
-    digits = 2 if goal.kind.unit else 3
-    return f"{figure:.{digits}f} {goal.kind.unit}".strip() if abs(figure) < 1e5 else f"{figure:.3g}"
-
-
-def limit_text(goal: Goal) -> str:
-    return f"{'>=' if goal.kind.at_least else '<='} {goal.limit:.5g} {goal.kind.unit}".strip()
 
 
 def verdict(design: Design) -> str:
@@ -57,10 +54,14 @@ def _goals(match: Match) -> Table:
     def row(before: Reading, after: Reading) -> list[str]:
         goal = after.goal
         weight = "" if goal.weight == 1 else f"{goal.weight:g}"
-        start = figure_text(goal, before.figure) if match.before is not match.design else ""
+        start = (
+            figure_text(goal, before.figure)
+            if match.before is not match.design and before.figure > -DB_CAP
+            else ""
+        )
         figures = [start, figure_text(goal, after.figure), engineering(after.worst_at, "Hz", 5)]
         return [
-            f"{goal.kind.label} {limit_text(goal)}",
+            goal_text(goal) + (" (required)" if isinstance(goal, Rule) else ""),
             bands_text(goal.bands),
             weight,
             *figures,
@@ -76,11 +77,30 @@ def _goals(match: Match) -> Table:
         "at",
         "",
     ]
-    return Table("Goals", columns, list(map(row, match.before.readings, match.design.readings)))
+    return Table("Goals", columns, list(map(row, match.before.shown, match.design.shown)))
 
 
-def outcome(met: bool) -> str:
-    return "met" if met else "missed"
+def _states(design: Design) -> Table:
+    states = [state for state in design.delivery.by_state if state]
+    rows = [
+        [
+            state,
+            *(figure_text(reading.goal, reading.by_state[state]) for reading in design.shown),
+            percent(from_minus_db(design.delivery.by_state[state])),
+            outcome(all(reading.met_in(state) for reading in design.shown)),
+        ]
+        for state in states
+    ]
+    return Table("States", ["state", *(r.goal.kind.label for r in design.shown), "delivered", ""], rows)
+
+
+def _stock(match: Match) -> str:
+    if match.design.tried_all is None:
+        return ""
+    if not match.design.tried_all:
+        return "Stock values: the best of a wide search, which did not try every combination."
+    ladders = f" in every plain ladder of {counted(match.design.size, 'part')}" if match.design.size else ""
+    return f"Stock values: the true optimum. No other combination{ladders} does better."
 
 
 def _values(design: Design) -> Table:
@@ -123,11 +143,12 @@ def _pads(design: Design) -> Table:
 def _alternatives(match: Match) -> Table:
     def row(design: Design) -> list[str]:
         figures = [figure_text(reading.goal, reading.figure) for reading in design.readings]
-        wastes = all(reading.met for reading in design.readings) and not design.met
+        wastes = all(reading.met for reading in design.shown) and not design.met
         return [
             f"{design.size}{' *' if design is match.design else ''}",
             *figures,
             percent(from_minus_db(design.delivery.figure)),
+            percent(design.boards.fraction) if design.boards else "",
             ("blocks" if blocks_dc(design.network) else "passes")
             if not shorts_dc(design.network)
             else "shorts",
@@ -136,7 +157,7 @@ def _alternatives(match: Match) -> Table:
         ]
 
     labels = [reading.goal.kind.label for reading in match.design.readings]
-    columns = ["parts", *labels, "delivered", "DC", "", "network, from the source"]
+    columns = ["parts", *labels, "delivered", "yield", "DC", "", "network, from the source"]
     return Table(
         "The best design for each count of parts (* is shown above)",
         columns,

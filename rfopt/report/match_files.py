@@ -1,7 +1,6 @@
 """The files of a match's result folder."""
 
 import json
-from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -9,10 +8,11 @@ from typing import Any
 
 from rfopt.matching.result import Match
 from rfopt.matching.traces import exported_frequencies, matched_s, network_s
+from rfopt.measured.measurement import Measurement
 from rfopt.report.match_facts import verdict
 from rfopt.report.match_json import match_document
 from rfopt.report.touchstone import measurement_text, touchstone_text
-from rfopt.spec.writing import spec_text
+from rfopt.spec.writing import saved_name, spec_text
 
 MATCH_COST = "Cost (dB² short of the goal)"
 
@@ -34,20 +34,16 @@ def match_files(match: Match, title: str, folder: Path) -> dict[str, bytes | str
 
 
 def _design_files(match: Match, folder: Path) -> dict[str, str]:
-    design = replace(match.problem, network=match.design.network)
-    unsaved = {id(data): data for data in design.measurements() if data.path is None}
-    names = {key: f"data_{index}.s{data.ports}p" for index, (key, data) in enumerate(unsaved.items(), 1)}
-    files = {names[key]: measurement_text(data) for key, data in unsaved.items()}
+    unsaved: list[Measurement] = []
+    files = {"design.yaml": spec_text(match.built, folder, verdict(match.design), unsaved)}
     if match.is_assumed:
-        files |= _assumed_spec(match, folder, names)
-    return files | {"design.yaml": spec_text(design, folder, verdict(match.design), names)}
+        heading = "The spec that rfopt assumed. Edit it, and run: rfopt match THIS_FILE"
+        files |= _assumed_spec(spec_text(match.problem, folder, heading, unsaved), folder)
+    return files | {saved_name(data, unsaved): measurement_text(data) for data in unsaved}
 
 
-def _assumed_spec(match: Match, folder: Path, names: dict[int, str]) -> dict[str, str]:
+def _assumed_spec(text: str, folder: Path) -> dict[str, str]:
     """As spec.yaml, unless that holds another spec, which the user may have edited."""
-    text = spec_text(
-        match.problem, folder, "The spec that rfopt assumed. Edit it, and run: rfopt match THIS_FILE", names
-    )
     paths = (folder / ("spec.yaml" if n == 1 else f"spec-{n}.yaml") for n in count(1))
     return {
         next(path for path in paths if not path.exists() or path.read_bytes() == text.encode()).name: text

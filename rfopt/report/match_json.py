@@ -6,6 +6,8 @@ from rfopt.circuit.dc import blocks_dc
 from rfopt.circuit.elements import components
 from rfopt.matching.metrics import from_minus_db
 from rfopt.matching.result import Design, Match
+from rfopt.matching.verify import Reading
+from rfopt.report.board_facts import stress_document, yield_document
 from rfopt.report.limit_facts import limit_document
 from rfopt.spec.writing import network_grammar
 
@@ -18,6 +20,7 @@ def match_document(match: Match) -> dict[str, Any]:
         "format": FORMAT,
         **_design(match.design, match.before),
         "alternatives": [_design(design, match.before) for design in match.alternatives],
+        **stress_document(match.stress),
         **limit_document(match.limit),
         "solver": {
             "method": run.method,
@@ -31,25 +34,30 @@ def match_document(match: Match) -> dict[str, Any]:
     }
 
 
+def _goal(before: Reading, after: Reading) -> dict[str, Any]:
+    return {
+        "metric": after.goal.metric,
+        "limit": after.goal.limit,
+        "band": [list(band) for band in after.goal.bands],
+        "before": before.figure,
+        "after": after.figure,
+        "worst_at": after.worst_at,
+        "met": after.met,
+        **({} if "" in after.by_state else {"states": after.by_state}),
+    }
+
+
 def _design(design: Design, before: Design) -> dict[str, Any]:
-    goals = [
-        {
-            "metric": after.goal.metric,
-            "limit": after.goal.limit,
-            "band": [list(band) for band in after.goal.bands],
-            "before": start.figure,
-            "after": after.figure,
-            "worst_at": after.worst_at,
-            "met": after.met,
-        }
-        for start, after in zip(before.readings, design.readings, strict=True)
-    ]
+    goals, written = list(map(_goal, before.shown, design.shown)), len(design.readings)
     return {
         "met": design.met,
-        "goals": goals,
+        "goals": goals[:written],
+        "required": goals[written:],
         "network": network_grammar(design.network),
         "values": design.values,
         "parts": sum(1 for _ in components(design.network)),
+        **({} if design.tried_all is None else {"stock": "optimum" if design.tried_all else "wide search"}),
+        **yield_document(design.boards),
         "blocks_dc": blocks_dc(design.network),
         **(
             {"pads": [{"pad": kind, "part": name or None} for kind, name in design.pads]}

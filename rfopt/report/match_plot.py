@@ -6,10 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from rfopt.arrays import Array
 from rfopt.matching.goals import Goal
 from rfopt.matching.metrics import METRICS
 from rfopt.matching.result import Match
-from rfopt.matching.traces import Traces, in_bands, shown_frequencies, traces
+from rfopt.matching.traces import ENVELOPE_BOARDS, Traces, envelope, in_bands, shown_frequencies, traces
 from rfopt.report import figures
 from rfopt.report.figures import AFTER, BEFORE, GOAL, LIMIT, literal
 from rfopt.report.match_facts import verdict
@@ -22,6 +23,7 @@ _LOSSES = ("return_loss", "output_return_loss", "insertion_loss")  # drawn downw
 class Curves(NamedTuple):
     before: Traces | None
     after: Traces
+    envelope: dict[str, Array]
 
 
 def _panel(goal: Goal) -> str:
@@ -36,7 +38,9 @@ def draw_match(match: Match, title: str, figure: Figure) -> None:
     panels = list(dict.fromkeys(["return_loss", *(_panel(r.goal) for r in match.design.readings)]))
     f = shown_frequencies(match)
     before = None if match.before is match.design else traces(match.problem, match.before.network, f, panels)
-    curves = Curves(before, traces(match.problem, match.design.network, f, panels))
+    curves = Curves(
+        before, traces(match.problem, match.design.network, f, panels), envelope(match, f, panels)
+    )
     figure.set_size_inches(11.5, max(4.8, 2.3 * len(panels) + 1))
     grid = figure.add_gridspec(len(panels), 2, width_ratios=(1.55, 1))
     for row, metric in enumerate(panels):
@@ -73,6 +77,11 @@ def _draw_metric(axes: Axes, match: Match, curves: Curves, metric: str, is_last:
     divisor, x_label = figures.frequency_axis(axes, curves.after.f, bands)
     for shown, state, style in _styles(match, curves):
         axes.plot(shown.f / divisor, shown.figures[metric][state], linewidth=1.8, **style)
+    for state, edges in enumerate(curves.envelope[metric].swapaxes(0, 1) if curves.envelope else ()):
+        label = None if state else f"spread of {ENVELOPE_BOARDS} simulated boards"
+        axes.fill_between(
+            curves.after.f / divisor, *edges, color=figures.colour(state), alpha=0.2, linewidth=0, label=label
+        )
     marked = []
     for reading in readings:
         limit, worst = (_on_panel(reading.goal, value) for value in (reading.goal.limit, reading.figure))
@@ -98,7 +107,12 @@ def _draw_metric(axes: Axes, match: Match, curves: Curves, metric: str, is_last:
     label = "Loss to the load" if metric == "insertion_loss" else kind.label.capitalize()
     figures.dress(axes, f"{label} ({kind.unit})" if kind.unit else label, x_label if is_last else "")
     inside = in_bands(curves.after.f, bands)
-    _set_range(axes, metric, marked, [shown.figures[metric][:, inside] for shown in curves if shown])
+    _set_range(
+        axes,
+        metric,
+        marked,
+        [shown.figures[metric][:, inside] for shown in (curves.before, curves.after) if shown],
+    )
 
 
 def _across_bands(axes: Axes, goal: Goal, divisor: float, level: float, colour: str, label: str) -> None:

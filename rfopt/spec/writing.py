@@ -10,6 +10,7 @@ from typing import Any
 from rfopt.circuit.stages import Element
 from rfopt.grammar import Style
 from rfopt.matching.problem import Problem
+from rfopt.measured.measurement import Measurement
 
 # With absolute paths. Data that came from Python goes by its name.
 PLAIN = Style(with_units=False, file_name=lambda data: str(data.path or data.name))
@@ -26,11 +27,17 @@ def network_grammar(network: Sequence[Element]) -> list[Any]:
     return [element.to_grammar(PLAIN) for element in network]
 
 
-def spec_text(problem: Problem, folder: Path, heading: str, saved_as: Mapping[int, str] | None = None) -> str:
-    """A whole spec that runs from `folder`. `saved_as` names, by id, the data that has no file of its own."""
+def saved_name(data: Measurement, unsaved: list[Measurement]) -> str:
+    if data not in unsaved:
+        unsaved.append(data)
+    return f"data_{unsaved.index(data) + 1}.s{data.ports}p"
+
+
+def spec_text(problem: Problem, folder: Path, heading: str, unsaved: list[Measurement]) -> str:
+    """A whole spec that runs from `folder`. Data with no file of its own is named, and added to `unsaved`."""
 
     def file_name(data: Any) -> str:
-        return (saved_as or {}).get(id(data)) or path_from(folder.resolve(), data.path)
+        return path_from(folder.resolve(), data.path) if data.path else saved_name(data, unsaved)
 
     style = Style(with_units=True, file_name=file_name)
     written = replace(problem, goals=list(problem.goals), network=list(problem.network)).to_grammar(style)

@@ -13,7 +13,7 @@ from rfopt.matching.bench import Bench
 from rfopt.matching.landscape import Hinge
 from rfopt.matching.search.family import BoundRung, Family
 from rfopt.matching.search.topologies import searches
-from rfopt.matching.search.waves import waves_of
+from rfopt.matching.waves import Waves
 from rfopt.solvers.differences import Quadratic
 
 TABLE_ROWS = 384  # over a part's range; the error between rows is about 1e-4
@@ -36,20 +36,17 @@ def _parts(rung: BoundRung) -> list[TwoTerminal]:
 
 
 def linearizer(family: Family, bench: Bench, aims: Sequence[Hinge], power: int, compiled: bool) -> Linearizer:
-    if not (compiled and can_compile(family, bench)):
+    if not compiled:
         return partial(family.linearize, bench, aims, power)
     from rfopt.matching.search.kernels import ladder_quadratics
 
     network = family.setup.network
     cut = network.index(searches(network)[0])
-    waves = waves_of(bench, network[:cut], network[cut + 1 :])
-    ends = np.ascontiguousarray(np.stack([*waves.source, *waves.load], axis=1))
-    signs = [0 if goal.kind.is_reflection else 1 if goal.kind.wants_delivery else -1 for goal in bench.goals]
-    rows = np.array(
-        [(sign, 0, aim.offset, aim.scale, aim.logarithmic) for sign, aim in zip(signs, aims, strict=True)]
-    )
-    goals = rows[waves.goal_index]
-    goals[:, 1] = waves.available
+    waves = Waves(bench)
+    pairs = (*waves.from_source(network[:cut]), *waves.from_load(network[cut + 1 :]))
+    ends = np.ascontiguousarray(np.concatenate(pairs, axis=1))
+    hinges = np.array([(aim.offset, aim.scale, aim.logarithmic) for aim in aims])[waves.goal_index]
+    goals = np.column_stack([waves.sign, waves.available, hinges])
     tables, grids, roles = bench.sweep.once(
         ("tables", id(family.setup)), lambda: _tables(family.rungs, bench, waves.columns)
     )

@@ -6,18 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from rfopt.arrays import Array
-from rfopt.circuit.chain import matrix_of
-from rfopt.circuit.component import Batch, Sweep
-from rfopt.circuit.stages import Element, MatrixStage, Stage
+from rfopt.circuit.slot import EMPTY, MOST_VALUES, Slot
+from rfopt.circuit.stages import Element
 from rfopt.matching.bench import Bench
 from rfopt.matching.landscape import Hinge, Landscape
 from rfopt.matching.search.topologies import Rung, Topology, rungs_of, searches, spliced
 from rfopt.matching.setup import Setup, bound
 from rfopt.parameters import Bounds, Space
 from rfopt.solvers.differences import Quadratic
-
-EMPTY = -1
-MOST_VALUES = 2  # of one rung
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,32 +32,6 @@ def bind_rungs(setup: Setup) -> dict[Rung, BoundRung]:
         (element,), space = bound(setup.problem, (rung.element,), setup.scale)
         found[rung] = BoundRung(code, element, space)
     return found
-
-
-@dataclass(frozen=True)
-class Slot(Element):
-    """A place in a ladder that each candidate fills in its own way. Its values start at `column`, then
-    its code.
-    """
-
-    choices: Sequence[Element]
-    column: int
-
-    def stage(self, batch: Batch, sweep: Sweep) -> Stage:
-        own, codes = batch[self.column : self.column + MOST_VALUES], batch[self.column + MOST_VALUES, :, 0]
-        present = np.unique(codes).astype(int)
-        if len(present) == 1 and present[0] != EMPTY:
-            return self.choices[int(present[0])].stage(own, sweep)
-        matrix = np.zeros((4, len(codes), len(sweep)), complex)
-        matrix[::3] = 1
-        for code in present[present != EMPTY]:
-            rows = np.flatnonzero(codes == code)
-            for entry, value in zip(
-                matrix, matrix_of([self.choices[code].stage(own[:, rows], sweep)]), strict=True
-            ):
-                if np.ndim(value):
-                    entry[rows] = value
-        return MatrixStage(*matrix)
 
 
 class Family:

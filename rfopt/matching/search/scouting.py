@@ -11,7 +11,7 @@ from rfopt.arrays import Array, chunks
 from rfopt.matching import restarts
 from rfopt.matching.bench import Benches
 from rfopt.matching.landscape import hinges
-from rfopt.matching.search.compiled import Linearizer, linearizer
+from rfopt.matching.search.compiled import Linearizer, can_compile, linearizer
 from rfopt.matching.search.family import Family
 from rfopt.solvers.levenberg_marquardt import MarquardtSettings, levenberg_marquardt
 
@@ -53,7 +53,8 @@ class Scout:
     """`found` grows as the rounds go on, so an interrupted scout still has the best so far."""
 
     def __init__(self, family: Family, benches: Benches, margin: float, compiled: bool) -> None:
-        self.family, self.benches, self.margin, self.compiled = family, benches, margin, compiled
+        self.family, self.benches, self.margin = family, benches, margin
+        self.compiled = compiled and can_compile(family, benches.coarse)
         self.size = family.centres.shape[1]
         self.found = Rough(np.empty((0, self.size)), np.empty(0, int), np.empty(0))
 
@@ -92,7 +93,9 @@ class Scout:
             return Rough(runs.points, own, runs.costs)
 
         tasks = 2 * -(-len(starts) // (2 * RUNS_PER_TASK)) if len(starts) > 500 else 1
-        pool = ThreadPoolExecutor(workers())
+        pool = ThreadPoolExecutor(
+            workers() if self.compiled else 1
+        )  # small NumPy calls only fight for the lock
         try:
             yield from pool.map(task, chunks(len(starts), 1, -(-len(starts) // tasks)))
         finally:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,16 +10,16 @@ from rfopt.arrays import Array
 from rfopt.matching.bench import Benches
 from rfopt.matching.finish import Candidate, best_verified, finish
 from rfopt.matching.landscape import BROKEN, is_exact
-from rfopt.matching.search.compiled import can_compile
 from rfopt.matching.search.family import Family, bind_rungs
 from rfopt.matching.search.scouting import Scout
-from rfopt.matching.search.topologies import Topology, network_of, topologies_by_size
+from rfopt.matching.search.topologies import Topology, network_of, plain_topologies, topologies_by_size
 from rfopt.matching.setup import Setup, bound
+from rfopt.matching.stock.choosing import EXACT_PARTS, best_of_all, has_stock, is_all_stock, stock_designs
 from rfopt.matching.trail import Trail
 from rfopt.matching.tuning import Found, Progress, Tuner
 from rfopt.parameters import Space
 
-FINALISTS = 5
+FINALISTS, VARIED_FINALISTS = 5, 12
 WORTH_FINISHING_DB = 0.7
 NUMPY_WORK = 2e5
 COMPILE_FROM = 100  # topologies; for fewer, NumPy is done before Numba has loaded
@@ -32,6 +33,12 @@ class Searcher:
         self.by_size = topologies_by_size(setup.network)
         self.rungs = bind_rungs(setup)
         self.interrupted = False
+        # The best stock values, and the best yield, may lie in a valley that is not the deepest.
+        spaces = [setup.space, *(rung.space for rung in self.rungs.values())]
+        for_yield = setup.problem.solver.maximize == "yield"
+        self.wants_variety = any(map(has_stock, spaces)) or for_yield
+        # Up to this size, scouting has only to give the enumeration a good design to beat.
+        self.enumerated = EXACT_PARTS if all(map(is_all_stock, spaces)) and not for_yield else 0
 
     @property
     def most_values(self) -> int:
@@ -67,47 +74,80 @@ class Searcher:
         margin: float,
         random: np.random.Generator,
     ) -> Found:
-        if size == 0:
-            network, space = bound(
-                self.setup.problem, network_of(self.setup.network, self.by_size[0][0]), self.setup.scale
-            )
-            if len(space):
-                tuned = Tuner(replace(self.setup, network=network, space=space), benches, self.progress).run(
-                    "auto"
-                )
-                return replace(
-                    tuned, candidates=[replace(c, topology=self.by_size[0][0]) for c in tuned.candidates]
-                )
-            starts = [self.candidate(self.by_size[0][0], np.empty(0), benches)]
-        else:
-            starts = [
-                replace(c, landscape=c.landscape.on(benches.fine), bounds=c.space.bounds, path=())
-                for c in known
-            ]
-            starts += self._scouted(size, benches, margin, random)
+        if size == 0 and len(self.setup.space):
+            return self._with_no_parts(benches, known)
+        anchors = [
+            replace(c, landscape=c.landscape.on(benches.fine), bounds=c.space.bounds, path=()) for c in known
+        ]
+        rough = (
+            self._rough(size, benches, margin, random)
+            if size
+            else [self.candidate(self.by_size[0][0], benches)]
+        )
         finished = []
-        for start in starts:
+        for start in [*anchors, *rough]:
             finished.append(finish(replace(start, path=(start.point,))))
-            if is_exact(benches.fine.goals, finished[-1].merit):
+            if is_exact(benches.fine.goals, finished[-1].merit) and not self.wants_variety:
                 break
-        candidates, trail = best_verified(finished, benches.dense), Trail()
-        trail.add(candidates[0].path[:1], "levenberg-marquardt")
-        trail.add(candidates[0].path[1:], "minimax")
-        return Found(candidates, trail)
+        if any(has_stock(found.space) for found in finished):
+            return self._from_stock(size, stock_designs(finished, anchors, benches), benches)
+        candidates = best_verified(finished, benches.dense)
+        return Found(candidates, _trail_to(candidates[0]))
+
+    def _with_no_parts(self, benches: Benches, known: Sequence[Candidate]) -> Found:
+        (topology,) = self.by_size[0]
+        bare = self.candidate(topology, benches)
+        setup = replace(self.setup, network=bare.landscape.network, space=bare.space)
+        tuned = Tuner(setup, benches, self.progress, [anchor.point for anchor in known]).run("auto")
+        return replace(tuned, candidates=[replace(found, topology=topology) for found in tuned.candidates])
+
+    def _from_stock(self, size: int, designs: list[Candidate], benches: Benches) -> Found:
+        best, tried_all = designs[0], False
+        if size <= EXACT_PARTS and not self.interrupted:
+            networks = [
+                (self.candidate(topology, benches), list(map(id, network_of(self.setup.network, topology))))
+                for topology in plain_topologies(self.setup.network, size)
+            ]
+            try:
+                best, tried_all = best_of_all(
+                    best, networks, benches, partial(self.progress, f"{size} stock parts")
+                )
+            except KeyboardInterrupt:
+                self.interrupted = True
+        trail = _trail_to(best)
+        trail.add([best.point], "stock")
+        return Found(list(dict.fromkeys([best, *designs])), trail, tried_all=tried_all)
+
+    def _rough(
+        self, size: int, benches: Benches, margin: float, random: np.random.Generator
+    ) -> list[Candidate]:
+        """Ratings are slow to scout under, and seldom bind, so the first try is without them."""
+        unrated = [goal for goal in benches.fine.goals if goal.metric != "overload"]
+        if len(unrated) < len(benches.fine.goals):
+            found = self._scouted(
+                size, Benches.of(self.setup.problem, unrated, self.most_values), margin, random
+            )
+            found = [replace(c, landscape=c.landscape.on(benches.fine)) for c in found]
+            if self.interrupted or found[0].landscape.merit(found[0].point[None])[0] > BROKEN:
+                return found
+        return self._scouted(size, benches, margin, random)
 
     def _scouted(
         self, size: int, benches: Benches, margin: float, random: np.random.Generator
     ) -> list[Candidate]:
         """The few rough designs of this size that are worth finishing."""
-        compiled = sum(map(len, self.by_size.values())) >= COMPILE_FROM
+        compiled = (
+            sum(map(len, self.by_size.values())) >= COMPILE_FROM and max(self.by_size) > self.enumerated
+        )
         restarts = self.setup.problem.solver.restarts
+        finalists = VARIED_FINALISTS if self.wants_variety and size > self.enumerated else FINALISTS
         rough: list[tuple[float, Topology, Array]] = []
         for topologies in self._families(size):
             family = Family(self.setup, self.rungs, topologies)
             scout = Scout(family, benches, margin, compiled)
             try:
                 effort = (
-                    self._effort(family, benches, compiled, margin)
+                    self._effort(family, benches, scout.compiled, margin)
                     if restarts is None
                     else restarts / (3 * scout.size)
                 )
@@ -116,17 +156,18 @@ class Searcher:
                 if not (len(scout.found.members) or rough):
                     raise
                 self.interrupted = True
-            leaders = scout.leaders().rows(slice(FINALISTS))
+            leaders = scout.leaders().rows(slice(finalists))
             values = family.values(leaders.points, leaders.members)
             rough += zip(
                 leaders.scores, [topologies[member] for member in leaders.members], values, strict=True
             )
             if self.interrupted:
                 break
-        rough = sorted(rough, key=lambda entry: -entry[0])[:FINALISTS]
+        rough = sorted(rough, key=lambda entry: -entry[0])[:finalists]
         worth_it = rough[0][0] - WORTH_FINISHING_DB / benches.fine.goals[0].kind.db_per_unit
+        worth_it = -np.inf if self.wants_variety else worth_it
         return [
-            self.candidate(topology, values, benches)
+            self.candidate(topology, benches, values)
             for merit, topology, values in rough
             if not merit < worth_it
         ]
@@ -137,11 +178,11 @@ class Searcher:
         """
         if is_exact(benches.fine.goals, margin):
             return 0.1
-        if compiled and can_compile(family, benches.coarse):
+        if compiled:
             return 1.0
         values = family.centres.shape[1]
         work = len(family.topologies) * values**3 * len(benches.coarse.sweep)
-        return min(0.5, max(0.05, NUMPY_WORK / work))
+        return min(0.15 if values <= self.enumerated else 0.5, max(0.05, NUMPY_WORK / work))
 
     def _families(self, size: int) -> list[list[Topology]]:
         by_values: dict[int, list[Topology]] = {}
@@ -150,13 +191,24 @@ class Searcher:
             by_values.setdefault(values, []).append(topology)
         return list(by_values.values())
 
-    def candidate(self, topology: Topology, values: Array, benches: Benches) -> Candidate:
+    def candidate(self, topology: Topology, benches: Benches, values: Array | None = None) -> Candidate:
         """From a family's values: those outside the searches, then the rungs'."""
         network, space = bound(self.setup.problem, network_of(self.setup.network, topology), self.setup.scale)
-        point = space.bounds.clip(space.points(self._in_order_of(space, values)))
+        point = (
+            space.start
+            if values is None
+            else space.bounds.clip(space.points(self._in_order_of(space, values)))
+        )
         return replace(Candidate.at(network, space, benches.fine, point), topology=topology)
 
     def _in_order_of(self, space: Space, values: Array) -> Array:
         outside = dict(zip(self.setup.space.names, values, strict=False))
         inside = iter(values[len(outside) :])
         return np.array([outside[name] if name in outside else next(inside) for name in space.names])
+
+
+def _trail_to(found: Candidate) -> Trail:
+    trail = Trail()
+    trail.add(found.path[:1], "levenberg-marquardt")
+    trail.add(found.path[1:], "minimax")
+    return trail

@@ -6,7 +6,7 @@ values come from stock.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 from math import prod
@@ -85,6 +85,13 @@ def topologies_by_size(network: Network, like_parts: bool = False) -> dict[int, 
     for topology in product(*each):
         by_size.setdefault(sum(rung.parts for ladder in topology for rung in ladder), []).append(topology)
     return dict(sorted(by_size.items()))
+
+
+def plain_topologies(network: Network, size: int) -> list[Topology]:
+    """Those with one part in each arm. Like parts may stand side by side."""
+    capped = [replace(e, max_parts=min(size, e.most_parts)) if isinstance(e, Search) else e for e in network]
+    every = topologies_by_size(tuple(capped), like_parts=True).get(size, [])
+    return [topology for topology in every if all(rung.parts == 1 for ladder in topology for rung in ladder)]
 
 
 def spliced(network: Network, stretches: Sequence[Sequence[Element]]) -> Network:

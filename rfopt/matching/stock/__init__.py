@@ -1,0 +1,1 @@
+"""Chooses values that can be bought, jointly and never by rounding."""

@@ -1,0 +1,148 @@
+"""From the optima of continuous values to the best stock values around them, or the best of all."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.matching import restarts
+from rfopt.matching.bench import Benches
+from rfopt.matching.finish import Candidate, best_verified, finish
+from rfopt.matching.landscape import BROKEN
+from rfopt.matching.stock.enumeration import Choices, Enumerator, combinations
+from rfopt.parameters import Bounds, Space
+
+EXACT_PARTS = 4  # up to this many, every combination is tried
+MOST_PAIRINGS = 3e11
+MOST_EVALUATED = 5_000_000  # of the combinations that the sieve lets through
+FIRST_WINDOW, WIDE_WINDOW = 300, 4_000_000  # in combinations
+MIXED_WINDOW = 50  # for each stock value
+EVALUATED_IN_A_WINDOW = 150_000
+MOST_MOVES = 6
+MIXED_FINALISTS = 2
+VALLEYS = 12
+
+
+def has_stock(space: Space) -> bool:
+    return any(parameter.stock for parameter in space.parameters)
+
+
+def is_all_stock(space: Space) -> bool:
+    return all(parameter.stock for parameter in space.parameters)
+
+
+def whole_stock(space: Space) -> Choices:
+    return [np.array(parameter.stock) for parameter in space.parameters]
+
+
+def window(found: Candidate, most_combinations: float) -> Choices:
+    """The stock values nearest to each of a design's own. A continuous value stays as it is."""
+    values = found.space.values(found.point)
+    stocks = [np.array(p.stock or (value,)) for p, value in zip(found.space.parameters, values, strict=True)]
+    widths = [1] * len(stocks)
+    while growing := [k for k, stock in enumerate(stocks) if widths[k] < len(stock)]:
+        narrowest = min(growing, key=widths.__getitem__)
+        if prod(widths) * (1 + 1 / widths[narrowest]) > most_combinations:
+            break
+        widths[narrowest] += 1
+    places = [
+        np.interp(value, stock, np.arange(len(stock))) for value, stock in zip(values, stocks, strict=True)
+    ]
+    return [
+        stock[np.argsort(np.abs(np.arange(len(stock)) - place), kind="stable")[:width]]
+        for stock, place, width in zip(stocks, places, widths, strict=True)
+    ]
+
+
+def stock_designs(
+    valleys: Sequence[Candidate], anchors: Sequence[Candidate], benches: Benches
+) -> list[Candidate]:
+    """The best stock designs around continuous optima, verified, the best first. `anchors` are stock
+    already.
+    """
+    keeps_all = benches.fine.problem.solver.maximize == "yield"
+    found: list[Candidate] = []
+    for valley in [
+        *sorted(valleys, key=lambda valley: -valley.merit)[: None if keeps_all else VALLEYS],
+        *anchors,
+    ]:
+        floor = -np.inf if keeps_all else max((design.merit for design in found), default=-np.inf)
+        if valley in anchors or valley.merit > floor:  # stock can only do worse than its valley's optimum
+            found += (
+                _around(valley, benches, floor) if is_all_stock(valley.space) else _mixed(valley, benches)
+            )
+    return sorted(found, key=lambda design: -design.merit)
+
+
+def _around(valley: Candidate, benches: Benches, floor: float) -> list[Candidate]:
+    """The window follows the best design, since a valley can be long."""
+    enumerator, centre = Enumerator(benches, floor), valley
+    enumerator.consider(valley, combinations(window(valley, FIRST_WINDOW)))
+    for _ in range(MOST_MOVES):
+        size = float(WIDE_WINDOW)
+        while not enumerator.try_all(valley, window(centre, size), EVALUATED_IN_A_WINDOW):
+            size /= 30
+        if enumerator.best in (None, centre):
+            break
+        centre = enumerator.best or centre
+    return [enumerator.best] if enumerator.best else []
+
+
+def _mixed(valley: Candidate, benches: Benches) -> list[Candidate]:
+    """The continuous values are tuned afresh for every combination of the stock ones."""
+    best = _retuned(valley, benches)
+    for _ in range(MOST_MOVES):
+        moved = _retuned(best, benches)
+        if moved.merit <= best.merit + 1e-4:
+            break
+        best = moved
+    return [best]
+
+
+def _retuned(centre: Candidate, benches: Benches) -> Candidate:
+    space, landscape = centre.space, centre.landscape
+    starts = space.points(
+        combinations(window(centre, MIXED_WINDOW * sum(bool(p.stock) for p in space.parameters)))
+    )
+    margin = centre.merit if centre.merit > BROKEN else 0.0
+    runs = restarts.least_squares(
+        landscape.on(benches.coarse), starts, held(space, starts), margin, 8, restarts.SHARPEN
+    )
+    leaders = runs.points[np.argsort(-landscape.merit(runs.points, lenient=True))[:MIXED_FINALISTS]]
+    finished = [finish(replace(centre, point=point, bounds=held(space, point))) for point in leaders]
+    return replace(best_verified(finished, benches.dense)[0], path=centre.path)
+
+
+def held(space: Space, points: Array) -> Bounds:
+    """Bounds that let only the continuous values move."""
+    is_stock = np.array([bool(parameter.stock) for parameter in space.parameters])
+    return Bounds(np.where(is_stock, points, space.bounds.low), np.where(is_stock, points, space.bounds.high))
+
+
+def best_of_all(
+    best: Candidate,
+    networks: Sequence[tuple[Candidate, Sequence[int]]],
+    benches: Benches,
+    progress: Callable[[float], None],
+) -> tuple[Candidate, bool]:
+    """The best of every combination in these networks, and whether all could be tried.
+
+    Each network comes with a number for each of its elements; equal elements have equal numbers.
+    """
+    if not all(is_all_stock(network.space) for network, _ in networks):
+        return best, False
+    sizes = [prod(map(len, whole_stock(network.space))) for network, _ in networks]
+    is_small = all(len(network.space) <= EXACT_PARTS for network, _ in networks)
+    if sum(sizes) > (MOST_PAIRINGS if is_small else 100 * WIDE_WINDOW):
+        return best, False
+    enumerator, done = Enumerator(benches, best.merit), 0
+    for (network, names), size in zip(networks, sizes, strict=True):
+        progress(done / sum(sizes))
+        if not enumerator.try_all(
+            network, whole_stock(network.space), MOST_EVALUATED // len(networks) ** 0.5, tuple(names)
+        ):
+            return enumerator.best or best, False
+        done += size
+    return enumerator.best or best, True

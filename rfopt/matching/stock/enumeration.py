@@ -1,0 +1,131 @@
+"""The best of every combination of some stock values."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+
+from rfopt.arrays import Array, chunks
+from rfopt.circuit.component import as_batch
+from rfopt.circuit.elements import Network, components, is_active
+from rfopt.matching.bench import Benches
+from rfopt.matching.finish import Candidate, verified
+from rfopt.matching.goals import Goal, Rule
+from rfopt.matching.landscape import BROKEN
+from rfopt.matching.stock import sieve
+from rfopt.matching.waves import Waves
+
+Choices = Sequence[Array]  # for each tuned value, those to try
+
+LARGEST_HALF = 300_000
+LARGEST_KEPT_HALF = 20_000
+CHECKED_AT_ONCE = 8
+NO_GAIN = 1e-7
+
+
+def combinations(choices: Choices) -> Array:
+    """As (combinations, values)."""
+    grids = np.meshgrid(*choices, indexing="ij")
+    return np.stack([grid.ravel() for grid in grids], axis=1) if grids else np.empty((1, 0))
+
+
+def _columns(elements: Network) -> list[int]:
+    return sorted({tuned.column for _, part in components(elements) for tuned in part.tuned().values()})
+
+
+def best_cut(network: Network, choices: Choices) -> tuple[int, int]:
+    """The most even cut that parts no tied values, and the choices of its larger half."""
+    sizes = {}
+    for cut in range(len(network) + 1):
+        near, far = _columns(network[:cut]), _columns(network[cut:])
+        if not set(near) & set(far):
+            sizes[cut] = max(prod(len(choices[column]) for column in half) for half in (near, far))
+    return min(sizes.items(), key=lambda entry: entry[1])
+
+
+def _most_badness(goal: Goal, merit: float) -> float:
+    """That a design may have and still beat this merit."""
+    if isinstance(goal, Rule):
+        margin = min(merit - BROKEN, 0) / goal.kind.db_per_unit
+    else:
+        margin = merit if merit > BROKEN else -np.inf
+    return float(goal.kind.to_badness(np.float64(goal.figure_at(margin)))) if np.isfinite(margin) else np.inf
+
+
+class Enumerator:
+    """Keeps the `best` design that it has been shown, verified. It ignores any below `floor`."""
+
+    def __init__(self, benches: Benches, floor: float = -np.inf) -> None:
+        self.benches, self.floor = benches, floor
+        self.best: Candidate | None = None
+        self._waves = Waves(benches.coarse)
+        self._halves: dict[Hashable, Array] = {}
+
+    @property
+    def bar(self) -> float:
+        return (self.best.merit if self.best else self.floor) + NO_GAIN
+
+    def consider(self, network: Candidate, values: Array) -> None:
+        """Fewer points can only flatter a design, so each finer bench sees only what could still win."""
+        points = network.space.points(values)
+        for bench in (self.benches.coarse, self.benches.fine):
+            merits = network.landscape.on(bench).merit(points)
+            points, merits = points[merits > self.bar], merits[merits > self.bar]
+            if not len(points):
+                return
+        order = np.argsort(-merits, kind="stable")
+        for rows in chunks(len(order), 1, CHECKED_AT_ONCE):
+            if merits[order[rows.start]] <= self.bar:
+                break
+            self._verify(network, points[order[rows]])
+
+    def _verify(self, network: Candidate, points: Array) -> None:
+        merits = network.landscape.on(self.benches.dense).merit(points)
+        for place in np.argsort(-merits, kind="stable"):
+            if merits[place] > self.bar:
+                checked = verified(replace(network, point=points[place]), self.benches.dense)[0]
+                self.best = checked if checked.merit > self.bar else self.best
+
+    def try_all(
+        self, network: Candidate, choices: Choices, most_evaluated: float, names: Sequence[Hashable] = ()
+    ) -> bool:
+        """Whether every combination was dealt with. Halves with the same `names` are evaluated once."""
+        elements = network.landscape.network
+        cut, size = best_cut(elements, choices)
+        if size > LARGEST_HALF:
+            return False
+        near_values, near = self._half(elements[:cut], choices, True, names[:cut] if names else None)
+        far_values, far = self._half(elements[cut:], choices, False, names[cut:] if names else None)
+        for rows, columns in sieve.sift(self._waves, near, far, self._allowed, not is_active(elements)):
+            most_evaluated -= len(rows)
+            if most_evaluated < 0:
+                return False
+            self.consider(network, near_values[rows] + far_values[columns])
+        return True
+
+    def _allowed(self) -> Array:
+        return np.array([_most_badness(goal, self.bar) for goal in self.benches.coarse.goals])[
+            self._waves.goal_index
+        ]
+
+    def _half(
+        self, elements: Network, choices: Choices, is_near: bool, name: Hashable
+    ) -> tuple[Array, Array]:
+        """Its choices, with zero for the other half's values, and their features."""
+        own = _columns(elements)
+        values = combinations([choice if k in own else np.zeros(1) for k, choice in enumerate(choices)])
+        features = self._halves.get((is_near, name))
+        if features is None:
+            pieces = chunks(len(values), len(self.benches.coarse.sweep))
+            features = np.concatenate(
+                [self._features(elements, values[rows], is_near) for rows in pieces], axis=2
+            )
+            if name is not None and len(values) <= LARGEST_KEPT_HALF:
+                self._halves[is_near, name] = features
+        return values, features
+
+    def _features(self, elements: Network, values: Array, is_near: bool) -> Array:
+        if is_near:
+            return sieve.source_features(self._waves.from_source(elements, as_batch(values)))
+        return sieve.load_features(self._waves.from_load(elements, as_batch(values)))
