@@ -44,7 +44,7 @@ def main(patterns=()):
     sizes = [prod(len(tables[kind]) for _, kind in ladder) for ladder in ladders]
     sliced, _ = timed(lambda: [enumeration.best_of(job, ladder, tables) for ladder in ladders[::40]])
     theirs = reading + sliced * sum(sizes) / sum(sizes[::40])
-    remark = f"{sum(sizes):.2g} designs, scaled from {len(sizes[::40])} of {len(sizes)} ladders; loss {loss_of(result):.3f} dB"
+    remark = f"scaled from {len(sizes[::40])} of {len(sizes)} ladders; loss {loss_of(result):.3f} dB"
     report("four-part kit optimum", ours, theirs, "NumPy", remark)
 
 

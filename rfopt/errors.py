@@ -1,8 +1,7 @@
 """The one error that bad input raises."""
 
 import difflib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 Where = tuple[str | int, ...]
 
@@ -18,14 +17,18 @@ class InputError(ValueError):
         self.where = where
 
 
-@contextmanager
-def inside(*keys: str | int) -> Iterator[None]:
+class inside:
     """Places any InputError raised in the block under these keys of the spec."""
-    try:
-        yield
-    except InputError as error:
-        error.where = keys + error.where
-        raise
+
+    def __init__(self, *keys: str | int) -> None:
+        self.keys = keys
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if isinstance(error, InputError):
+            error.where = self.keys + error.where
 
 
 def quoted(text: object) -> str:

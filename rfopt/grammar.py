@@ -143,7 +143,7 @@ def node(kind: type[Node]) -> Form:
 def read_one_of(kinds: Mapping[str, type[N]], what: str, written: object, folder: Path) -> N:
     """The kind of node that a mapping's keys name."""
     for kind in kinds.values():
-        if isinstance(written, kind):
+        if type(written) is kind:
             return read_node(kind, written, folder)
     if not isinstance(written, Mapping) or not written:
         raise InputError(

@@ -3,10 +3,12 @@
 from rfopt.api.fitting import FitResult, fit
 from rfopt.api.inspecting import InspectResult, inspect
 from rfopt.api.matching import Interrupted, MatchResult, check, match
+from rfopt.circuit.block import Block
 from rfopt.circuit.elements import Series, Shunt, Transformer
-from rfopt.circuit.lines import Line, Stub
+from rfopt.circuit.lines import Line, Microstrip, Stub
 from rfopt.circuit.lumped import Capacitor, Capacitors, Inductor, Inductors, Resistor, Resistors
 from rfopt.circuit.measured_part import MeasuredPart
+from rfopt.circuit.microstrip import Substrate
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.search import Search
 from rfopt.circuit.states import States
@@ -17,6 +19,7 @@ from rfopt.matching.problem import Parts, Problem, Solver
 from rfopt.parameters import Tuned
 
 __all__ = [
+    "Block",
     "Capacitor",
     "Capacitors",
     "FitResult",
@@ -32,6 +35,7 @@ __all__ = [
     "MatchResult",
     "Measured",
     "MeasuredPart",
+    "Microstrip",
     "Parts",
     "Problem",
     "Resistor",
@@ -42,6 +46,7 @@ __all__ = [
     "Solver",
     "States",
     "Stub",
+    "Substrate",
     "Tabulated",
     "Transformer",
     "Tuned",

@@ -1,6 +1,6 @@
 """Every combination of a kit's parts in a four-part ladder, in vectorized NumPy. Each half is made once."""
 
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +21,7 @@ def read_kit(pattern, f):
 def plain_ladders(parts):
     """Each distinct one once: neighbours of one place come in a fixed order."""
     for ladder in product(("sL", "sC", "pL", "pC"), repeat=parts):
-        if not any(a[0] == b[0] and a[1] < b[1] for a, b in zip(ladder, ladder[1:], strict=False)):
+        if not any(a[0] == b[0] and a[1] < b[1] for a, b in pairwise(ladder)):
             yield ladder
 
 

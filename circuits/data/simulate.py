@@ -8,11 +8,14 @@ HERE = Path(__file__).parent
 random = np.random.default_rng(7)
 
 
+def header(what, form):
+    return [f"! SIMULATED, not measured: {what}", "! Made by simulate.py", f"# MHz S {form} R 50"]
+
+
 def write_load(name, what, f, z, noise=2e-4):
     s = (z - 50) / (z + 50) + noise * (random.standard_normal(len(f)) + 1j * random.standard_normal(len(f)))
     rows = [f"{x / 1e6:.6g} {v.real:.6f} {v.imag:.6f}" for x, v in zip(f, s, strict=True)]
-    header = [f"! SIMULATED, not measured: {what}", "! Made by simulate.py", "# MHz S RI R 50"]
-    (HERE / name).write_text("\n".join(header + rows) + "\n")
+    (HERE / name).write_text("\n".join(header(what, "RI") + rows) + "\n")
 
 
 def resonator(f, ohms, f0, q):
@@ -43,3 +46,30 @@ write_load("antenna_868_hand.s1p", "the 868 MHz PCB antenna, held in a hand", f,
 f = np.linspace(5e6, 16e6, 441)
 wire = 1 / (1 / resonator(f, 28, 7.32e6, 8) + 1 / resonator(f, 95, 13.7e6, 7))
 write_load("hf_wire.s1p", "a wire antenna for the 40 m and 20 m bands", f, with_feed(f, wire, 0.2e-6, 20e-12))
+
+
+def write_transistor(name, what, f):
+    """A FET's small-signal circuit. Its noise is that of Pospieszalski's model, without the feedback."""
+    jw = 2j * np.pi * f
+    cgs, rgs, cgd, gm, gds, cds = 1.4e-12, 3.5, 0.06e-12, 0.11, 1 / 170, 0.3e-12
+    gate = 1 / (1 + jw * cgs * rgs)
+    y = np.array([[jw * (cgs * gate + cgd), -jw * cgd], [gm * gate - jw * cgd, gds + jw * (cds + cgd)]])
+    y = 50 * np.moveaxis(y, 2, 0)
+    s = np.linalg.solve(np.eye(2) + y, np.eye(2) - y).mT.reshape(-1, 4)
+    ratio, drain = abs(jw) * cgs / gm, gds * 9  # the drain's noise is that of 9 times 290 K
+    least = 1 + 2 * ratio * np.sqrt(drain * rgs + (ratio * rgs * drain) ** 2) + 2 * ratio**2 * rgs * drain
+    z = np.sqrt(rgs / (drain * ratio**2) + rgs**2) - 1 / (jw * cgs)
+    optimum, rn = (z - 50) / (z + 50), rgs + drain / gm**2 / abs(gate) ** 2
+    rows = [
+        np.column_stack(
+            [f / 1e6, *(part for column in s.T for part in (abs(column), np.angle(column, True)))]
+        )
+    ]
+    rows.append(
+        np.column_stack([f / 1e6, 10 * np.log10(least), abs(optimum), np.angle(optimum, True), rn / 50])
+    )
+    lines = [" ".join(f"{x:.5g}" for x in row) for table in rows for row in table]
+    (HERE / name).write_text("\n".join([*header(what, "MA"), *lines]) + "\n")
+
+
+write_transistor("fet.s2p", "a low-noise FET, with noise parameters", np.linspace(0.2e9, 8e9, 79))

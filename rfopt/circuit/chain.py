@@ -80,12 +80,14 @@ class Response:
         return factor
 
     @_once
-    def output(self) -> Pair:
-        """The impedance looking back from the load, as a pair."""
-        pair: Pair = (self.source, 1.0)
+    def planes_back(self) -> list[Pair]:
+        """The impedance looking back toward the source, as a pair: before each element, and last at the
+        load.
+        """
+        pairs: list[Pair] = [(self.source, 1.0)]
         for stage in self.stages:
-            pair = stage.toward_load(*pair)
-        return pair
+            pairs.append(stage.toward_load(*pairs[-1]))
+        return pairs
 
     @_once
     def emf(self) -> Array:
@@ -106,7 +108,7 @@ class Response:
 
     @_once
     def _output_wave(self) -> Array:
-        v, i = self.output
+        v, i = self.planes_back[-1]
         wave: Array = v - self.load.conj() * i
         return wave
 
@@ -129,7 +131,8 @@ class Response:
 
     @_once
     def s12(self) -> Array:
-        return self.s21
+        s12: Array = self.s21 * math.prod(element.reverse_ratio(self.sweep) for element in self.network)
+        return s12
 
     @_once
     def reflected(self) -> Array:

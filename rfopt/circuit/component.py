@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 import numpy as np
 
 from rfopt.arrays import Array
+from rfopt.circuit.microstrip import Substrate
 from rfopt.grammar import NAME, Form, Node, forms
 from rfopt.measured.files import open_measurement
 from rfopt.measured.measurement import Measurement
@@ -33,8 +34,8 @@ def number(value: Value, batch: Batch) -> Any:
 class Sweep:
     """Frequencies, with whatever is worth computing once for them."""
 
-    def __init__(self, f: Array) -> None:
-        self.f = f
+    def __init__(self, f: Array, substrate: Substrate | None = None) -> None:
+        self.f, self.substrate = f, substrate
         self.has_dc = bool(f.min() == 0)
         # 0 Hz is taken as its limit. This close to it, the error is below rounding.
         self.w = 2 * np.pi * (np.where(f > 0, f, 1e-20 * (f.max() or 1)) if self.has_dc else f)
@@ -59,6 +60,7 @@ class Scale(NamedTuple):
     w_high: float
     z_low: float
     z_high: float
+    substrate: Substrate | None = None
 
     @property
     def w(self) -> float:

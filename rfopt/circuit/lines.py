@@ -8,28 +8,38 @@ import numpy as np
 from rfopt.arrays import Array, reciprocal
 from rfopt.circuit.component import Batch, Component, Scale, Sweep, Usual, number
 from rfopt.circuit.lumped import TwoTerminal
+from rfopt.circuit.microstrip import LIGHT, lines_at
 from rfopt.circuit.stages import Element, MatrixStage, Stage
 from rfopt.errors import InputError
 from rfopt.grammar import choice, tunable
 from rfopt.parameters import Tuned, Value
 
-LIGHT = 299_792_458.0
+NARROWEST_ETCHED = 0.1e-3
 NEPERS_PER_DB = np.log(10) / 20
 
 
 @dataclass(frozen=True, kw_only=True)
 class Run(Component):
-    """A length of line: `degrees` long at frequency `at`, or `length` with a `velocity_factor`."""
+    """A length of line: `degrees` long at frequency `at`, or `length` with a `velocity_factor`.
+
+    With a `width` it is microstrip on the substrate, which settles everything but its `length`.
+    """
 
     z0: Annotated[Value | None, tunable("ohm")] = None
     degrees: Annotated[Value | None, tunable("deg", "not negative")] = None
     at: Annotated[Value | None, tunable("Hz")] = None
+    width: Annotated[Value | None, tunable("m")] = None
     length: Annotated[Value | None, tunable("m", "not negative")] = None
     velocity_factor: Annotated[Value | None, tunable("")] = None
     loss: Annotated[Value | None, tunable("dB/m", "not negative")] = None
 
     def check(self) -> None:
-        self.require_one_of("z0")
+        self.require_one_of("z0", "width")
+        if self.width is not None:
+            self.require_one_of("length")
+            for key in ("degrees", "at", "velocity_factor", "loss"):
+                self.require_one_of("width", key)
+            return
         self.require_one_of("degrees", "length")
         self.require_with("degrees", "at")
         self.require_with("at", "degrees")
@@ -40,11 +50,24 @@ class Run(Component):
 
     @property
     def is_lossy(self) -> bool:
-        return bool(self.loss)
+        return bool(self.loss or self.width)
 
     def usual(self, key: str, scale: Scale) -> Usual:
+        board = scale.substrate if self.width else None
+        if board and key == "width":
+            return Usual(
+                2 * board.height / (board.er / 4) ** 0.6,
+                max(board.height / 10, NARROWEST_ETCHED),
+                10 * board.height,
+            )
         if key == "length":
-            speed = self.velocity_factor if isinstance(self.velocity_factor, float) else 1.0
+            speed = (
+                board.speed
+                if board
+                else self.velocity_factor
+                if isinstance(self.velocity_factor, float)
+                else 1.0
+            )
             radian = speed * LIGHT / scale.w
             return Usual(radian * np.pi / 4, 0, radian * np.pi, radian)
         special = {
@@ -61,6 +84,9 @@ class Run(Component):
 
     def hyperbolics(self, batch: Batch, sweep: Sweep) -> tuple[Any, Array, Array]:
         """The characteristic impedance, and cosh and sinh of the propagation constant times the length."""
+        if self.width is not None:
+            z0, gamma = _microstrip(self.width, batch, sweep)
+            return z0, *_cosh_sinh(gamma * number(self.length or 0.0, batch))
         z0, delay = number(self.z0 or 0.0, batch), self.delay(batch)
         angle = delay * sweep.w
         if not self.loss:
@@ -69,10 +95,22 @@ class Run(Component):
         return z0, *_cosh_sinh(number(self.loss, batch) * NEPERS_PER_DB * metres + 1j * angle)
 
 
+def _microstrip(width: Value, batch: Batch, sweep: Sweep) -> Array:
+    board = sweep.substrate
+    assert board is not None  # a problem checks that
+    if not isinstance(width, Tuned):
+        return sweep.once(("microstrip", width), lambda: board.line(width, sweep.f))
+    low, high = width.low or 0.0, width.high or 0.0
+    series = sweep.once(("microstrip", low, high), lambda: board.series_in_width(low, high, sweep.f))
+    return lines_at(series, batch[width.column], low, high)
+
+
 def _cosh_sinh(exponent: Array) -> tuple[Array, Array]:
     # Past 100 nepers nothing gets through, and cosh would soon overflow.
-    capped = np.minimum(exponent.real, 100) + 1j * exponent.imag
-    return np.cosh(capped), np.sinh(capped)
+    nepers = np.minimum(exponent.real, 100)
+    # Four real functions take half the time of the two complex ones.
+    cosh, sinh, cos, sin = np.cosh(nepers), np.sinh(nepers), np.cos(exponent.imag), np.sin(exponent.imag)
+    return cosh * cos + 1j * (sinh * sin), sinh * cos + 1j * (cosh * sin)
 
 
 @dataclass(frozen=True)
@@ -83,6 +121,15 @@ class Line(Run, Element):
     def stage(self, batch: Batch, sweep: Sweep) -> Stage:
         z0, cosh, sinh = self.hyperbolics(batch, sweep)
         return MatrixStage(cosh, sinh * z0, sinh * (1 / z0), cosh)
+
+
+@dataclass(frozen=True)
+class Microstrip(Line):
+    wrapper = "microstrip"
+
+    def check(self) -> None:
+        self.require_one_of("width")
+        super().check()
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,37 @@ from typing import Annotated
 
 from rfopt import limits
 from rfopt.circuit.stages import Element
-from rfopt.grammar import choice, integer, list_of
+from rfopt.errors import InputError
+from rfopt.grammar import choice, integer, list_of, quantity, tunable
+from rfopt.parameters import Value
 
 USUAL_PARTS = 3
 
 
 @dataclass(frozen=True)
 class Search(Element):
-    """Any ladder of up to `max_parts` parts, or one that fits the `pads` already on a board."""
+    """Any ladder of up to `max_parts` parts, or one that fits the `pads` already on a board.
+
+    `use` says what it is made of. Its lines and stubs have this `z0` (50 ohm if not given) and
+    their lengths in degrees `at` a frequency, or are microstrip of this `width`.
+    """
 
     wrapper = "search"
     max_parts: Annotated[int | None, integer(0, limits.SEARCH_PARTS)] = None
     pads: Annotated[Sequence[str] | None, list_of(choice("series", "shunt"), limits.SEARCH_PARTS)] = None
+
+    use: Annotated[Sequence[str], list_of(choice("L", "C", "line", "stub"), 4)] = ("L", "C")
+    z0: Annotated[Value | None, tunable("ohm")] = None
+    at: Annotated[float | None, quantity("Hz")] = None
+    width: Annotated[Value | None, tunable("m")] = None
+
+    def check(self) -> None:
+        self.require_one_of("z0", "width", optional=True)
+        has_lines = not set(self.use) <= {"L", "C"}
+        if has_lines and self.pads:
+            raise InputError("pads hold inductors and capacitors only. Use max_parts for lines.", ("use",))
+        if (self.z0 or self.width or self.at) and not has_lines:
+            raise InputError("z0, at and width are for lines and stubs. Add 'use: [line, stub]'.")
 
     @property
     def most_parts(self) -> int:

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from rfopt.circuit.component import Batch, Sweep
 from rfopt.grammar import Node
 
@@ -57,6 +59,18 @@ class Element(Node):
 
     def stage(self, batch: Batch, sweep: Sweep) -> Stage:
         raise NotImplementedError
+
+    def reverse_ratio(self, sweep: Sweep) -> Any:
+        """S12 / S21."""
+        return 1.0
+
+    def added_noise(self, sweep: Sweep, near: Pair, far: Pair) -> Any:
+        """Its noise factor less one, times Re(v i*) of the source's pair before it.
+
+        Re(v i*) is the source's resistance over the available gain so far, so the terms of Friis's
+        formula simply add. A passive element at 290 K has the noise factor of its available loss.
+        """
+        return np.real(far[0] * np.conj(far[1]) - near[0] * np.conj(near[1]))
 
 
 def matrix_of(stages: Sequence[Stage]) -> MatrixStage:

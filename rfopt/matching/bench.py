@@ -40,7 +40,6 @@ class Bench(Fixture):
         )
         self.goals, self.frequencies = tuple(goals), tuple(frequencies)
         self.columns = [self._columns(f) for f in frequencies]
-        self.sizes = [len(f) * self.states for f in frequencies]
 
     def _columns(self, f: Array) -> Array | slice:
         if len(f) == len(self.f):
@@ -52,7 +51,15 @@ class Bench(Fixture):
         shape = (response.batch.shape[1], len(self.sweep))
         found = [goal.kind.badness(response) for goal in self.goals]
         whole = [values if values.shape == shape else np.broadcast_to(values, shape) for values in found]
-        return [values[:, columns] for values, columns in zip(whole, self.columns, strict=True)]
+        own = [values[:, columns] for values, columns in zip(whole, self.columns, strict=True)]
+        return [
+            self._over_least(b) if goal.kind.is_spread else b for goal, b in zip(self.goals, own, strict=True)
+        ]
+
+    def _over_least(self, badness: Array) -> Array:
+        by_state = badness.reshape(len(badness), self.states, -1) + 1e-300
+        ratios: Array = (by_state / by_state.min(axis=2, keepdims=True)).reshape(badness.shape)
+        return ratios
 
     @np.errstate(all="ignore")
     def figures(self, network: Sequence[Element], values: Array) -> Array:

@@ -1,21 +1,26 @@
 """Checks that need the whole problem: that the data covers the bands, and that no unit was forgotten."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from rfopt.circuit.block import Block
 from rfopt.circuit.component import Component
 from rfopt.circuit.elements import components
 from rfopt.circuit.lumped import Capacitor, Inductor, TwoTerminal
+from rfopt.circuit.microstrip import NARROWEST, WIDEST
+from rfopt.circuit.search import Search
 from rfopt.circuit.terminations import Measured
 from rfopt.errors import InputError, Where, inside
 from rfopt.matching.bench import Fixture, dense
+from rfopt.matching.goals import Band
 from rfopt.matching.problem import Problem
 from rfopt.measured.measurement import require_band
-from rfopt.parameters import Tuned
+from rfopt.parameters import Tuned, Value
 from rfopt.units import engineering, engineering_range
 
 UNIT_SLIP = 1e5  # a reactance this far from the system's impedance belongs to no matching network
+LONGEST_MICROSTRIP = 1.5  # metres
 BARE_NUMBER = 0.01  # henries or farads from here up look like a number that lost its prefix
 
 
@@ -26,6 +31,9 @@ def check_data(problem: Problem) -> list[str]:
             for measurement in problem.measurements():
                 for band in goal.band or problem.band or ():
                     require_band(measurement.name, measurement.span, *band)
+        if goal.metric == "noise_figure":
+            with inside("goals", index):
+                _require_noise_data(problem, goal.band or problem.band or ())
     doubts = [note for measurement in problem.measurements() for note in measurement.notes]
     f = dense(problem, problem.bands, points=2)
     for where, termination in problem.ends:
@@ -33,6 +41,45 @@ def check_data(problem: Problem) -> list[str]:
             with inside(*where):
                 doubts += termination.doubts(f)
     return list(dict.fromkeys(doubts))
+
+
+def _require_noise_data(problem: Problem, bands: Sequence[Band]) -> None:
+    for block in problem.network:
+        if isinstance(block, Block) and (noise := block.block.noise):
+            for band in bands:
+                require_band(f"the noise data of {block.block.name}", (noise.f[0], noise.f[-1]), *band)
+        elif isinstance(block, Block) and block.is_active:
+            raise InputError(
+                f"{block.block.name} has gain and no noise data, so its noise figure is unknown. "
+                "Use a file with noise parameters, or drop this goal."
+            )
+
+
+def check_microstrip(problem: Problem) -> None:
+    searches = [(("network", k, "search"), e) for k, e in enumerate(problem.network) if isinstance(e, Search)]
+    for where, part in [*components(problem.network, ("network",)), *searches]:
+        if (width := getattr(part, "width", None)) is None:
+            continue
+        if problem.substrate is None:
+            raise InputError(
+                "microstrip needs a substrate. Add one, like 'substrate: {er: 4.4, height: 1.6 mm}'.", where
+            )
+        low, high = NARROWEST * problem.substrate.height, WIDEST * problem.substrate.height
+        if not all(low <= number <= high for number in _written_numbers(width)):
+            raise InputError(
+                "on this substrate, microstrip is modelled for widths of "
+                f"{engineering_range(low, high, 'm', 3)}. "
+                "Check the width and its unit.",
+                (*where, "width"),
+            )
+        if any(number > LONGEST_MICROSTRIP for number in _written_numbers(getattr(part, "length", 0.0))):
+            raise InputError(
+                "a bare length is in metres. Write its unit, like mm or mil.", (*where, "length")
+            )
+
+
+def _written_numbers(value: Value) -> list[float]:
+    return [n for n in ((value.start, value.low, value.high) if isinstance(value, Tuned) else (value,)) if n]
 
 
 def check_ends(fixture: Fixture) -> list[str]:

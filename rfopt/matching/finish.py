@@ -51,7 +51,7 @@ def finish(start: Candidate) -> Candidate:
     landscape = start.landscape
     if not (start.bounds.low < start.bounds.high).any():
         return replace(start, merit=float(landscape.merit(start.point[None])[0]))
-    goals, sizes = landscape.goals, landscape.bench.sizes
+    goals, sizes = landscape.goals, landscape.smooth_sizes
     figures = landscape.bench.figures(landscape.network, landscape.to_values(start.point[None]))[0]
     traded = [
         (goal, figure) for goal, figure in zip(goals, figures, strict=True) if not isinstance(goal, Rule)

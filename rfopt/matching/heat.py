@@ -6,7 +6,7 @@ first tuned for the most delivered power, and no design may deliver much less th
 
 from collections.abc import Sequence
 
-from rfopt.circuit.elements import components
+from rfopt.circuit.elements import components, is_active
 from rfopt.circuit.lumped import Resistor
 from rfopt.circuit.stages import Element
 from rfopt.matching.goals import Goal, Rule
@@ -26,7 +26,7 @@ def applies(problem: Problem, network: Sequence[Element]) -> bool:
         "gain",
     }
     matches = any(goal.kind.is_reflection for goal in problem.goals)
-    return matches and not decided and any(part.is_lossy for part in parts)
+    return matches and not decided and not is_active(network) and any(part.is_lossy for part in parts)
 
 
 def delivery_goal(problem: Problem) -> Goal:

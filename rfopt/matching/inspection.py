@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rfopt.arrays import Array, abs2
+from rfopt.circuit.block import Block
 from rfopt.circuit.component import Sweep
 from rfopt.circuit.terminations import Measured, impedance
+from rfopt.matching.device import Merits, merits
 from rfopt.matching.goals import Band, merged
 from rfopt.matching.limit import Limit, limit_of
 from rfopt.matching.metrics import minus_db
@@ -17,6 +19,7 @@ from rfopt.measured.resonances import Resonance, resonances
 from rfopt.units import engineering
 
 POINTS_PER_RESONANCE = 4  # within f / Q, below which straight lines between points cut the circle short
+LISTED_POINTS = 7
 LONGEST_STEP = 0.3  # in S11
 
 
@@ -41,6 +44,8 @@ class Inspection:
     spots: Sequence[Spot]
     limit: Limit | None
     warnings: Sequence[str]
+    merits: Merits | None = None  # of a two-port, over its sweep
+    spot_merits: Merits | None = None  # in the bands, else at a few of its points
 
     @property
     def file(self) -> Measurement:
@@ -56,6 +61,9 @@ def inspect(load: Measured, bands: Sequence[Band], goal: float) -> Inspection:
     found = resonances(file.f, s, load.reference)
     z = impedance(load, Sweep(file.f))
     spots = np.unique([[low, (low + high) / 2, high] for low, high in bands])
+    block = Block(file) if file.ports == 2 and file.was_measured(1, 0) and file.was_measured(1, 1) else None
+    few = spots if bands else np.unique(file.f[np.linspace(0, len(file.f) - 1, LISTED_POINTS).astype(int)])
+    is_device = block is not None and block.is_active
     return Inspection(
         load,
         bands,
@@ -65,10 +73,12 @@ def inspect(load: Measured, bands: Sequence[Band], goal: float) -> Inspection:
         best=_spot(load, file.f[np.abs(reflection_of(z)).argmin()]),
         worst=_worst(load, np.union1d(spots, file.f[in_bands(file.f, bands)])) if bands else None,
         spots=[_spot(load, f) for f in spots],
-        limit=limit_of([load], bands, goal) if bands else None,
+        limit=limit_of([load], bands, goal) if bands and not is_device else None,
+        merits=merits(block, file.f) if block else None,
+        spot_merits=merits(block, few) if block else None,
         warnings=[
             *file.notes,
-            *_above_one(file.f, s, bands),
+            *([] if is_device else _above_one(file.f, s, bands)),
             *_too_coarse(file.f, s, found),
             *_dead_points(file.f, s),
         ],

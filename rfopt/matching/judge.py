@@ -9,7 +9,7 @@ from rfopt.circuit.component import Component
 from rfopt.circuit.elements import Network, components, map_components
 from rfopt.circuit.lumped import Lumped, Resistor
 from rfopt.circuit.measured_part import MeasuredPart
-from rfopt.matching import heat
+from rfopt.matching import heat, rules
 from rfopt.matching.bench import Bench, dense_bench, sparse_bench
 from rfopt.matching.finish import Candidate
 from rfopt.matching.goals import Goal
@@ -26,14 +26,17 @@ NO_CANDIDATES = np.empty((1, 0))
 
 
 class Judge:
-    def __init__(self, problem: Problem, rules: Sequence[Goal] = ()) -> None:
-        self.problem, self.goals, self.rules = problem, problem.banded_goals, tuple(rules)
-        self.dense = dense_bench(problem, [*self.goals, *rules, heat.delivery_goal(problem)])
+    def __init__(self, problem: Problem, required: Sequence[Goal] = ()) -> None:
+        self.problem, self.goals = problem, problem.banded_goals
+        self.dense = dense_bench(problem, [*self.goals, *required, heat.delivery_goal(problem)])
 
     def design(self, network: Network) -> Design:
         *readings, delivery = read_goals(network, self.dense)
         written = len(self.goals)
-        return Design(network, tuple(readings[:written]), tuple(readings[written:]), delivery)
+        warnings = tuple(rules.advice(network, readings))
+        return Design(
+            network, tuple(readings[:written]), tuple(readings[written:]), delivery, warnings=warnings
+        )
 
     def tuned_design(self, candidate: Candidate) -> Design:
         space, point = candidate.space, candidate.point
@@ -44,7 +47,7 @@ class Judge:
             )  # a load that needs no network makes no heat
         needless = self._needless(design, space.names)
         by_name = {part.name: part for _, part in components(design.network)}
-        changes, warnings = [], heat.advice(design.rules)
+        changes, warnings = [], [*design.warnings, *heat.advice(design.rules)]
         for parameter, value, side in zip(space.parameters, values, space.on_bounds(point), strict=True):
             name, note = parameter.name, ""
             if name in needless:

@@ -119,7 +119,24 @@ class Landscape:
         return in_chunks(evaluate, points, len(self.bench.sweep))
 
     def smooth(self, points: Array) -> Array:
-        return self._each_goal(points, lambda index, badness: self.goals[index].kind.smooth(badness))
+        """A spread has a corner wherever its least point changes, so it is given as the gap of each pair."""
+
+        def constraints(index: int, badness: Array) -> Array:
+            smooth: Array = self.goals[index].kind.smooth(badness)
+            if self.goals[index].kind.is_spread:
+                by_state = smooth.reshape(len(smooth), self.bench.states, -1, 1)
+                smooth = (by_state - by_state.mT).reshape(len(smooth), -1)
+            return smooth
+
+        return self._each_goal(points, constraints)
+
+    @property
+    def smooth_sizes(self) -> list[int]:
+        bench = self.bench
+        return [
+            bench.states * len(f) ** (1 + goal.kind.is_spread)
+            for goal, f in zip(self.goals, bench.frequencies, strict=True)
+        ]
 
     def cost(self, points: Array) -> Array:
         """The descent's cost: the mean square of the weighted shortfall from the goals, in dB."""

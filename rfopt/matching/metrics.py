@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from rfopt.arrays import Array
+from rfopt.circuit.amplifier import noise_factor, stability
 from rfopt.circuit.chain import Response
 from rfopt.circuit.flows import overload
 
@@ -124,5 +125,20 @@ METRICS = {
     "insertion_loss": _INSERTION_LOSS,
     "rejection": Metric(
         "rejection", "dB", True, _delivered, minus_db, from_minus_db, nepers, "s21", ideal=290
+    ),
+    "gain": Metric("gain", "dB", True, _lost, minus_db, from_minus_db, nepers, "s21", 3, 200, -DB_CAP),
+    "ripple": Metric("ripple", "dB", False, _delivered, db, from_db, nepers, "", 10, ideal=0, is_spread=True),
+    "noise_figure": Metric("noise figure", "dB", False, noise_factor, db, from_db, nepers, "", 10, ideal=0),
+    "stability": Metric(
+        "stability",
+        "",
+        True,
+        lambda response: -stability(response),
+        np.negative,
+        np.negative,
+        np.positive,
+        "",
+        20,
+        100,
     ),
 }

@@ -1,5 +1,6 @@
 """The problem: a spec as typed objects."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any
@@ -7,10 +8,12 @@ from typing import Annotated, Any
 from rfopt import limits
 from rfopt.arrays import Array
 from rfopt.circuit import terminations
+from rfopt.circuit.block import Block
 from rfopt.circuit.component import Component, Sweep
 from rfopt.circuit.elements import Series, Shunt, Transformer, components
-from rfopt.circuit.lines import Line
+from rfopt.circuit.lines import Line, Microstrip
 from rfopt.circuit.lumped import Capacitors, Inductors, Lumped, Resistors
+from rfopt.circuit.microstrip import Substrate
 from rfopt.circuit.search import USUAL_PARTS, Search
 from rfopt.circuit.stages import Element
 from rfopt.circuit.states import END, End, States, paired
@@ -37,7 +40,9 @@ ELEMENT_KINDS: dict[str, type[Element]] = {
     "series": Series,
     "shunt": Shunt,
     "line": Line,
+    "microstrip": Microstrip,
     "transformer": Transformer,
+    "block": Block,
     "search": Search,
 }
 ELEMENT = Form(
@@ -107,6 +112,7 @@ class Problem(Node):
     goals: Annotated[Sequence[Goal], list_of(GOAL, limits.GOALS)] = (Goal("return_loss", 30.0),)
     network: Annotated[Sequence[Element], list_of(ELEMENT, limits.PARTS, least=0)] = (Search(USUAL_PARTS),)
     parts: Annotated[Parts, node(Parts)] = Parts()
+    substrate: Annotated[Substrate | None, node(Substrate)] = None
     power: Annotated[float | None, quantity("W")] = None
     solver: Annotated[Solver, node(Solver)] = Solver()
 
@@ -149,7 +155,13 @@ class Problem(Node):
         return found
 
     def sweep(self, f: Array) -> Sweep:
-        return Sweep(f)
+        return Sweep(f, self.substrate)
+
+    @property
+    def span(self) -> Band:
+        """The frequencies that all of the problem's data covers."""
+        spans = [(0.0, math.inf), *(measurement.span for measurement in self.measurements())]
+        return max(low for low, _ in spans), min(high for _, high in spans)
 
     def measurements(self) -> Iterator[Measurement]:
         for _, end in self.ends:

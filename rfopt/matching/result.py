@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from rfopt.circuit.elements import Network
+from rfopt.circuit.elements import Network, is_active
+from rfopt.matching.copper import Strip, strips
 from rfopt.matching.landscape import merit
 from rfopt.matching.limit import Limit, limit_of
 from rfopt.matching.problem import Problem
@@ -95,7 +96,7 @@ class Match:
         """What physics allows for that goal. It takes longer than many a match, so it is found when
         asked for.
         """
-        if (missed := self.missed_return_loss) is None:
+        if (missed := self.missed_return_loss) is None or is_active(self.design.network):
             return None
         return limit_of(
             [end for _, end in self.problem.ends],
@@ -107,6 +108,10 @@ class Match:
     def built(self) -> Problem:
         """The problem with the design for its network."""
         return replace(self.problem, network=self.design.network)
+
+    @cached_property
+    def strips(self) -> list[Strip]:
+        return strips(self.built)
 
     @cached_property
     def stress(self) -> Stress | None:

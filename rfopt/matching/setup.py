@@ -1,16 +1,17 @@
 """From a problem as written to one that is ready to solve."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rfopt import limits
 from rfopt.circuit.component import Component, Scale
 from rfopt.circuit.elements import Network, map_components
+from rfopt.circuit.search import Search
 from rfopt.circuit.tuned_values import bind, named, parameter_for
 from rfopt.errors import InputError, inside
 from rfopt.matching.bench import Fixture, crowded
-from rfopt.matching.checks import check_data, check_ends, check_units
+from rfopt.matching.checks import check_data, check_ends, check_microstrip, check_units
 from rfopt.matching.goals import Goal, Rule
 from rfopt.matching.problem import Problem
 from rfopt.matching.rules import standing_rules
@@ -41,8 +42,11 @@ def set_up(problem: Problem) -> Setup:
     warnings += check_ends(fixture)
     scale = _scale(fixture)
     check_units(problem, float(np.median(np.abs(fixture.source))))
+    check_microstrip(problem)
+    middle = float(f"{scale.w / (2 * np.pi):.4g}")
+    elements = [replace(e, at=e.at or middle) if isinstance(e, Search) else e for e in problem.network]
     with inside("network"):
-        network, space = bound(problem, tuple(problem.network), scale)
+        network, space = bound(problem, tuple(elements), scale)
     return Setup(problem, network, space, scale, tuple(standing_rules(problem)), tuple(warnings))
 
 
@@ -84,4 +88,4 @@ def _scale(fixture: Fixture) -> Scale:
     w_low = max(float(fixture.sweep.w.min()), w_high / 10)
     source = float(np.median(np.abs(fixture.source)))
     load = float(np.clip(np.median(np.abs(fixture.load)), source / 1e3, source * 1e3))
-    return Scale(w_low, w_high, min(source, load), max(source, load))
+    return Scale(w_low, w_high, min(source, load), max(source, load), fixture.problem.substrate)

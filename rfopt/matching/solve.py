@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rfopt.circuit.block import Block
 from rfopt.circuit.elements import Network, components
 from rfopt.circuit.tuned_values import filled
 from rfopt.errors import InputError
@@ -154,9 +155,11 @@ def _at_start(setup: Setup) -> Network:
 
 
 def _before(setup: Setup, judge: Judge) -> Design:
-    """The starting design, or the bare load if any tuned value lacks a start."""
+    """The starting design, or the bare load, with any blocks, if a tuned value lacks a start."""
     has_start = all(p.start_given for p in setup.space.parameters) and not searches(setup.network)
-    return judge.design(_at_start(setup) if has_start else ())
+    return judge.design(
+        _at_start(setup) if has_start else tuple(e for e in setup.network if isinstance(e, Block))
+    )
 
 
 def _evaluated(setup: Setup, network: Network, began: float) -> Match:

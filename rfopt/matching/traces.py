@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from rfopt.arrays import Array, chunks
+from rfopt.circuit.block import noise_span
 from rfopt.circuit.chain import Response
 from rfopt.circuit.component import as_batch
 from rfopt.circuit.elements import Network
 from rfopt.circuit.terminations import Measured, impedance
 from rfopt.matching.bench import Fixture, dense
 from rfopt.matching.boards import Boards
+from rfopt.matching.goals import merged
 from rfopt.matching.metrics import METRICS
 from rfopt.matching.problem import Problem
 from rfopt.matching.result import Match
@@ -21,23 +23,27 @@ ENVELOPE_BOARDS = 300
 MOST_SHOWN_POINTS = 4000
 
 
-def data_span(problem: Problem) -> tuple[float, float]:
-    """The frequencies that all of the problem's files cover."""
-    spans = [(0.0, np.inf), *(measurement.span for measurement in problem.measurements())]
-    return max(low for low, _ in spans), min(high for _, high in spans)
+def shown_frequencies(match: Match, for_stability: bool = False) -> Array:
+    """The bands, some of the sweep either side, and every frequency that the results name.
 
-
-def shown_frequencies(match: Match) -> Array:
-    """The bands, some of the sweep either side, and every frequency that the results name."""
+    Stability's band is far wider than the others, so it is shown apart.
+    """
     problem = match.built
-    low, high = problem.bands[0][0], problem.bands[-1][1]
-    widest = max(top - bottom for bottom, top in problem.bands)
+    readings = [
+        r
+        for d in (match.before, match.design)
+        for r in d.shown
+        if (r.goal.metric == "stability") == for_stability
+    ]
+    bands = merged([band for reading in readings for band in reading.goal.bands]) or problem.bands
+    low, high = bands[0][0], bands[-1][1]
+    widest = max(top - bottom for bottom, top in bands)
     side = max(0.8 * widest, 0.12 * (high - low), 0.04 * high) if high > low else 0.25 * high
-    first, last = data_span(problem)
+    first, last = problem.span
     span = min(low, max(first, low - side, low / 3)), max(high, min(last, high + side))
-    f = np.union1d(dense(problem, [span], SHOWN_POINTS), dense(problem, problem.bands, 61))
-    named = [reading.worst_at for design in (match.before, match.design) for reading in design.readings]
-    return np.unique(np.concatenate([f[:: 1 + len(f) // MOST_SHOWN_POINTS], np.ravel(problem.bands), named]))
+    f = np.union1d(dense(problem, [span], SHOWN_POINTS), dense(problem, bands, 61))
+    named = [reading.worst_at for reading in readings]
+    return np.unique(np.concatenate([f[:: 1 + len(f) // MOST_SHOWN_POINTS], np.ravel(bands), named]))
 
 
 def in_bands(f: Array, bands: list[tuple[float, float]]) -> Array:
@@ -61,6 +67,8 @@ def traces(problem: Problem, network: Network, f: Array, metrics: list[str]) -> 
     figures = {
         name: METRICS[name].figure(METRICS[name].badness(response)).reshape(-1, len(f)) for name in metrics
     }
+    if "noise_figure" in figures:
+        figures["noise_figure"][:, ~in_bands(f, [noise_span(network)])] = np.nan
     return Traces(f, response.s11.reshape(-1, len(f)), figures)
 
 
@@ -92,10 +100,10 @@ def exported_frequencies(match: Match) -> Array:
     """A measured load's own points, so that the network cascades with its file as it is."""
     load = next(iter(match.problem.states.values()))[1]
     if isinstance(load, Measured):
-        own: Array = load.file.f[in_bands(load.file.f, [data_span(match.built)])]
+        own: Array = load.file.f[in_bands(load.file.f, [match.built.span])]
         if len(own):
             return own
-    return shown_frequencies(match)
+    return np.union1d(shown_frequencies(match), shown_frequencies(match, for_stability=True))
 
 
 @np.errstate(all="ignore")

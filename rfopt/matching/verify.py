@@ -4,7 +4,7 @@ A solver exploits the gaps between its samples, so no reported figure comes from
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,9 +48,21 @@ def read_goals(network: Sequence[Element], bench: Bench) -> tuple[Reading, ...]:
     response = bench.respond(network)
     readings = []
     for index, badness in enumerate(bench.badness(response)):
+        if bench.goals[index].kind.is_spread:
+            readings.append(_ripple(network, bench, index))
+            continue
         poles = _poles(response, bench, index)
         readings.append(_reading(network, bench, index, badness.reshape(bench.states, -1), poles))
     return tuple(readings)
+
+
+def _ripple(network: Sequence[Element], bench: Bench, index: int) -> Reading:
+    """In each state, the most loss less the least. Its worst frequency is that of the least gain."""
+    goal, f = bench.goals[index], bench.frequencies[index]
+    extremes = [replace(goal, metric=metric) for metric in ("insertion_loss", "rejection")]
+    most, least = read_goals(network, Bench(bench.problem, extremes, [f, f]))
+    by_state = {state: most.by_state[state] - least.by_state[state] for state in most.by_state}
+    return Reading(goal, max(by_state.values()), most.worst_at, np.append(most.peaks, least.peaks), by_state)
 
 
 def _reading(network: Sequence[Element], bench: Bench, index: int, badness: Array, poles: Array) -> Reading:

@@ -13,7 +13,7 @@ from rfopt.arrays import Array
 from rfopt.errors import InputError
 from rfopt.measured.measurement import Measurement, Noise, checked, impedance_of, reflection_of
 from rfopt.measured.text import read_lines
-from rfopt.measured.touchstone_text import TidyFile, tidy
+from rfopt.measured.touchstone_text import TidyFile, require_numbers, tidy
 
 # For each port, +1 if the matrix gives its voltage and -1 if its current.
 _GIVES_VOLTAGE = {"z": (1,), "y": (-1,), "h": (1, -1), "g": (-1, 1)}
@@ -26,7 +26,11 @@ def read_touchstone(path: Path) -> Measurement:
     file = tidy(path, read_lines(path))
     text = io.StringIO(file.text())
     text.name = "tidy.ts"
-    read = Touchstone(text)
+    try:
+        read, noise = Touchstone(text), np.array(file.noise, float)
+    except ValueError:
+        require_numbers(path, file.rows)  # finds the line, at the cost of reading each number again
+        raise
     z0 = (
         file.port_impedances
         if file.port_impedances is not None
@@ -38,7 +42,7 @@ def read_touchstone(path: Path) -> Measurement:
         read.s if file.parameter == "s" else _scattering(read.s, z0, file, path),
         z0,
         wave_definition=file.wave_definition if file.parameter == "s" else "traveling",
-        noise=_noise(file, read.frequency_mult, path),
+        noise=_noise(file, noise, read.frequency_mult, path),
         path=path,
         notes=tuple(file.notes),
     )
@@ -60,10 +64,10 @@ def _scattering(matrix: Array, z0: Array, file: TidyFile, path: Path) -> Array:
     return s
 
 
-def _noise(file: TidyFile, hertz: float, path: Path) -> Noise | None:
+def _noise(file: TidyFile, rows: Array, hertz: float, path: Path) -> Noise | None:
     if not file.noise:
         return None
-    f, least_db, magnitude, degrees, resistance = np.unique(np.array(file.noise, float), axis=0).T
+    f, least_db, magnitude, degrees, resistance = np.unique(rows, axis=0).T
     if not (np.abs(least_db) < 100).all() or not ((np.abs(magnitude) < 1) & (resistance >= 0)).all():
         raise InputError(
             f"{path.name} has rows of five numbers that are not noise parameters (frequency, Fmin in dB, "

@@ -25,6 +25,7 @@ _OPTIONS = {
 }
 _PORT_IMPEDANCE = re.compile(r"\s*port impedance\s*([-+.\d][-+.\de\s]*)", re.IGNORECASE)
 _NUMBERS_ONLY = re.compile(r"\s*[-+.\d][-+.\deE\s]*")
+_WITHOUT_DIGITS = str.maketrans("", "", "0123456789+-.eE")
 _NOISE_COLUMNS = 5
 
 
@@ -40,6 +41,7 @@ class TidyFile:
     reference: list[complex] = field(default_factory=lambda: [50])
     port_impedances: Array | None = None
     wave_definition: str = "power"
+    rows: list[Row] = field(default_factory=list)
     records: list[list[str]] = field(default_factory=list)
     noise: list[list[str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -67,7 +69,8 @@ def tidy(path: Path, lines: list[str]) -> TidyFile:
     sections, file = _sections(lines), TidyFile()
     if not sections.rows:
         raise InputError(f"{path.name} has no data. Export it again.")
-    _require_numbers(path, sections.rows)
+    if "".join(["".join(fields) for _, fields in sections.rows]).translate(_WITHOUT_DIGITS):
+        require_numbers(path, sections.rows)
     if not sections.options:
         raise InputError(
             f"{path.name} has no option line, so its units and format are unknown. "
@@ -76,6 +79,7 @@ def tidy(path: Path, lines: list[str]) -> TidyFile:
     _read_options(path, sections, file)
     _read_keywords(path, sections.keywords, file)
     _group_records(path, sections.rows, file)
+    file.rows = sections.rows
     _require_count(path, sections.keywords, file)
     _read_port_impedances(path, sections.comments, file)
     return file
@@ -118,7 +122,7 @@ def _fields(line: str) -> list[str]:
     return line.replace(";", " ").replace(",", " ").split()
 
 
-def _require_numbers(path: Path, rows: list[Row]) -> None:
+def require_numbers(path: Path, rows: list[Row]) -> None:
     for number, fields in rows:
         try:
             total = sum(map(float, fields))

@@ -99,8 +99,8 @@ def smith_chart(axes: Axes) -> None:
     axes.set_axis_off()
 
 
-def circle_of(centre: complex, radius: float) -> Array:
-    circle: Array = centre + radius * np.exp(2j * np.pi * np.linspace(0, 1, 361))
+def circle_of(centre: complex, radius: float, points: int = 361) -> Array:
+    circle: Array = centre + radius * np.exp(2j * np.pi * np.linspace(0, 1, points))
     return circle
 
 

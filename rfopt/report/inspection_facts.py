@@ -1,7 +1,10 @@
 """What there is to say about a file, as facts and as the document that `--json` prints."""
 
+import math
 from typing import Any
 
+from rfopt.circuit.block import has_gain
+from rfopt.matching.device import Merits
 from rfopt.matching.inspection import Inspection, Spot
 from rfopt.report.facts import Facts, Table, counted
 from rfopt.report.limit_facts import bands_text, limit_document, limit_lines
@@ -24,10 +27,43 @@ def inspection_facts(found: Inspection) -> Facts:
         Table("In the band", ["frequency", "impedance", "return loss"], list(map(_spot_row, found.spots))),
         f"Best return loss{port} in the file, against 50 ohm: {_spot_text(found.best)}.",
         f"Worst over {bands_text(found.bands)}: {_spot_text(found.worst)}." if found.worst else "",
+        *_two_port(found),
         *limit_lines(found.limit),
-        "" if found.bands else "Give a band to see the best match that physics allows there.",
+        "" if found.bands or found.merits else "Give a band to see the best match that physics allows there.",
     ]
     return Facts(heading, None, blocks, found.warnings)
+
+
+def _two_port(found: Inspection) -> list[Table | str]:
+    if found.merits is None or found.spot_merits is None:
+        return []
+    rows = [
+        [
+            engineering(at["frequency"], "Hz", 6),
+            f"{at['gain']:.2f} dB",
+            f"{at['mu']:.3f}",
+            f"{at['k']:.3f}",
+            f"{at['max_gain']:.2f} dB ({'available' if at['mu'] > 1 else 'stable'})",
+            "" if at["min_noise_figure"] is None else f"{at['min_noise_figure']:.2f} dB",
+        ]
+        for at in _merit_rows(found.spot_merits)
+    ]
+    table = Table(
+        "As a two-port", ["frequency", "|S21|^2", "mu", "K", "maximum gain", "minimum noise figure"], rows
+    )
+    if not has_gain(found.file):
+        return [table, "It is passive."]
+    least, at = found.merits.mu.min(), engineering(found.merits.f[found.merits.mu.argmin()], "Hz")
+    verdict = "It is unconditionally stable in the file's range" if least > 1 else "It can oscillate"
+    return [table, f"{verdict}: the least mu is {least:.3f}, at {at}."]
+
+
+def _merit_rows(merits: Merits) -> list[dict[str, Any]]:
+    keys = ("frequency", "mu", "k", "gain", "max_gain", "min_noise_figure")
+    return [
+        {key: None if math.isnan(value) else float(value) for key, value in zip(keys, row, strict=True)}
+        for row in zip(*vars(merits).values(), strict=True)
+    ]
 
 
 def _spot_row(spot: Spot) -> list[str]:
@@ -100,6 +136,7 @@ def inspection_document(found: Inspection) -> dict[str, Any]:
             for r in found.resonances
         ],
         **in_band,
+        **({"two_port": _merit_rows(found.spot_merits)} if found.spot_merits else {}),
         **limit_document(found.limit),
         "warnings": list(found.warnings),
     }

@@ -10,19 +10,22 @@ from rfopt.matching.metrics import minus_db
 from rfopt.matching.traces import in_bands
 from rfopt.measured.measurement import reflection_of
 from rfopt.report import figures
+from rfopt.report.device_plot import draw_merits
 from rfopt.report.figures import AFTER, LIMIT
 
 MOST_POINTS = 6000
 
 
 def draw_inspection(found: Inspection, figure: Figure) -> None:
-    figure.set_size_inches(11.5, 5.8)
+    figure.set_size_inches(11.5, 8.6 if found.merits else 5.8)
     every = slice(None, None, 1 + len(found.f) // MOST_POINTS)
     f, z = found.f[every], found.z[every]
-    grid = figure.add_gridspec(2, 2, width_ratios=(1.55, 1))
+    grid = figure.add_gridspec(3 if found.merits else 2, 2, width_ratios=(1.55, 1))
+    if found.merits:
+        draw_merits(figure.add_subplot(grid[2, 1]), figure.add_subplot(grid[2, 0]), found.merits, found.bands)
     _draw_return_loss(figure.add_subplot(grid[0, 0]), found, f, z)
     _draw_impedance(figure.add_subplot(grid[1, 0]), found, f, z)
-    smith, s = figure.add_subplot(grid[:, 1]), reflection_of(z)
+    smith, s = figure.add_subplot(grid[:2, 1]), reflection_of(z)
     figures.smith_chart(smith)
     figures.plot_reflection(smith, s, color=AFTER, linewidth=0.9, marker="." if len(f) < 30 else "")
     if found.bands:

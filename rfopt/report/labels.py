@@ -15,9 +15,9 @@ def value_text(part: Component, digits: int = 4) -> str:
     if isinstance(part, Transformer):
         return f"{quantity('turns')}:1"
     if isinstance(part, Run):
-        kind = f"{part.stub} stub" if isinstance(part, Stub) else "line"
+        kind = f"{part.stub} stub" if isinstance(part, Stub) else part.wrapper
         length = f"{quantity('degrees')} at {quantity('at')}" if part.length is None else quantity("length")
-        return f"{kind} {quantity('z0')} {length}"
+        return f"{kind} {quantity('width')} x {length}" if part.width else f"{kind} {quantity('z0')} {length}"
     if isinstance(part, MeasuredPart):
         return engineering(*part.nominal, digits)
     return part.measurement.name if part.measurement else quantity(part.main_key)

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from rfopt.circuit.block import Block
 from rfopt.circuit.dc import blocks_dc, shorts_dc
-from rfopt.matching.goals import Rule
+from rfopt.circuit.elements import Network, is_active
+from rfopt.matching.goals import Rule, merged
 from rfopt.matching.metrics import DB_CAP, from_minus_db
 from rfopt.matching.result import Design, Match
 from rfopt.matching.verify import Reading
@@ -17,6 +19,8 @@ from rfopt.solvers.outcome import Stop
 from rfopt.spec.writing import WITH_UNITS
 from rfopt.units import engineering
 
+MIL = 25.4e-6
+
 
 def match_facts(match: Match) -> Facts:
     missed = match.missed_return_loss
@@ -27,11 +31,13 @@ def match_facts(match: Match) -> Facts:
         text_schematic(match.design.network),
         _values(match.design),
         _pads(match.design),
+        _strips(match),
         _alternatives(match),
         *yield_blocks(match.design.boards),
         *stress_blocks(match.stress),
         _delivery(match),
         _stock(match),
+        _stability(match),
         *limit_lines(match.limit, missed.goal.as_return_loss(missed.figure) if missed else None),
         _solver(match),
     ]
@@ -86,7 +92,7 @@ def _states(design: Design) -> Table:
         [
             state,
             *(figure_text(reading.goal, reading.by_state[state]) for reading in design.shown),
-            percent(from_minus_db(design.delivery.by_state[state])),
+            "" if is_active(design.network) else percent(from_minus_db(design.delivery.by_state[state])),
             outcome(all(reading.met_in(state) for reading in design.shown)),
         ]
         for state in states
@@ -140,6 +146,30 @@ def _pads(design: Design) -> Table:
     return Table("Pads", ["pad", "kind", "fit"], rows)
 
 
+def _strips(match: Match) -> Table:
+    def size(metres: float | None) -> str:
+        return "out of reach" if metres is None else f"{metres * 1e3:.3f} mm ({metres / MIL:.1f} mil)"
+
+    rows = [
+        [
+            s.name,
+            size(s.width),
+            size(s.length),
+            f"{s.z0:.1f} ohm",
+            f"{s.degrees:.1f} deg at {engineering(s.at, 'Hz')}",
+        ]
+        for s in match.strips
+    ]
+    return Table("Microstrip", ["line", "width", "length", "impedance", "electrical length"], rows)
+
+
+def _stability(match: Match) -> str:
+    checked = [band for r in match.design.shown if r.goal.metric == "stability" for band in r.goal.bands]
+    if not is_active(match.design.network):
+        return ""
+    return f"Stability was checked over {bands_text(merged(checked))}. Nothing is known outside that range."
+
+
 def _alternatives(match: Match) -> Table:
     def row(design: Design) -> list[str]:
         figures = [figure_text(reading.goal, reading.figure) for reading in design.readings]
@@ -147,11 +177,9 @@ def _alternatives(match: Match) -> Table:
         return [
             f"{design.size}{' *' if design is match.design else ''}",
             *figures,
-            percent(from_minus_db(design.delivery.figure)),
+            "" if is_active(design.network) else percent(from_minus_db(design.delivery.figure)),
             percent(design.boards.fraction) if design.boards else "",
-            ("blocks" if blocks_dc(design.network) else "passes")
-            if not shorts_dc(design.network)
-            else "shorts",
+            _dc(design.network),
             "wasteful" if wastes else outcome(design.met),
             one_line(design.network),
         ]
@@ -165,14 +193,23 @@ def _alternatives(match: Match) -> Table:
     )
 
 
+def _dc(network: Network) -> str:
+    if any(isinstance(element, Block) for element in network):
+        return ""
+    return "shorts" if shorts_dc(network) else "blocks" if blocks_dc(network) else "passes"
+
+
 def delivered_text(design: Design) -> str:
     loss = design.delivery.figure
+    if is_active(design.network):
+        return f"{-loss:.2f} dB"
     return f"{percent(from_minus_db(loss))} ({-loss + 0.0 if abs(loss) >= 0.005 else 0:.2f} dB)"
 
 
 def _delivery(match: Match) -> str:
     before = "" if match.before is match.design else f"; before, {delivered_text(match.before)}"
-    return f"Power delivered to the load, at worst: {delivered_text(match.design)}{before}."
+    what = "Gain" if is_active(match.design.network) else "Power delivered to the load"
+    return f"{what}, at worst: {delivered_text(match.design)}{before}."
 
 
 def _solver(match: Match) -> str:

@@ -20,6 +20,7 @@ def match_document(match: Match) -> dict[str, Any]:
         "format": FORMAT,
         **_design(match.design, match.before),
         "alternatives": [_design(design, match.before) for design in match.alternatives],
+        **({"microstrip": [strip._asdict() for strip in match.strips]} if match.strips else {}),
         **stress_document(match.stress),
         **limit_document(match.limit),
         "solver": {

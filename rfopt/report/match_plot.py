@@ -7,16 +7,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rfopt.arrays import Array
+from rfopt.circuit.block import Block, noise_span
+from rfopt.circuit.elements import is_active
+from rfopt.matching.device import planes
 from rfopt.matching.goals import Goal
 from rfopt.matching.metrics import METRICS
 from rfopt.matching.result import Match
 from rfopt.matching.traces import ENVELOPE_BOARDS, Traces, envelope, in_bands, shown_frequencies, traces
 from rfopt.report import figures
+from rfopt.report.device_plot import draw_planes
 from rfopt.report.figures import AFTER, BEFORE, GOAL, LIMIT, literal
 from rfopt.report.match_facts import verdict
 
 # Metrics that are shown on another one's panel.
-_PANEL_OF = {"vswr": "return_loss", "rejection": "insertion_loss"}
+_PANEL_OF = {"vswr": "return_loss", "rejection": "insertion_loss", "ripple": "gain"}
 _LOSSES = ("return_loss", "output_return_loss", "insertion_loss")  # drawn downward, as an analyzer does
 
 
@@ -34,21 +38,52 @@ def _on_panel(goal: Goal, figure: float) -> float:
     return goal.as_return_loss(figure) if goal.kind.is_reflection else figure
 
 
-def draw_match(match: Match, title: str, figure: Figure) -> None:
-    panels = list(dict.fromkeys(["return_loss", *(_panel(r.goal) for r in match.design.readings)]))
-    f = shown_frequencies(match)
-    before = None if match.before is match.design else traces(match.problem, match.before.network, f, panels)
-    curves = Curves(
-        before, traces(match.problem, match.design.network, f, panels), envelope(match, f, panels)
+def _panels(match: Match) -> list[str]:
+    network, usual = match.design.network, ["return_loss"]
+    if is_active(network):
+        low, high = noise_span(network)
+        usual += ["output_return_loss", "gain", *(["noise_figure"] if low <= high else []), "stability"]
+    return list(dict.fromkeys([*usual, *(_panel(reading.goal) for reading in match.design.readings)]))
+
+
+def _curves(match: Match, metrics: list[str], for_stability: bool = False) -> Curves:
+    f = shown_frequencies(match, for_stability)
+    before = None if match.before is match.design else traces(match.problem, match.before.network, f, metrics)
+    return Curves(
+        before, traces(match.problem, match.design.network, f, metrics), envelope(match, f, metrics)
     )
-    figure.set_size_inches(11.5, max(4.8, 2.3 * len(panels) + 1))
-    grid = figure.add_gridspec(len(panels), 2, width_ratios=(1.55, 1))
-    for row, metric in enumerate(panels):
-        _draw_metric(figure.add_subplot(grid[row, 0]), match, curves, metric, metric == panels[-1])
-    _draw_smith(figure.add_subplot(grid[:, 1]), match, curves)
+
+
+def _lay_out(figure: Figure, match: Match, panels: int) -> tuple[list[Axes], Axes]:
+    """The panels' axes, and the Smith chart's. An amplifier also gets the charts of its device's ports."""
+    device = planes(match.built, _circle_frequencies(match))
+    if device is None:
+        figure.set_size_inches(11.5, max(4.8, 2.3 * panels + 1))
+        grid = figure.add_gridspec(panels, 2, width_ratios=(1.55, 1))
+        return [figure.add_subplot(grid[row, 0]) for row in range(panels)], figure.add_subplot(grid[:, 1])
+    rows = -(-panels // 3)
+    figure.set_size_inches(13, 2.7 * rows + 5.2)
+    grid = figure.add_gridspec(rows + 1, 3, height_ratios=[*[1] * rows, 1.9])
+    draw_planes(figure.add_subplot(grid[-1, 1]), figure.add_subplot(grid[-1, 2]), device)
+    return [figure.add_subplot(grid[divmod(k, 3)]) for k in range(panels)], figure.add_subplot(grid[-1, 0])
+
+
+def _circle_frequencies(match: Match) -> list[float]:
+    """The middle of the first band, and where stability is least."""
+    least = [reading.worst_at for reading in match.design.shown if reading.goal.metric == "stability"]
+    return list(dict.fromkeys([sum(match.problem.matched_bands[0]) / 2, *least[:1]]))
+
+
+def draw_match(match: Match, title: str, figure: Figure) -> None:
+    panels = _panels(match)
+    curves = _curves(match, panels)
+    panel_axes, smith = _lay_out(figure, match, len(panels))
+    for axes, metric in zip(panel_axes, panels, strict=True):
+        _draw_metric(axes, match, _curves(match, [metric], True) if metric == "stability" else curves, metric)
+    _draw_smith(smith, match, curves)
     entries = {
         label: line
-        for axes in figure.axes[:-1]
+        for axes in panel_axes
         for line, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     figure.legend(entries.values(), entries, loc="outside lower left", ncols=6, frameon=False)
@@ -61,7 +96,9 @@ def _styles(match: Match, curves: Curves) -> list[tuple[Traces, int, dict[str, A
     for index, state in enumerate(match.problem.states):
         shade = figures.colour(index)
         if curves.before:
-            label = "before" if match.before.network else "before (no network)"
+            label = (
+                "before (no network)" if all(isinstance(e, Block) for e in match.before.network) else "before"
+            )
             look = {"color": shade, "alpha": 0.55} if state else {"color": BEFORE}
             found.append(
                 (curves.before, index, {**look, "linestyle": "--", "label": None if index else label})
@@ -71,8 +108,8 @@ def _styles(match: Match, curves: Curves) -> list[tuple[Traces, int, dict[str, A
     return found
 
 
-def _draw_metric(axes: Axes, match: Match, curves: Curves, metric: str, is_last: bool) -> None:
-    readings = [reading for reading in match.design.readings if _panel(reading.goal) == metric]
+def _draw_metric(axes: Axes, match: Match, curves: Curves, metric: str) -> None:
+    readings = [reading for reading in match.design.shown if _panel(reading.goal) == metric]
     bands = [band for reading in readings for band in reading.goal.bands] or match.problem.matched_bands
     divisor, x_label = figures.frequency_axis(axes, curves.after.f, bands)
     for shown, state, style in _styles(match, curves):
@@ -83,7 +120,7 @@ def _draw_metric(axes: Axes, match: Match, curves: Curves, metric: str, is_last:
             curves.after.f / divisor, *edges, color=figures.colour(state), alpha=0.2, linewidth=0, label=label
         )
     marked = []
-    for reading in readings:
+    for reading in (reading for reading in readings if not reading.goal.kind.is_spread):
         limit, worst = (_on_panel(reading.goal, value) for value in (reading.goal.limit, reading.figure))
         _across_bands(axes, reading.goal, divisor, limit, GOAL, "goal")
         axes.plot(
@@ -105,7 +142,7 @@ def _draw_metric(axes: Axes, match: Match, curves: Curves, metric: str, is_last:
             marked += [limit, match.limit.figure]
     kind = METRICS[metric]
     label = "Loss to the load" if metric == "insertion_loss" else kind.label.capitalize()
-    figures.dress(axes, f"{label} ({kind.unit})" if kind.unit else label, x_label if is_last else "")
+    figures.dress(axes, f"{label} ({kind.unit})" if kind.unit else label, x_label)
     inside = in_bands(curves.after.f, bands)
     _set_range(
         axes,
@@ -125,6 +162,8 @@ def _across_bands(axes: Axes, goal: Goal, divisor: float, level: float, colour: 
 def _set_range(axes: Axes, metric: str, marked: list[float], in_band: list[Any]) -> None:
     """Wide enough for the goal and the band, and not stretched by a null or a far skirt."""
     after = in_band[-1]
+    if not np.isfinite(after).all():
+        return
     if metric in _LOSSES:
         reach = max([*marked, float(np.median(after))])
         deepest = 1.3 * reach + (6 if METRICS[metric].is_reflection else 0.5)
@@ -132,8 +171,8 @@ def _set_range(axes: Axes, metric: str, marked: list[float], in_band: list[Any])
             deepest = max(deepest, min(1.1 * in_band[0].max(), 20))
         axes.set_ylim(min(deepest, max(70, 1.3 * max(marked[::2], default=0))), min(0, after.min()))
     else:
-        values = [*marked, after.min(), np.median(after), np.median(in_band[0])]
-        room = 0.5 * (max(values) - min(values)) + 0.1 * abs(max(values)) + 0.05
+        values = [*marked, after.min(), np.median(after), np.median(in_band[0]), in_band[0].min()]
+        room = 0.3 * (max(values) - min(values)) + 0.1 * abs(max(values)) + 0.05
         axes.set_ylim(min(values) - room, max(values) + room)
 
 

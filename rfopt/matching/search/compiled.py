@@ -8,7 +8,7 @@ import numpy as np
 from rfopt.arrays import Array
 from rfopt.circuit.component import as_batch
 from rfopt.circuit.elements import Arm, Series, Shunt, components
-from rfopt.circuit.lumped import TwoTerminal
+from rfopt.circuit.lumped import Lumped, TwoTerminal
 from rfopt.matching.bench import Bench
 from rfopt.matching.landscape import Hinge
 from rfopt.matching.search.family import BoundRung, Family
@@ -25,7 +25,10 @@ Linearizer = Callable[[Array, Array], Quadratic]
 def can_compile(family: Family, bench: Bench) -> bool:
     """One ladder of plain arms between fixed ends, with goals on S-parameters alone."""
     setup = family.setup
-    simple_arms = all(isinstance(r.element, Arm) and len(r.space) == len(_parts(r)) for r in family.rungs)
+    simple_arms = all(
+        isinstance(r.element, Arm) and len(r.space) == sum(isinstance(part, Lumped) for part in _parts(r))
+        for r in family.rungs
+    )
     passive_goals = all(goal.kind.wave for goal in bench.goals)
     alone = len(searches(setup.network)) == 1 and not len(setup.space)
     return simple_arms and passive_goals and alone and not bench.sweep.has_dc

@@ -52,16 +52,19 @@ class Rough:
 class Scout:
     """`found` grows as the rounds go on, so an interrupted scout still has the best so far."""
 
-    def __init__(self, family: Family, benches: Benches, margin: float, compiled: bool) -> None:
+    def __init__(
+        self, family: Family, benches: Benches, margin: float, compiled: bool, is_brief: bool
+    ) -> None:
         self.family, self.benches, self.margin = family, benches, margin
         self.compiled = compiled and can_compile(family, benches.coarse)
+        self.rounds, self.powers = ROUNDS[: 1 if is_brief else None], [] if is_brief else [8, 24]
         self.size = family.centres.shape[1]
         self.found = Rough(np.empty((0, self.size)), np.empty(0, int), np.empty(0))
 
     def explore(self, random: np.random.Generator, effort: float, progress: Callable[[float], None]) -> None:
         family, bench = self.family, self.benches.coarse
         linearize = linearizer(family, bench, hinges(bench.goals, max(self.margin, 0.0)), 4, self.compiled)
-        for index, (share, fewest, per_value) in enumerate(ROUNDS):
+        for index, (share, fewest, per_value) in enumerate(self.rounds):
             each = max(1, round(per_value * effort * self.size))
             if index:
                 leaders = self.found.best_of_each().rows(
@@ -77,7 +80,7 @@ class Scout:
             done = 0
             for runs in self._solve(linearize, starts, members, CLOSER_LOOK if index else FIRST_LOOK):
                 self.found, done = self.found.joined(runs), done + len(runs.members)
-                progress((index + done / len(members)) / len(ROUNDS))
+                progress((index + done / len(members)) / len(self.rounds))
 
     def _solve(
         self, linearize: Linearizer, starts: Array, members: Array, settings: MarquardtSettings
@@ -108,11 +111,11 @@ class Scout:
         bench = self.benches.fine
         rough = _distinct(self.found, 4).rows(slice(SHARPENED))
         margin = max(self.margin, float(self.family.merit(bench, rough.points, rough.members).max()))
-        for power in (8, 24):
+        for power in self.powers:
             linearize = linearizer(self.family, bench, hinges(bench.goals, margin), power, self.compiled)
             settings = replace(restarts.SHARPEN, tolerance=power * 3e-4, good_enough=1e-9**power)
             rough = next(self._solve(linearize, rough.points, rough.members, settings))
-        rough = _distinct(rough, 24)
+        rough = _distinct(rough, max([4, *self.powers]))
         merits = self.family.merit(bench, rough.points, rough.members)
         return Rough(rough.points, rough.members, merits).rows(np.argsort(-merits, kind="stable"))
 

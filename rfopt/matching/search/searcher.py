@@ -19,7 +19,7 @@ from rfopt.matching.trail import Trail
 from rfopt.matching.tuning import Found, Progress, Tuner
 from rfopt.parameters import Space
 
-FINALISTS, VARIED_FINALISTS = 5, 12
+BRIEF_FINALISTS, FINALISTS, VARIED_FINALISTS = 3, 5, 12
 WORTH_FINISHING_DB = 0.7
 NUMPY_WORK = 2e5
 COMPILE_FROM = 100  # topologies; for fewer, NumPy is done before Numba has loaded
@@ -84,6 +84,9 @@ class Searcher:
             if size
             else [self.candidate(self.by_size[0][0], benches)]
         )
+        if 0 < size <= self.enumerated:  # a window around a rough design holds nearly all of the stock
+            valleys = [replace(start, merit=np.inf) for start in rough]
+            return self._from_stock(size, stock_designs(valleys, anchors, benches), benches)
         finished = []
         for start in [*anchors, *rough]:
             finished.append(finish(replace(start, path=(start.point,))))
@@ -140,11 +143,12 @@ class Searcher:
             sum(map(len, self.by_size.values())) >= COMPILE_FROM and max(self.by_size) > self.enumerated
         )
         restarts = self.setup.problem.solver.restarts
-        finalists = VARIED_FINALISTS if self.wants_variety and size > self.enumerated else FINALISTS
+        is_brief = size <= self.enumerated
+        finalists = BRIEF_FINALISTS if is_brief else VARIED_FINALISTS if self.wants_variety else FINALISTS
         rough: list[tuple[float, Topology, Array]] = []
         for topologies in self._families(size):
             family = Family(self.setup, self.rungs, topologies)
-            scout = Scout(family, benches, margin, compiled)
+            scout = Scout(family, benches, margin, compiled, is_brief)
             try:
                 effort = (
                     self._effort(family, benches, scout.compiled, margin)
@@ -182,7 +186,7 @@ class Searcher:
             return 1.0
         values = family.centres.shape[1]
         work = len(family.topologies) * values**3 * len(benches.coarse.sweep)
-        return min(0.15 if values <= self.enumerated else 0.5, max(0.05, NUMPY_WORK / work))
+        return min(0.3 if values <= self.enumerated else 0.5, max(0.05, NUMPY_WORK / work))
 
     def _families(self, size: int) -> list[list[Topology]]:
         by_values: dict[int, list[Topology]] = {}

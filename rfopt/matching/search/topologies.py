@@ -10,9 +10,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 from math import prod
+from typing import Any
 
 from rfopt import limits
 from rfopt.circuit.elements import Network, Series, Shunt, components
+from rfopt.circuit.lines import Line, Microstrip, Stub
 from rfopt.circuit.lumped import Capacitor, Inductor
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.search import Search
@@ -37,16 +39,32 @@ Ladder = tuple[Rung, ...]
 Topology = tuple[Ladder, ...]  # a ladder for each search of the network
 
 
-@cache
 def rungs_of(search: Search) -> list[Rung]:
-    plain = [
-        Rung(arm(part), place) for arm, place in ((Series, "series"), (Shunt, "shunt")) for part in (_L, _C)
+    return _rungs(replace(search, max_parts=None))
+
+
+@cache
+def _rungs(search: Search) -> list[Rung]:
+    lumped = [part for part in (_L, _C) if part.main_key in search.use]
+    rungs = [
+        Rung(arm(part), place) for arm, place in ((Series, "series"), (Shunt, "shunt")) for part in lumped
     ]
-    resonators = [
-        Rung(Series(InParallel((_L, _C))), "series", 2, True),
-        Rung(Shunt(InSeries((_L, _C))), "shunt", 2, True),
-    ]
-    return plain if search.pads else plain + resonators
+    if len(lumped) == 2 and not search.pads:
+        rungs += [
+            Rung(Series(InParallel((_L, _C))), "series", 2, True),
+            Rung(Shunt(InSeries((_L, _C))), "shunt", 2, True),
+        ]
+    keys: dict[str, Any] = (
+        {"width": search.width, "length": Tuned()}
+        if search.width
+        else {"z0": search.z0 or 50.0, "degrees": Tuned(), "at": search.at}
+    )
+    if "stub" in search.use:
+        rungs += [Rung(Shunt(Stub(end, **keys)), "shunt", repeats=True) for end in ("open", "short")]
+    if "line" in search.use:
+        line = Microstrip(**keys) if search.width else Line(**keys)
+        rungs.append(Rung(line, "line", repeats=len(line.tuned()) > 1))
+    return rungs
 
 
 def ladders(search: Search, like_parts: bool = False) -> Iterator[Ladder]:
@@ -56,7 +74,11 @@ def ladders(search: Search, like_parts: bool = False) -> Iterator[Ladder]:
         yield ladder
         for index, rung in enumerate(rungs):
             beside = bool(ladder) and ladder[-1].place == rung.place
-            in_order = not beside or index > last or (index == last and (rung.repeats or like_parts))
+            in_order = (
+                not beside
+                or index > last
+                or (index == last and (rung.repeats or (like_parts and rung.place != "line")))
+            )
             longer = (*ladder, rung)
             fits = not search.pads or search.pads_taken([step.place for step in longer]) is not None
             if rung.parts <= room and in_order and fits:

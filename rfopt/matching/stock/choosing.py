@@ -20,6 +20,7 @@ MOST_EVALUATED = 5_000_000  # of the combinations that the sieve lets through
 FIRST_WINDOW, WIDE_WINDOW = 300, 4_000_000  # in combinations
 MIXED_WINDOW = 50  # for each stock value
 EVALUATED_IN_A_WINDOW = 150_000
+NO_STEPS, FINE_STEPS = np.zeros(1), np.linspace(-1, 1, 51)
 MOST_MOVES = 6
 MIXED_FINALISTS = 2
 VALLEYS = 12
@@ -37,10 +38,11 @@ def whole_stock(space: Space) -> Choices:
     return [np.array(parameter.stock) for parameter in space.parameters]
 
 
-def window(found: Candidate, most_combinations: float) -> Choices:
-    """The stock values nearest to each of a design's own. A continuous value stays as it is."""
-    values = found.space.values(found.point)
-    stocks = [np.array(p.stock or (value,)) for p, value in zip(found.space.parameters, values, strict=True)]
+def window(found: Candidate, most_combinations: float, steps: Array = NO_STEPS) -> Choices:
+    """The stock values nearest to each of a design's own. A continuous value moves by `steps`."""
+    space, values = found.space, found.space.values(found.point)
+    grids = space.values(space.bounds.clip(found.point + steps[:, None])).T
+    stocks = [np.unique(p.stock or grid) for p, grid in zip(space.parameters, grids, strict=True)]
     widths = [1] * len(stocks)
     while growing := [k for k, stock in enumerate(stocks) if widths[k] < len(stock)]:
         narrowest = min(growing, key=widths.__getitem__)
@@ -82,7 +84,7 @@ def _around(valley: Candidate, benches: Benches, floor: float) -> list[Candidate
     enumerator.consider(valley, combinations(window(valley, FIRST_WINDOW)))
     for _ in range(MOST_MOVES):
         size = float(WIDE_WINDOW)
-        while not enumerator.try_all(valley, window(centre, size), EVALUATED_IN_A_WINDOW):
+        while not enumerator.try_all(valley, window(centre, size, FINE_STEPS), EVALUATED_IN_A_WINDOW):
             size /= 30
         if enumerator.best in (None, centre):
             break
@@ -93,12 +95,21 @@ def _around(valley: Candidate, benches: Benches, floor: float) -> list[Candidate
 def _mixed(valley: Candidate, benches: Benches) -> list[Candidate]:
     """The continuous values are tuned afresh for every combination of the stock ones."""
     best = _retuned(valley, benches)
+    if sum(bool(parameter.stock) for parameter in valley.space.parameters) > 2:
+        # That window is narrow, so look further with the continuous values on a grid.
+        best = max(
+            [best, *(_retuned(rough, benches) for rough in _around(valley, benches, best.merit))], key=_merit
+        )
     for _ in range(MOST_MOVES):
         moved = _retuned(best, benches)
         if moved.merit <= best.merit + 1e-4:
             break
         best = moved
     return [best]
+
+
+def _merit(design: Candidate) -> float:
+    return design.merit
 
 
 def _retuned(centre: Candidate, benches: Benches) -> Candidate:

@@ -1,0 +1,88 @@
+"""A substrate, and microstrip on it. The physics is that of scikit-rf's MLine, with its default models.
+
+MLine is too slow to call for each candidate. Over a range of widths it is called at Chebyshev nodes
+in log(width), and its answers are interpolated. A fixed width goes to it directly.
+"""
+
+import warnings
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from rfopt.arrays import Array
+from rfopt.errors import InputError
+from rfopt.grammar import Node, quantity
+from rfopt.units import engineering
+
+NODES = 16
+LIGHT = 299_792_458.0
+NARROWEST, WIDEST = 0.01, 100.0  # in heights: where the model's formulas hold
+THICKEST = 0.1  # metres
+
+
+@dataclass(frozen=True, kw_only=True)
+class Substrate(Node):
+    """`er` and `loss_tangent` hold at 1 GHz. With no `thickness`, the copper is thin and lossless."""
+
+    er: Annotated[float, quantity("")]
+    height: Annotated[float, quantity("m")]
+    thickness: Annotated[float | None, quantity("m", "not negative")] = None
+    loss_tangent: Annotated[float, quantity("", "not negative")] = 0.0
+
+    def check(self) -> None:
+        if not 1 < self.er <= 200:
+            raise InputError("er must be above 1, and at most 200.", ("er",))
+        if self.loss_tangent > 0.5:
+            raise InputError("that is no board's loss tangent. Write it like 0.02.", ("loss_tangent",))
+        for key, most in (("height", THICKEST), ("thickness", self.height)):
+            if (size := getattr(self, key) or 0) > most:
+                raise InputError(
+                    f"{engineering(size, 'm')} is too thick. Write the unit, like mm, um or mil.", (key,)
+                )
+
+    @property
+    def speed(self) -> float:
+        """Roughly, as a share of light's."""
+        return float(((self.er + 1) / 2) ** -0.5)
+
+    def line(self, width: float, f: Array) -> Array:
+        """The characteristic impedance and the propagation constant, as (2, frequencies)."""
+        import skrf
+
+        distinct, places = np.unique(np.maximum(f, 1e-3), return_inverse=True)
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore")  # that the copper is thinner than three skin depths
+            media = skrf.media.MLine(
+                skrf.Frequency.from_f(distinct, unit="Hz"),
+                w=width,
+                h=self.height,
+                t=self.thickness or None,
+                ep_r=self.er,
+                tand=self.loss_tangent,
+            )
+            return np.array([media.z0_characteristic, media.gamma])[:, places]
+
+    def series_in_width(self, low: float, high: float, f: Array) -> Array:
+        """The Chebyshev coefficients of `line`, as (nodes, 2 * frequencies)."""
+        nodes = chebyshev.chebpts1(NODES)
+        lines = [self.line(width, f).ravel() for width in low * (high / low) ** ((nodes + 1) / 2)]
+        return np.linalg.solve(chebyshev.chebvander(nodes, NODES - 1), np.array(lines))
+
+    def width_for(self, z0: float, f: float) -> float | None:
+        from scipy.optimize import brentq
+
+        def excess(log_width: float) -> float:
+            return float(self.line(np.exp(log_width), np.array([f]))[0, 0].real) - z0
+
+        low, high = np.log([NARROWEST * self.height, WIDEST * self.height])
+        return float(np.exp(brentq(excess, low, high, xtol=1e-9))) if excess(high) < 0 < excess(low) else None
+
+
+def lines_at(series: Array, widths: Array, low: float, high: float) -> Array:
+    """As (2, widths, frequencies)."""
+    x = 2 * np.log(widths / low) / (np.log(high / low) or 1) - 1
+    terms = np.cos(np.arccos(np.clip(x, -1, 1)) * np.arange(NODES))
+    lines: Array = (terms @ series.view(float)).view(complex).reshape(len(widths), 2, -1).swapaxes(0, 1)
+    return lines
