@@ -42,6 +42,11 @@ class Node:
 
     wrapper: ClassVar[str] = ""
 
+    @classmethod
+    def prepared(cls, given: dict[str, Any], folder: Path) -> dict[str, Any]:
+        """For a node in which one key decides how another is read."""
+        return given
+
     def check(self) -> None:
         """Raises InputError if the keys, each valid alone, do not go together."""
 
@@ -119,6 +124,7 @@ def _build(kind: type[N], written: object, folder: Path) -> N:
         given = known_keys(written, forms(kind))
         if missing := [key for key in required_keys(kind) if key not in given]:
             raise InputError(f"{missing[0]} is missing or empty. Add it.")
+        given = kind.prepared(given, folder)
         for key, value in given.items():
             with inside(key):
                 given[key] = forms(kind)[key].read(value, folder)

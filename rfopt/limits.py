@@ -2,7 +2,7 @@
 
 FILE_BYTES = 256 * 2**20
 SPEC_BYTES = 256 * 2**10
-POINTS = 2_000_000
+POINTS = 2_000_000  # and lines of a file
 PORTS = 64
 COLUMNS = 1_000
 NESTING = 40

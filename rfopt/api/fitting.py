@@ -157,6 +157,7 @@ def fit(
     inputs: Sequence[str] = (),
     band: Any = None,
     fixture: str | None = None,
+    columns: Sequence[str] | None = None,
     method: str | None = None,
     learning_rate: float | str | None = None,
     max_iterations: int | None = None,
@@ -171,7 +172,8 @@ def fit(
 
     `x` is an array, a mapping of named columns or the path of a table; `y` and `weights` are arrays
     or column names, and `inputs` chooses a table's input columns. For a circuit, `x` is a
-    measurement (a path or a `skrf.Network`), with an optional `band` and `fixture`. `test` is the
+    measurement (a path or a `skrf.Network`), with an optional `band`, `fixture` and `columns`.
+    `test` is the
     share of points held back, chosen by `split`: "random" or "order".
     """
     options = {
@@ -187,12 +189,12 @@ def fit(
     if _is_circuit(model):
         if y is not None or weights is not None or inputs:
             raise InputError("a circuit is fitted to a measurement alone. Leave out y, inputs and weights.")
-        circuit, path = _read_circuit(model, x, band, fixture)
+        circuit, path = _read_circuit(model, {"file": x, "fixture": fixture, "columns": columns}, band)
         return FitResult(
             solve(circuit.model, circuit.data, settings, starts, bounds or {}, held), circuit, path
         )
-    if band is not None or fixture is not None:
-        raise InputError("band and fixture are for an equivalent circuit. Leave them out.")
+    if band is not None or fixture is not None or columns is not None:
+        raise InputError("band, fixture and columns are for an equivalent circuit. Leave them out.")
     curve, degree = read_curve(model, settings.degree)
     data = _read_data(curve, x, y, weights, inputs)
     return FitResult(
@@ -206,8 +208,8 @@ def _is_circuit(model: object) -> bool:
     return isinstance(model, Mapping | TwoTerminal | os.PathLike)
 
 
-def _read_circuit(model: Any, data: Any, band: Any, fixture: str | None) -> tuple[Circuit, Path | None]:
-    measured = read_node(MeasuredPart, {"file": data, "fixture": fixture}, Path.cwd())
+def _read_circuit(model: Any, data: Mapping[str, Any], band: Any) -> tuple[Circuit, Path | None]:
+    measured = read_node(MeasuredPart, data, Path.cwd())
     limits = None if band is None else span("Hz").read(band, Path())
     if isinstance(model, str) and model.strip().lower() in READY_MADE:
         return circuit_fit(model.strip().lower(), measured, limits), None

@@ -1,6 +1,6 @@
 """`inspect`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,6 @@ from rfopt.grammar import read_node
 from rfopt.matching import inspection
 from rfopt.matching.goals import BANDS, read_goal
 from rfopt.matching.inspection import Inspection
-from rfopt.measured.files import open_measurement
 from rfopt.report.facts import Facts
 from rfopt.report.folder import Files
 from rfopt.report.inspection_facts import inspection_document, inspection_facts
@@ -61,11 +60,17 @@ class InspectResult(Shown):
 
 
 def inspect(
-    file: Any, band: Any = None, *, goal: float | str = 30.0, port: int = 1, delay: float | str | None = None
+    file: Any,
+    band: Any = None,
+    *,
+    goal: float | str = 30.0,
+    port: int = 1,
+    delay: float | str | None = None,
+    columns: Sequence[str] | None = None,
+    z0: float | str | None = None,
 ) -> InspectResult:
     """What a file or a `skrf.Network` holds; with a band, also the best match that physics allows there."""
-    load = read_node(
-        Measured, {"file": open_measurement(file, Path.cwd()), "port": port, "delay": delay}, Path()
-    )
+    keys = {"file": file, "port": port, "delay": delay, "columns": columns, "z0": z0}
     bands = [] if band is None else BANDS.read(band, Path())
-    return InspectResult(inspection.inspect(load, bands, read_goal({"return_loss": goal}, Path()).limit))
+    limit = read_goal({"return_loss": goal}, Path()).limit
+    return InspectResult(inspection.inspect(read_node(Measured, keys, Path.cwd()), bands, limit))

@@ -1,6 +1,6 @@
 """`match` and `check`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -129,6 +129,7 @@ def match(
     goal: Any = None,
     source: Any = None,
     load: Any = None,
+    columns: Sequence[str] | None = None,
     max_parts: int | None = None,
     method: str | None = None,
     maximize: str | None = None,
@@ -144,7 +145,14 @@ def match(
     `overrides` sets any key, like {"parts.L.q": 30}. `progress` is called with a task and its
     finished share. Bad input raises `InputError`.
     """
-    options = {"band": band, "goal": goal, "source": source, "load": load, "max_parts": max_parts}
+    options = {
+        "band": band,
+        "goal": goal,
+        "source": source,
+        "load": load,
+        "columns": columns,
+        "max_parts": max_parts,
+    }
     opened = open_spec(
         spec, options | {"method": method, "maximize": maximize, "trials": trials, "seed": seed}, overrides
     )
@@ -163,6 +171,7 @@ def check(
     goal: Any = None,
     source: Any = None,
     load: Any = None,
+    columns: Sequence[str] | None = None,
     trials: int | None = None,
     seed: int | None = None,
     overrides: Mapping[str, Any] | None = None,
@@ -172,7 +181,15 @@ def check(
     """
     opened = open_spec(
         spec,
-        {"band": band, "goal": goal, "source": source, "load": load, "trials": trials, "seed": seed},
+        {
+            "band": band,
+            "goal": goal,
+            "source": source,
+            "load": load,
+            "columns": columns,
+            "trials": trials,
+            "seed": seed,
+        },
         overrides,
     )
     with opened.document.placing_errors():

@@ -8,13 +8,13 @@ from typing import Any
 
 from rfopt.circuit.search import Search
 from rfopt.errors import InputError
-from rfopt.grammar import read_node
+from rfopt.grammar import plain_key, read_node
 from rfopt.matching.assumed import with_realistic_parts
 from rfopt.matching.problem import Problem
 from rfopt.matching.search.topologies import searches
-from rfopt.measured.files import is_network, locate, names_data_file
+from rfopt.measured.files import is_network, is_touchstone, locate, names_data_file
 from rfopt.spec.document import Document, read_document
-from rfopt.spec.overrides import overridden
+from rfopt.spec.overrides import overridden, value_at
 
 Spec = Any  # a path, a mapping in the spec's grammar, a Problem, or a load: a data file or a skrf.Network
 
@@ -38,6 +38,9 @@ def open_spec(spec: Spec, options: Mapping[str, Any], overrides: Mapping[str, An
     changes = _as_overrides(options) | dict(overrides or {})
     if is_assumed and "band" not in changes:
         raise InputError("a load alone needs a band. Give one, like --band 2400..2484MHz.")
+    document = overridden(
+        document, _load_changes(document, changes.pop("load", None), options.get("columns"))
+    )
     document = overridden(document, changes)
     with document.placing_errors():
         problem = read_node(Problem, document.data, document.folder)
@@ -67,6 +70,21 @@ def _as_overrides(options: Mapping[str, Any]) -> dict[str, Any]:
         metric, _, limit = str(goal).rpartition("=")
         changes["goals"] = [goal if isinstance(goal, Mapping) else {metric or "return_loss": limit}]
     return changes
+
+
+def _load_changes(document: Document, load: Any, columns: Any) -> dict[str, Any]:
+    """A file given in place of the spec's own is read like it: with its port, delay and columns."""
+    written = value_at(document.data, "load")
+    kept = {plain_key(key): value for key, value in written.items()} if isinstance(written, Mapping) else {}
+    is_file = isinstance(load, Path) or is_network(load)
+    if load is not None and not (is_file and "file" in kept):
+        written, kept = load, {}
+    elif load is not None:
+        is_table = isinstance(load, Path) and not is_touchstone(load)
+        kept = {key: kept[key] for key in kept if is_table or key not in ("columns", "z0")} | {"file": load}
+    if columns is not None:
+        kept = (kept or {"file": written}) | {"columns": columns}
+    return {} if load is None and columns is None else {"load": kept or written}
 
 
 def _with_most_parts(problem: Problem, count: Any) -> Problem:

@@ -8,7 +8,8 @@ from typing import Annotated, Any
 import numpy as np
 
 from rfopt.arrays import Array, abs2
-from rfopt.circuit.component import FILE, Batch, Component, Sweep
+from rfopt.circuit.component import Batch, Component, Sweep
+from rfopt.circuit.data_file import FILE
 from rfopt.circuit.stages import Element, MatrixStage, Pair, Stage
 from rfopt.errors import InputError
 from rfopt.measured.measurement import CALIBRATION_NOISE, Measurement, impedance_of

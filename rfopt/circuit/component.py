@@ -8,8 +8,7 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.microstrip import Substrate
-from rfopt.grammar import NAME, Form, Node, forms
-from rfopt.measured.files import open_measurement
+from rfopt.grammar import NAME, Node, forms
 from rfopt.measured.measurement import Measurement
 from rfopt.parameters import Tuned, Value
 
@@ -18,8 +17,6 @@ T = TypeVar("T")
 # Tuned values as (columns, candidates, 1), so that one column broadcasts against a sweep.
 Batch = Array
 NO_VALUES: Batch = np.empty((0, 1, 1))
-
-FILE = Form(open_measurement, {"type": "string"}, lambda measurement, style: style.file_name(measurement))
 
 
 def as_batch(values: Array) -> Batch:

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from rfopt.arrays import Array
 from rfopt.circuit.catalogue import Sold
-from rfopt.circuit.component import FILE, Batch, Component, Sweep, number
+from rfopt.circuit.component import Batch, Component, Sweep, number
+from rfopt.circuit.data_file import DataFile
 from rfopt.circuit.lumped import Capacitor, Inductor, TwoTerminal
 from rfopt.errors import InputError
 from rfopt.grammar import choice, tunable
@@ -16,10 +17,9 @@ from rfopt.parameters import Value
 
 
 @dataclass(frozen=True)
-class MeasuredPart(Sold, Component, TwoTerminal):
+class MeasuredPart(Sold, Component, DataFile, TwoTerminal):
     """A one-port, or a two-port with the part in `series` (the default) or in `shunt` between its ports."""
 
-    file: Annotated[Measurement, FILE]
     fixture: Annotated[str | None, choice("series", "shunt")] = None
 
     def check(self) -> None:

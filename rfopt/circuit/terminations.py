@@ -10,7 +10,8 @@ import numpy as np
 
 from rfopt import limits
 from rfopt.arrays import Array
-from rfopt.circuit.component import FILE, NO_VALUES, Batch, Sweep
+from rfopt.circuit.component import NO_VALUES, Batch, Sweep
+from rfopt.circuit.data_file import DataFile
 from rfopt.circuit.elements import components
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.parts import read_part
@@ -36,13 +37,12 @@ MOST_TURNS = 1e5  # of phase, that a port extension may take out
 
 
 @dataclass(frozen=True)
-class Measured(TwoTerminal):
+class Measured(DataFile, TwoTerminal):
     """A measured termination: one `port` of a file, with the others ended in their references.
 
     `delay` is the one-way port extension to take out.
     """
 
-    file: Annotated[Measurement, FILE]
     port: Annotated[int | None, integer(1, limits.PORTS)] = None
     delay: Annotated[float | None, quantity("s", "any")] = None
 
@@ -146,7 +146,9 @@ Termination = complex | TwoTerminal
 
 def read_termination(written: object, folder: Path) -> Termination:
     keys = set(map(plain_key, written)) if isinstance(written, Mapping) else set()
-    if isinstance(written, Measured) or (keys & {"file", "port", "delay"} and "fixture" not in keys):
+    if isinstance(written, Measured) or (
+        keys & {"file", "port", "delay", "columns"} and "fixture" not in keys
+    ):
         return read_node(Measured, written, folder)
     if isinstance(written, Tabulated) or keys & {"table", "conjugate"}:
         return read_node(Tabulated, written, folder)

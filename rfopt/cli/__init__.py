@@ -7,6 +7,7 @@ from rfopt.cli.check import check
 from rfopt.cli.fit import fit
 from rfopt.cli.inspect import inspect
 from rfopt.cli.match import match
+from rfopt.cli.schema import schema
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -18,5 +19,5 @@ def main() -> None:
     """
 
 
-for command in (match, check, inspect, fit):
+for command in (match, check, inspect, fit, schema):
     main.add_command(command)

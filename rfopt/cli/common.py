@@ -61,6 +61,10 @@ band_option = click.option(
     "--band", multiple=True, callback=_bands, help="Like 2400..2484MHz; repeat it for more."
 )
 
+columns_option = click.option(
+    "--columns", metavar="A,B,C", help="What a table's columns hold, like MHz,R,X or Hz,real,imag."
+)
+
 
 def spec_options(run: Callable[..., int]) -> Callable[..., int]:
     goal = click.option("--goal", metavar="DB", help="A return loss in dB, or METRIC=LIMIT, like vswr=2.")
@@ -75,7 +79,7 @@ def spec_options(run: Callable[..., int]) -> Callable[..., int]:
     )
     trials = click.option("--trials", type=int, metavar="N", help="Simulated boards, for yield.")
     seed = click.option("--seed", type=int, help="The same seed gives the same result.")
-    return band_option(goal(source(trials(seed(settings(run))))))
+    return band_option(goal(source(columns_option(trials(seed(settings(run)))))))
 
 
 def picture_options(run: Callable[..., int]) -> Callable[..., int]:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import rfopt
-from rfopt.cli.common import MET, MISSED, assignments, command, deliver, picture_options
+from rfopt.cli.common import MET, MISSED, assignments, columns_option, command, deliver, picture_options
 
 
 @command
@@ -31,6 +31,7 @@ from rfopt.cli.common import MET, MISSED, assignments, command, deliver, picture
 @click.option("--test", default="0", metavar="SHARE", help="Hold back this share of the points, like 0.3.")
 @click.option("--split", default="random", help="Which points to hold back: random, or order (the last).")
 @click.option("--band", help="For a circuit: fit only these frequencies.")
+@columns_option
 @click.option("--fixture", help="For a circuit: how a two-port was measured, series or shunt.")
 @click.option(
     "--method", help="auto, gradient-descent, stochastic-gradient-descent, newton or levenberg-marquardt."

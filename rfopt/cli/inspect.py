@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import rfopt
-from rfopt.cli.common import MET, band_option, command, deliver
+from rfopt.cli.common import MET, band_option, columns_option, command, deliver
 
 
 @command
@@ -15,9 +15,12 @@ from rfopt.cli.common import MET, band_option, command, deliver
 @click.option("--goal", default="30", metavar="DB", help="The return loss to compare with the limit.")
 @click.option("--port", type=int, default=1, help="Which port of a larger file.")
 @click.option("--delay", metavar="TIME", help="A one-way port extension to take out, like 42ps.")
+@columns_option
+@click.option("--z0", metavar="OHMS", help="The reference of a table's S-parameters, if not 50 ohm.")
 def inspect(file: Path, out: Path | None, as_json: bool, **options: Any) -> int:
-    """Show what a file holds, and the best match that physics allows. The plot goes to results/NAME-
-    inspect/.
+    """Show what a file holds, and the best match that physics allows.
+
+    The plot goes to results/NAME-inspect/.
     """
     deliver(rfopt.inspect(file, **options), out, as_json, f"{file.stem}-inspect")
     return MET

@@ -10,6 +10,7 @@ from rfopt.arrays import Array
 from rfopt.errors import quoted
 
 _EMPTY = {"", "-", "--", "na", "n/a", "#n/a", "nan", "null", "none"}
+SPREADSHEET_ERROR = re.compile(r"#(N/A|NV\b|NAME\?|[A-Z]+(/0)?!)")
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _GAPS = " '’\u00a0\u202f\u2009"
 

@@ -3,21 +3,25 @@
 import glob
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from rfopt.errors import InputError, quoted
+from rfopt.measured.exports import read_export
 from rfopt.measured.measurement import Measurement, from_skrf
 from rfopt.measured.touchstone import read_touchstone
 
-_TOUCHSTONE = r"\.([syzgh]\d+p|ts)"
+_TOUCHSTONE = re.compile(r"\.([syzgh]\d+p|ts)(\.txt)?$", re.IGNORECASE)  # Notepad adds the .txt
+_TABLE = re.compile(r"\.(csv|tsv|txt|dat|prn|tab)$", re.IGNORECASE)
+_WORKBOOK = re.compile(r"\.(xls[xmb]?|ods)$", re.IGNORECASE)
 
 
 def names_data_file(name: object) -> bool:
-    return bool(re.search(rf"({_TOUCHSTONE}|\.(csv|tsv|txt|dat|prn))$", str(name).strip(), re.IGNORECASE))
+    return any(kind.search(str(name).strip()) for kind in (_TOUCHSTONE, _TABLE, _WORKBOOK))
 
 
 def is_touchstone(path: Path) -> bool:
-    return bool(re.fullmatch(_TOUCHSTONE, path.suffix, re.IGNORECASE))
+    return bool(_TOUCHSTONE.search(path.name))
 
 
 def is_network(value: object) -> bool:
@@ -35,12 +39,21 @@ def locate(written: object, folder: Path) -> Path:
     return Path(os.path.realpath(folder / os.path.expanduser(text)))  # noqa: PTH111
 
 
-def open_measurement(written: object, folder: Path) -> Measurement:
+def open_measurement(
+    written: object, folder: Path, columns: Sequence[str] | None = None, z0: float | None = None
+) -> Measurement:
+    """`columns` and `z0` say what a table leaves unsaid."""
     if isinstance(written, Measurement):
         return written
     if is_network(written):
         return from_skrf(written)
-    return read_touchstone(locate(written, folder))
+    path = locate(written, folder)
+    if _WORKBOOK.search(path.name):
+        raise InputError(f"{path.name} is a workbook. Save its sheet as CSV.")
+    if is_touchstone(path) and (columns or z0):
+        raise InputError(f"{path.name} names its own columns and reference. Leave out columns and z0.")
+    is_table = columns or (_TABLE.search(path.name) and not is_touchstone(path))
+    return read_export(path, columns, z0) if is_table else read_touchstone(path)
 
 
 def matching_files(path: Path) -> list[Path]:

@@ -17,13 +17,13 @@ import numpy as np
 from rfopt import limits
 from rfopt.arrays import Array
 from rfopt.errors import InputError, quoted, suggestion
-from rfopt.measured.cells import Notation, is_number, is_text, notation_of
+from rfopt.measured.cells import SPREADSHEET_ERROR, Notation, is_number, is_text, notation_of
 from rfopt.measured.text import line_error, read_lines
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
 COMMENT_MARKS = ("#", "!", "%", "//")
 SAMPLE_LINES = 2000
-BLOCK_ROWS = 20_000
+BLOCK_ROWS = 500  # rows that outlive a garbage collection make the next ones slow
 _UNIT = re.compile(r"[(\[].*[)\]]|[kMGmµunp]?(Hz|[Oo]hms?|Ω|[VAWFHsm])|dBm?|deg(rees)?|rad|°C?|%|-|")
 
 Row = tuple[int, list[str]]  # a line's number, and its cells
@@ -36,6 +36,7 @@ class Table:
     path: Path
     names: list[str]
     has_header: bool
+    title: str  # everything above the data
     numeric: list[int]  # the columns that hold numbers, not labels
     numbers: Array
     lines: Array
@@ -83,12 +84,11 @@ def bare_name(name: str) -> str:
 
 def read_table(path: Path) -> Table:
     lines = read_lines(path)
-    if len(lines) > 2 * limits.POINTS:
-        raise InputError(f"{path.name} is past the limit of {limits.POINTS:,} rows. Export fewer.")
     separator = max(SEPARATORS, key=lambda separator: _score(islice(_rows(lines, separator), SAMPLE_LINES)))
     sample = list(islice(_rows(lines, separator), SAMPLE_LINES))
     first, width, names = _layout(path, sample)
-    names = names or _commented_header(lines[: sample[first][0] - 1], separator, width)
+    above = lines[: sample[first][0] - 1]
+    names = names or _commented_header(above, separator, width)
     notation = notation_of(cell for _, cells in sample[first:] for cell in cells)
     body = islice(_rows(lines, separator), first, None)
     table = _convert(path, body, max(width, len(names)), notation, may_be_short=separator != " ")
@@ -98,13 +98,13 @@ def read_table(path: Path) -> Table:
         for k in range(len(numbered))
         if any(map(is_number, (c for _, cells in sample[first:] for c in cells[k : k + 1])))
     ]
-    return Table(path, numbered, bool(names), numeric, *table)
+    return Table(path, numbered, bool(names), "\n".join(above[:SAMPLE_LINES]), numeric, *table)
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
     """The rows that hold anything, without their empty last cells."""
     for number, line in enumerate(lines, 1):
-        if line.lstrip().startswith(COMMENT_MARKS) and not line.lstrip().startswith("#N/A"):
+        if (start := line.lstrip()).startswith(COMMENT_MARKS) and not SPREADSHEET_ERROR.match(start):
             continue
         if '"' in line and len(line) < csv.field_size_limit():
             spaced = line.replace("\t", " ").strip() if separator == " " else line
@@ -144,10 +144,26 @@ def _layout(path: Path, sample: list[Row]) -> tuple[int, int, list[str]]:
     first = next((k for k in data if not is_heading(sample[k][1])), data[0])
     while first and not is_heading(sample[first - 1][1]):
         first -= 1
+    first = _with_faulty_rows(sample, first, width)
+    first += set(map(str.strip, sample[first][1])) == {"-"}  # a row of units that has none
     above = [[cell.strip() for cell in cells] for _, cells in sample[max(first - 2, 0) : first]]
-    if above and sum(map(is_number, above[-1])) >= sum(map(is_text, above[-1])) and len(above) == 2:
-        first, above = first - _is_header(above[0], width), above[:1]  # a faulty first row, or a setting
     return first, width, _names(above, width)
+
+
+def _with_faulty_rows(sample: list[Row], first: int, width: int) -> int:
+    """Rows that mix text and numbers above the first clean one are data if a header stands above them.
+
+    So are those with digits in every cell. Others are settings, like `IFBW,1000`, or the header itself.
+    """
+    top = first
+    while top and len(sample[top - 1][1]) == width and any(map(is_number, sample[top - 1][1])):
+        top -= 1
+    if top and _is_header(sample[top - 1][1], width):
+        return top
+    like_data = [k for k in range(top, first) if all(re.search(r"\d", cell) for cell in sample[k][1])]
+    return (
+        like_data[0] if like_data and (len(like_data) > 1 or is_number(sample[like_data[0]][1][0])) else first
+    )
 
 
 def _is_header(cells: list[str], width: int) -> bool:
@@ -169,7 +185,7 @@ def _names(above: list[list[str]], width: int) -> list[str]:
 
 
 def _commented_header(lines: list[str], separator: str, width: int) -> list[str]:
-    last = next((line.strip() for line in reversed(lines) if line.strip()), "")
+    last = next((line.strip() for line in reversed(lines) if line.strip("#!%/-=* \t")), "")
     rows = [[cell.strip() for cell in cells] for _, cells in _rows([last.lstrip("#!%/ ")], separator)]
     names = _names(rows, width) if last.startswith(COMMENT_MARKS) else []
     return names if len(names) == width and _is_header(names, width) else []

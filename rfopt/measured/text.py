@@ -22,6 +22,8 @@ def read_lines(path: Path, most_bytes: int = limits.FILE_BYTES) -> list[str]:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    if data.count(b"\n") > limits.POINTS:
+        raise InputError(f"{path.name} is past the limit of {limits.POINTS:,} lines. Export fewer points.")
     text = str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best())
     if "\0" in text:
         raise InputError(f"{path.name} is not a text file. Export it as text (Touchstone, CSV or YAML).")

@@ -16,7 +16,7 @@ from rfopt.arrays import Array
 from rfopt.errors import InputError, quoted
 from rfopt.measured.text import line_error
 
-Row = tuple[int, list[str]]  # a line's number, and its fields
+Row = tuple[int, str, int]  # a line's number, its fields parted by blanks, and how many they are
 
 _OPTIONS = {
     "unit": ("hz", "khz", "mhz", "ghz"),
@@ -25,7 +25,7 @@ _OPTIONS = {
 }
 _PORT_IMPEDANCE = re.compile(r"\s*port impedance\s*([-+.\d][-+.\de\s]*)", re.IGNORECASE)
 _NUMBERS_ONLY = re.compile(r"\s*[-+.\d][-+.\deE\s]*")
-_WITHOUT_DIGITS = str.maketrans("", "", "0123456789+-.eE")
+_WITHOUT_DIGITS = str.maketrans("", "", "0123456789+-.eE \t")
 _NOISE_COLUMNS = 5
 
 
@@ -42,7 +42,7 @@ class TidyFile:
     port_impedances: Array | None = None
     wave_definition: str = "power"
     rows: list[Row] = field(default_factory=list)
-    records: list[list[str]] = field(default_factory=list)
+    records: list[str] = field(default_factory=list)
     noise: list[list[str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -54,7 +54,7 @@ class TidyFile:
             f"[Two-Port Data Order] {self.order if self.matrix == 'full' else '12_21'}",
             f"[Matrix Format] {self.matrix}",
         ]
-        return "\n".join(chain(header, map(" ".join, self.records)))
+        return "\n".join(chain(header, self.records))
 
 
 @dataclass
@@ -69,7 +69,7 @@ def tidy(path: Path, lines: list[str]) -> TidyFile:
     sections, file = _sections(lines), TidyFile()
     if not sections.rows:
         raise InputError(f"{path.name} has no data. Export it again.")
-    if "".join(["".join(fields) for _, fields in sections.rows]).translate(_WITHOUT_DIGITS):
+    if "".join([text for _, text, _ in sections.rows]).translate(_WITHOUT_DIGITS):
         require_numbers(path, sections.rows)
     if not sections.options:
         raise InputError(
@@ -88,10 +88,12 @@ def tidy(path: Path, lines: list[str]) -> TidyFile:
 def _sections(lines: list[str]) -> _Sections:
     found, keyword = _Sections(), ""
     for number, line in enumerate(lines, 1):
+        line = line.replace('"', "").rstrip(",;")  # what a spreadsheet adds
         if "!" in line:
             line, _, comment = line.partition("!")
             found.comments.append((number, comment))
-        fields = _fields(line) if "," in line or ";" in line else line.split()
+        is_plain = "," not in line and ";" not in line
+        fields = line.split() if is_plain else _fields(line)
         if not fields:
             continue
         if fields[0][0] == "[":
@@ -105,7 +107,7 @@ def _sections(lines: list[str]) -> _Sections:
         elif keyword == "reference" and _awaits_references(found.keywords):
             found.keywords[keyword][1].extend(fields)
         elif keyword != "begin information":
-            found.rows.append((number, fields))
+            found.rows.append((number, line if is_plain else " ".join(fields), len(fields)))
     return found
 
 
@@ -123,7 +125,8 @@ def _fields(line: str) -> list[str]:
 
 
 def require_numbers(path: Path, rows: list[Row]) -> None:
-    for number, fields in rows:
+    for number, text, _ in rows:
+        fields = text.split()
         try:
             total = sum(map(float, fields))
         except ValueError:
@@ -175,7 +178,7 @@ def _read_keywords(path: Path, keywords: dict[str, tuple[int, list[str]]], file:
 
     if "mixed-mode order" in keywords:
         raise InputError(f"{path.name} is mixed mode. Export single-ended S-parameters.")
-    in_name = re.fullmatch(r"\.[syzgh](\d+)p", path.suffix.lower())
+    in_name = re.search(r"\.[syzgh](\d+)p(\.txt)?$", path.name.lower())
     file.version_2 = word("version", "1", r"[12](\.\d+)?").startswith("2")
     file.ports = int(word("number of ports", in_name[1] if in_name else "", r"0*[1-9][0-9]{0,5}"))
     file.matrix = word("matrix format", "full", "full|lower|upper")
@@ -195,19 +198,23 @@ def _read_keywords(path: Path, keywords: dict[str, tuple[int, list[str]]], file:
 def _group_records(path: Path, rows: list[Row], file: TidyFile) -> None:
     ports = file.ports
     size = 1 + (2 * ports * ports if file.matrix == "full" else ports * (ports + 1))
-    widths = {len(fields) for _, fields in rows}
-    if (
-        ports <= 2
-        and len(widths) == 1
-        and min(widths) > size
-        and not _holds_wrapped_records(min(widths), size)
-    ):
-        file.notes.append(f"{path.name} has {min(widths)} columns; the first {size} are used.")
-        file.records = [fields[:size] for _, fields in rows]
-        return
+    width, *others = {width for _, _, width in rows}
+    if width == size and not others:
+        file.records = [text for _, text, _ in rows]
+    elif ports <= 2 and width > size and not others and not _holds_wrapped_records(width, size):
+        file.notes.append(f"{path.name} has {width} columns; the first {size} are used.")
+        file.records = [" ".join(text.split()[:size]) for _, text, _ in rows]
+    else:
+        _join_rows(path, rows, size, file)
+
+
+def _join_rows(path: Path, rows: list[Row], size: int, file: TidyFile) -> None:
+    """Where a frequency's numbers wrap over several rows, or noise data follows."""
+    ports = file.ports
     record: list[str] = []
     began = 0
-    for index, (number, fields) in enumerate(rows):
+    for index, (number, text, _) in enumerate(rows):
+        fields = text.split()
         if not record:
             began = number
             if ports == 2 and file.records and _is_noise(rows, index):
@@ -219,7 +226,7 @@ def _group_records(path: Path, rows: list[Row], file: TidyFile) -> None:
         if len(record) > size:
             break
         if len(record) == size:
-            file.records.append(record)
+            file.records.append(" ".join(record))
             record = []
     if record:
         raise line_error(
@@ -237,8 +244,8 @@ def _holds_wrapped_records(width: int, size: int) -> bool:
 
 def _is_noise(rows: list[Row], index: int) -> bool:
     """Noise rows have five columns. So has half of a wrapped record, but four more then follow."""
-    following = len(rows[index + 1][1]) if index + 1 < len(rows) else 0
-    return len(rows[index][1]) == _NOISE_COLUMNS and following in (0, _NOISE_COLUMNS)
+    following = rows[index + 1][2] if index + 1 < len(rows) else 0
+    return rows[index][2] == _NOISE_COLUMNS and following in (0, _NOISE_COLUMNS)
 
 
 def _require_count(path: Path, keywords: dict[str, tuple[int, list[str]]], file: TidyFile) -> None:

@@ -97,12 +97,20 @@ def _step(
         free = is_free(points, model.gradient, bounds)
         matrix, gradient = model.hessian * (free[:, None] & free[:, :, None]), model.gradient * free
     matrix.reshape(count, -1)[:, :: n + 1] += damping + 1e-280
-    step = np.linalg.solve(matrix, -gradient[:, :, None])[:, :, 0]
+    step = -_solve(matrix, gradient)
     slope, predicted = np.vecdot(step, gradient), np.vecdot(step, damping * step - gradient) / 2
     if settings.longest_move == np.inf:
         return step, predicted
     share = np.minimum(1, settings.longest_move / np.abs(step).max(axis=1))
     return step * share[:, None], share * (share * (predicted + slope) - slope)
+
+
+def _solve(matrix: Array, vector: Array) -> Array:
+    """Rounding can leave a lightly damped matrix exactly singular. More damping mends it."""
+    try:
+        return np.linalg.solve(matrix, vector[:, :, None])[:, :, 0]
+    except np.linalg.LinAlgError:
+        return _solve(matrix + (1e-9 * np.abs(matrix) + 1e-100) * np.eye(vector.shape[1]), vector)
 
 
 def _next_damping(damping: Array, ratio: Array, settings: MarquardtSettings) -> Array:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from rfopt.circuit.data_file import DataFile
 from rfopt.errors import InputError, Where, quoted
 from rfopt.grammar import Node, Style, plain_key
 from rfopt.spec.document import Document, read_snippet
@@ -19,6 +20,13 @@ def overridden(document: Document, overrides: Mapping[str, Any]) -> Document:
         data = _with(data, where, _parsed(value, dotted), dotted)
         changed.append(where)
     return replace(document, data=data, overridden=(*document.overridden, *changed))
+
+
+def value_at(data: Any, key: str) -> Any:
+    """What a spec has under one of its top keys, in the grammar; None if it has nothing."""
+    given = vars(data) if isinstance(data, Node) else data if isinstance(data, Mapping) else {}
+    value = next((given[name] for name in given if plain_key(name) == key), None)
+    return vars(value) if isinstance(value, DataFile) else value
 
 
 def _parsed(value: Any, dotted: str) -> Any:

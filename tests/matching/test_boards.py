@@ -85,6 +85,7 @@ def test_the_worst_corner_of_many_parts_is_found():
 
 
 def test_a_million_trials_take_little_memory():
+    rfopt.check(resonator({"L": "10 nH", "tolerance": "10%"}))  # its imports do not count
     tracemalloc.start()
     rfopt.check(resonator({"L": "10 nH", "tolerance": "10%"}), trials=1_000_000)
     peak = tracemalloc.get_traced_memory()[1]

@@ -1,0 +1,182 @@
+"""An analyzer's or a simulator's table as a measurement. Whatever its headings leave open is refused."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.errors import InputError, quoted
+from rfopt.measured.headings import S11, Trace, read_heading
+from rfopt.measured.measurement import REFERENCE, REPEAT_NOISE, Measurement, checked
+from rfopt.measured.table import Table, read_table
+
+SKIPPED = ("skip", "-")
+LEAST_BARE_HERTZ = 1e5  # a sweep with no unit that ends below this could as well be in kHz, MHz or GHz
+MOST_BARE_REFLECTION = 1.2  # values above this, with nothing to say what they are, may be ohms
+_PAIRS = (("real", "imaginary"), ("dB", "phase"), ("loss", "phase"), ("magnitude", "phase"))
+_STATED_REFERENCE = re.compile(
+    r"(?:\bz[0o]|(?:ref|sys|port)[a-z.]* ?imp[a-z.]*)(?:\W|ohms?)+(\d+(?:\.\d+)?)", re.I
+)
+_NAME_THEM = "Name its columns, like 'columns: [MHz, R, X]' or --columns Hz,real,imag; `skip` leaves one out."
+
+
+@dataclass
+class _Columns:
+    """A trace's columns by part. `unnamed` are those that belong to it only for standing beside it."""
+
+    parts: dict[str, int] = field(default_factory=dict)
+    unnamed: set[str] = field(default_factory=set)
+
+    @property
+    def pair(self) -> tuple[str, str] | None:
+        return next((pair for pair in _PAIRS if set(pair) <= set(self.parts)), None)
+
+
+def read_export(path: Path, columns: Sequence[str] | None = None, z0: float | None = None) -> Measurement:
+    """`columns` take the place of the header. `z0` is the reference of any S-parameters."""
+    return _Export(read_table(path), columns).measurement(z0)
+
+
+class _Export:
+    def __init__(self, table: Table, given: Sequence[str] | None) -> None:
+        self.table, self.names = table, list(given or table.names)
+        if len(table.numeric) < 3:
+            raise self._no_phase()
+        if not given and not table.has_header:
+            raise self._refusal("has no header, so what its columns hold is unknown")
+        self.headings = list(map(read_heading, self.names))
+        if given:
+            self._check_given()
+        self.traces = self._complete_traces()
+        self.frequencies = [k for k, heading in enumerate(self.headings) if heading.part == "frequency"]
+        if not self.frequencies:
+            raise self._refusal("has no column that is named as the frequency")
+        used = [own.parts[part] for own in self.traces.values() for part in own.pair or ()]
+        self.rows, self.notes = table.complete_rows([self.frequencies[0], *used])
+        if not self.rows.any():
+            raise InputError(f"{table.path.name} has no data: every row has an empty cell. Export it again.")
+
+    def _refusal(self, cause: str) -> InputError:
+        return InputError(f"{self.table.path.name} {cause}. {_NAME_THEM}")
+
+    def _no_phase(self) -> InputError:
+        return InputError(
+            f"{self.table.path.name} has no phase, and magnitude alone cannot define a load. "
+            "Export a Touchstone file, or real and imaginary parts, dB and phase, or R and X."
+        )
+
+    def _check_given(self) -> None:
+        if len(self.names) > len(self.table.names):
+            raise self._refusal(f"has {len(self.table.names)} columns, and {len(self.names)} are named")
+        for name, heading in zip(self.names, self.headings, strict=True):
+            if not heading.part and name.lower() not in SKIPPED:
+                raise self._refusal(f"cannot have a column named {quoted(name)}")
+
+    def _complete_traces(self) -> dict[Trace, _Columns]:
+        found = self._traces()
+        complete = {trace: own for trace, own in found.items() if own.pair}
+        named = {trace: own for trace, own in complete.items() if own.unnamed.isdisjoint(own.pair or ())}
+        if any(map(_is_reflection, named)):
+            return named
+        if any(map(_is_reflection, complete)):
+            if any(_is_reflection(trace) and not own.pair for trace, own in found.items()):
+                raise self._refusal("does not say which quantity its phase belongs to")
+            return complete
+        if complete:
+            raise self._refusal(f"holds {', '.join(map(str, complete))} and no complete reflection")
+        if found and not any(own.parts.keys() & {"real", "imaginary", "phase"} for own in found.values()):
+            raise self._no_phase()
+        raise self._refusal(f"has no pair of columns that gives a load: {quoted(', '.join(self.names))}")
+
+    def _traces(self) -> dict[Trace, _Columns]:
+        """A column that names no trace goes with the one before it."""
+        found: dict[Trace, _Columns] = {}
+        trace = next((heading.trace for heading in self.headings if heading.trace), S11)
+        for index, heading in enumerate(self.headings):
+            if heading.part not in ("", "frequency") and index in self.table.numeric:
+                trace = heading.trace or trace
+                own = found.setdefault(trace, _Columns())
+                if (first := own.parts.setdefault(heading.part, index)) != index:
+                    both = f"{quoted(self.names[first])} and {quoted(self.names[index])}"
+                    raise self._refusal(f"has several traces, {both}, and only one can be the load")
+                own.unnamed |= {heading.part} if heading.trace is None else set()
+        return found
+
+    def _column(self, index: int) -> Array:
+        values: Array = self.table.column(index)[self.rows] * (self.headings[index].scale or 1)
+        return values
+
+    def _frequency(self) -> Array:
+        first, *others = self.frequencies
+        f = self._column(first)
+        if self.headings[first].scale is None and f.max() < LEAST_BARE_HERTZ:
+            raise self._refusal("gives no unit of frequency")
+        if not all(np.allclose(self._column(index), f, rtol=1e-4, atol=0) for index in others):
+            raise self._refusal("has several columns of frequency that differ")
+        return f
+
+    def _phase(self, index: int) -> Array:
+        angles = self._column(index)
+        if self.headings[index].scale:
+            return angles
+        if np.abs(angles).max() < 2 * np.pi + 0.01:
+            raise self._refusal(f"does not say whether {quoted(self.names[index])} is in deg or rad")
+        return np.radians(angles)
+
+    def _values(self, trace: Trace) -> Array:
+        own = self.traces[trace]
+        kind, other = own.pair or ("", "")
+        first = self._column(own.parts[kind])
+        if kind == "real":
+            values: Array = first + 1j * self._column(own.parts[other])
+        else:
+            # Return loss is written with either sign, and a magnitude below zero can only be in dB.
+            first = -first if kind == "loss" and np.median(first) > 0 else first
+            is_linear = kind == "magnitude" and (trace.kind != "s" or np.median(first) >= 0)
+            values = (first if is_linear else 10 ** (first / 20)) * np.exp(1j * self._phase(own.parts[other]))
+        if not any(heading.trace for heading in self.headings):
+            if np.abs(values).max() > MOST_BARE_REFLECTION:
+                raise self._refusal("does not say whether it holds a reflection or an impedance")
+            self.notes.append(f"{self.table.path.name} does not name its trace; it is taken as S11.")
+        return values
+
+    def _reference(self, given: float | None) -> Array:
+        stated = _STATED_REFERENCE.search(self.table.title)
+        if given is None and Trace("reference") in self.traces:
+            return self._values(Trace("reference"))
+        if given is None and stated and float(stated[1]) != REFERENCE:
+            self.notes.append(f"{self.table.path.name} states a reference of {stated[1]} ohm, which is used.")
+        return np.full(self.rows.sum(), given or (float(stated[1]) if stated else REFERENCE), complex)
+
+    @np.errstate(all="ignore")
+    def measurement(self, z0: float | None) -> Measurement:
+        f, reference = self._frequency(), self._reference(z0)
+        entries = {trace: self._values(trace) for trace in self.traces if trace.kind == "s"}
+        s = self._matrix(entries) if any(map(_is_reflection, entries)) else None
+        for trace in (trace for trace in self.traces if trace.kind in "zy"):
+            if trace[1:] != (1, 1):
+                raise self._refusal(f"holds {trace}; of several ports, only S-parameters are read")
+            z = self._values(trace) if trace.kind == "z" else 1 / self._values(trace)
+            own = ((z - reference.conj()) / (z + reference)).reshape(-1, 1, 1)
+            if s is not None and np.median(np.abs(own[:, 0, 0] - s[:, 0, 0])) > REPEAT_NOISE:
+                raise self._refusal(f"holds {trace} and a reflection that disagree")
+            s = own if s is None else s
+        assert s is not None
+        references, path = np.tile(reference[:, None], s.shape[1]), self.table.path
+        return checked(path.name, f, s, references, path=path, notes=tuple(self.notes))
+
+    def _matrix(self, entries: dict[Trace, Array]) -> Array:
+        """A lone reflection is a one-port. What was not exported is zero, as in a Touchstone file."""
+        ports = sorted({port for trace in entries for port in (trace.row, trace.column)})
+        ports = ports if len(ports) == 1 else list(range(1, ports[-1] + 1))
+        s = np.zeros((self.rows.sum(), len(ports), len(ports)), complex)
+        for trace, values in entries.items():
+            s[:, ports.index(trace.row), ports.index(trace.column)] = values
+        return s
+
+
+def _is_reflection(trace: Trace) -> bool:
+    return trace.kind != "reference" and trace.row == trace.column
