@@ -1,6 +1,8 @@
 """Array types, and the cutting of a batch into pieces that stay in the processor's cache."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -35,3 +37,18 @@ def reciprocal(z: Array) -> Array:
     """1 / z, very large and finite for a dead short or an exact resonance."""
     inverse: Array = 1 / (z + 1e-30)
     return inverse
+
+
+@cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which must be loaded to be found)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Small matrices gain nothing from threads, and their rounding would depend on the count of cores."""
+    with _blas().limit(limits=1):
+        yield

@@ -1,5 +1,6 @@
 """Every name that `import rfopt` offers."""
 
+from rfopt.api.batches import BatchResult, check_many, match_many
 from rfopt.api.fitting import FitResult, fit
 from rfopt.api.inspecting import InspectResult, inspect
 from rfopt.api.matching import Interrupted, MatchResult, check, match
@@ -19,6 +20,7 @@ from rfopt.matching.problem import Parts, Problem, Solver
 from rfopt.parameters import Tuned
 
 __all__ = [
+    "BatchResult",
     "Block",
     "Capacitor",
     "Capacitors",
@@ -51,7 +53,9 @@ __all__ = [
     "Transformer",
     "Tuned",
     "check",
+    "check_many",
     "fit",
     "inspect",
     "match",
+    "match_many",
 ]

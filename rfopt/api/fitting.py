@@ -27,12 +27,12 @@ from rfopt.measured.files import is_network, is_touchstone
 from rfopt.measured.measurement import impedance_of
 from rfopt.measured.table import read_table
 from rfopt.report.facts import Facts
-from rfopt.report.fit_facts import correlations, fit_document, fit_facts, hypothesis
+from rfopt.report.fit_facts import call_text, correlations, fit_document, fit_facts, hypothesis, load_text
 from rfopt.report.folder import Files
 from rfopt.report.match_files import json_text
 from rfopt.solvers.outcome import History, Stop
 from rfopt.spec.document import Document, read_document
-from rfopt.spec.writing import PLAIN, WITH_UNITS, yaml_text
+from rfopt.spec.writing import PLAIN
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -45,6 +45,7 @@ class FitResult(Solved):
     """What `fit` returns. `details` holds everything as plain data."""
 
     details: Fit
+    _arguments: Mapping[str, Any]
     _circuit: Circuit | None = None
     _model_path: Path | None = None
 
@@ -106,7 +107,7 @@ class FitResult(Solved):
         return predicted[0] if np.isscalar(x) else predicted
 
     def facts(self) -> Facts:
-        return fit_facts(self.details, self._load_text().strip())
+        return fit_facts(self.details, self.circuit)
 
     def to_dict(self) -> dict[str, Any]:
         return fit_document(self.details) | (
@@ -125,21 +126,28 @@ class FitResult(Solved):
         title = f"{hypothesis(self.details)[:200]}\n{self.facts().verdict}"
         return partial(draw_fit, self.details, title, self._circuit.reference if self._circuit else None)
 
-    def _load_text(self) -> str:
-        return yaml_text({"load": self.circuit.to_grammar(WITH_UNITS)}) if self.circuit else ""
-
     def _run(self) -> Run:
         fit = self.details
         return Run(
             fit.history, fit.cost_at, fit.values, fit.units, fit.cost_name.capitalize(), bool(self._circuit)
         )
 
-    def _files(self, folder: Path) -> Files:
-        from rfopt.report.figures import png
+    def _files(self, folder: Path, plots: bool) -> Files:
+        load = {"circuit.yaml": load_text(self.circuit)} if self.circuit else {}
+        return {**(self._pictures(folder) if plots else {}), **load, "result.json": json_text(self.to_dict())}
 
-        files = {"fit.png": png(self._drawing()), "convergence.png": png(self._history_drawing())}
-        load = {"circuit.yaml": self._load_text()} if self._circuit else {}
-        return {**files, **load, "result.json": json_text(self.to_dict())}
+    def _pictures(self, folder: Path) -> Files:
+        from rfopt.report.figures import png
+        from rfopt.report.html import report_page
+
+        pictures = {"Fit": png(self._drawing()), "Convergence": png(self._history_drawing())}
+        path = self.details.data.path
+        title, recipe = (
+            path.name if path else "Data from Python",
+            call_text("rfopt.fit", self._arguments, folder),
+        )
+        page = report_page(self.facts(), title, pictures, recipe, int(self._arguments.get("seed") or 0))
+        return {"fit.png": pictures["Fit"], "convergence.png": pictures["Convergence"], "report.html": page}
 
     def _inputs(self) -> Iterable[Path | None]:
         return [self.details.data.path, self._model_path]
@@ -185,20 +193,29 @@ def fit(
     options |= {"batch_size": batch_size, "robust": robust, "test": test, "split": split, "degree": degree}
     with Document(options).placing_errors():
         settings = read_node(FitSettings, {k: v for k, v in options.items() if v is not None}, Path())
+    arguments = {"model": model, "x": x, "y": y, "start": start, "bounds": bounds, "fixed": fixed}
+    arguments |= {
+        "weights": weights,
+        "inputs": inputs,
+        "band": band,
+        "fixture": fixture,
+        "columns": columns,
+    } | options
     starts, held = read_numbers(start, "start"), read_numbers(fixed, "fixed")
     if _is_circuit(model):
         if y is not None or weights is not None or inputs:
             raise InputError("a circuit is fitted to a measurement alone. Leave out y, inputs and weights.")
         circuit, path = _read_circuit(model, {"file": x, "fixture": fixture, "columns": columns}, band)
         return FitResult(
-            solve(circuit.model, circuit.data, settings, starts, bounds or {}, held), circuit, path
+            solve(circuit.model, circuit.data, settings, starts, bounds or {}, held), arguments, circuit, path
         )
     if band is not None or fixture is not None or columns is not None:
         raise InputError("band, fixture and columns are for an equivalent circuit. Leave them out.")
     curve, degree = read_curve(model, settings.degree)
     data = _read_data(curve, x, y, weights, inputs)
     return FitResult(
-        solve(model_of(curve, data, degree, starts | held), data, settings, starts, bounds or {}, held)
+        solve(model_of(curve, data, degree, starts | held), data, settings, starts, bounds or {}, held),
+        arguments,
     )
 
 

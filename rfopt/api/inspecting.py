@@ -46,14 +46,12 @@ class InspectResult(Shown):
 
         return drawn(partial(draw_inspection, self.details), on_screen=True)
 
-    def _files(self, folder: Path) -> Files:
+    def _files(self, folder: Path, plots: bool) -> Files:
         from rfopt.report.figures import png
         from rfopt.report.inspection_plot import draw_inspection
 
-        return {
-            "inspect.png": png(partial(draw_inspection, self.details)),
-            "inspect.json": json_text(self.to_dict()),
-        }
+        picture = {"inspect.png": png(partial(draw_inspection, self.details))} if plots else {}
+        return {**picture, "inspect.json": json_text(self.to_dict())}
 
     def _inputs(self) -> Iterable[Path | None]:
         return [self.details.file.path]

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rfopt.api.opening import Spec, open_spec
+from rfopt.api.opening import Draft, Spec, draft_of
 from rfopt.api.shown import Run, Solved
 from rfopt.circuit.elements import Network
 from rfopt.errors import InputError
@@ -18,6 +18,7 @@ from rfopt.report.folder import Files
 from rfopt.report.match_facts import match_facts
 from rfopt.report.match_files import MATCH_COST, match_files
 from rfopt.report.match_json import match_document
+from rfopt.report.spice import spice_text
 from rfopt.report.touchstone import skrf_network
 from rfopt.solvers.outcome import History, Stop
 
@@ -93,6 +94,16 @@ class MatchResult(Solved):
             return skrf_network(f, next(iter(traces.matched_s(self.details, f).values())), "matched")
         return skrf_network(f, traces.network_s(self.details, f), "network")
 
+    def to_spice(self) -> str:
+        """The network as the subcircuit `match`, with the nodes `in` and `out`."""
+        return spice_text(self.details.built)
+
+    def to_svg(self) -> str:
+        """The schematic."""
+        from rfopt.report.html import schematic_svg
+
+        return schematic_svg(self.network)
+
     def plot(self) -> "Figure":
         """Return loss before and after, beside the Smith chart."""
         from rfopt.report.figures import drawn
@@ -107,17 +118,17 @@ class MatchResult(Solved):
             self.history, course.over_values.cost if course else None, self.values, units, MATCH_COST, True
         )
 
-    def _files(self, folder: Path) -> Files:
-        return match_files(self.details, self.title, folder)
+    def _files(self, folder: Path, plots: bool) -> Files:
+        return match_files(self.details, self.title, folder, plots)
 
     def _inputs(self) -> Iterable[Path | None]:
         return [self.spec_path, *(data.path for data in self.details.built.measurements())]
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C ended a search. `result` holds the best so far."""
+    """Ctrl-C ended a search or a batch. `result` holds the best so far, or the runs that were finished."""
 
-    def __init__(self, result: MatchResult) -> None:
+    def __init__(self, result: Any) -> None:
         super().__init__()
         self.result = result
 
@@ -145,20 +156,17 @@ def match(
     `overrides` sets any key, like {"parts.L.q": 30}. `progress` is called with a task and its
     finished share. Bad input raises `InputError`.
     """
-    options = {
-        "band": band,
-        "goal": goal,
-        "source": source,
-        "load": load,
-        "columns": columns,
-        "max_parts": max_parts,
-    }
-    opened = open_spec(
-        spec, options | {"method": method, "maximize": maximize, "trials": trials, "seed": seed}, overrides
-    )
-    with opened.document.placing_errors():
-        found = solve.solve(opened.problem, progress or solve.no_progress)
-    result = MatchResult(replace(found, is_assumed=opened.is_assumed), opened.document.path)
+    options = {"band": band, "goal": goal, "source": source, "load": load, "columns": columns}
+    options |= {"max_parts": max_parts, "method": method, "maximize": maximize}
+    draft = draft_of(spec, options | {"trials": trials, "seed": seed, "overrides": overrides})
+    return match_draft(draft, progress or solve.no_progress)
+
+
+def match_draft(draft: Draft, progress: Progress = solve.no_progress) -> MatchResult:
+    problem = draft.problem()
+    with draft.document.placing_errors():
+        found = solve.solve(problem, progress)
+    result = MatchResult(replace(found, is_assumed=draft.is_assumed), draft.document.path)
     if found.run.stop is Stop.INTERRUPTED:
         raise Interrupted(result)
     return result
@@ -176,21 +184,12 @@ def check(
     seed: int | None = None,
     overrides: Mapping[str, Any] | None = None,
 ) -> MatchResult:
-    """Evaluates a design as written. A tuned value counts as its start. The arguments are those of
-    `match`.
-    """
-    opened = open_spec(
-        spec,
-        {
-            "band": band,
-            "goal": goal,
-            "source": source,
-            "load": load,
-            "columns": columns,
-            "trials": trials,
-            "seed": seed,
-        },
-        overrides,
-    )
-    with opened.document.placing_errors():
-        return MatchResult(solve.check(opened.problem), opened.document.path)
+    """Evaluates a design as written: a tuned value counts as its start. The arguments are as for `match`."""
+    options = {"band": band, "goal": goal, "source": source, "load": load, "columns": columns}
+    return check_draft(draft_of(spec, options | {"trials": trials, "seed": seed, "overrides": overrides}))
+
+
+def check_draft(draft: Draft) -> MatchResult:
+    problem = draft.problem()
+    with draft.document.placing_errors():
+        return MatchResult(solve.check(problem), draft.document.path)

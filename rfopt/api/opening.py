@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from rfopt.circuit.search import Search
-from rfopt.errors import InputError
-from rfopt.grammar import plain_key, read_node
+from rfopt.errors import InputError, inside
+from rfopt.grammar import forms, known_keys, plain_key, read_node
 from rfopt.matching.assumed import with_realistic_parts
 from rfopt.matching.problem import Problem
 from rfopt.matching.search.topologies import searches
@@ -20,52 +20,73 @@ Spec = Any  # a path, a mapping in the spec's grammar, a Problem, or a load: a d
 
 
 @dataclass(frozen=True)
-class Opened:
-    """`is_assumed` says that there was no spec, only a load."""
+class Draft:
+    """A spec with its overrides in place, not yet checked. It no longer depends on the working folder."""
 
     document: Document
-    problem: Problem
-    is_assumed: bool
+    is_assumed: bool  # there was no spec, only a load
+    has_new_band: bool
+    max_parts: Any
+
+    def with_load(self, load: Any, columns: Any = None) -> "Draft":
+        changes = _load_changes(self.document, _from_here(load), columns)
+        return replace(self, document=overridden(self.document, changes))
+
+    def with_files_read(self, *keys: str) -> "Draft":
+        """So that what lies under these keys is read once, or can go to a machine that lacks its files."""
+        document = self.document
+        with document.placing_errors():
+            data = known_keys(
+                vars(document.data) if isinstance(document.data, Problem) else document.data, forms(Problem)
+            )
+            for key in filter(data.__contains__, keys):
+                with inside(key):
+                    data[key] = forms(Problem)[key].read(data[key], document.folder)
+        return replace(self, document=replace(document, data=data))
+
+    def problem(self) -> Problem:
+        with self.document.placing_errors():
+            problem = read_node(Problem, self.document.data, self.document.folder)
+            if self.has_new_band and all(goal.band for goal in problem.goals):
+                raise InputError(
+                    "every goal has its own band, so the band given would change nothing.", ("band",)
+                )
+            problem = with_realistic_parts(problem) if self.is_assumed else problem
+        return _with_most_parts(problem, self.max_parts)
 
 
-def open_spec(spec: Spec, options: Mapping[str, Any], overrides: Mapping[str, Any] | None) -> Opened:
+def draft_of(spec: Spec, options: Mapping[str, Any]) -> Draft:
     """`options` are the keyword arguments of `match`; those that are None change nothing."""
     is_path = isinstance(spec, str | os.PathLike)
     is_assumed = is_network(spec) or (is_path and names_data_file(spec))
     document = (
         Document({"load": spec}) if is_assumed else read_document(Path(spec)) if is_path else Document(spec)
     )
-    changes = _as_overrides(options) | dict(overrides or {})
+    changes = _as_overrides(options) | dict(options.get("overrides") or {})
     if is_assumed and "band" not in changes:
         raise InputError("a load alone needs a band. Give one, like --band 2400..2484MHz.")
-    document = overridden(
-        document, _load_changes(document, changes.pop("load", None), options.get("columns"))
-    )
-    document = overridden(document, changes)
-    with document.placing_errors():
-        problem = read_node(Problem, document.data, document.folder)
-        if options.get("band") is not None and all(goal.band for goal in problem.goals):
-            raise InputError(
-                "every goal has its own band, so the band given would change nothing.", ("band",)
-            )
-        problem = with_realistic_parts(problem) if is_assumed else problem
-    return Opened(document, _with_most_parts(problem, options.get("max_parts")), is_assumed)
+    draft = Draft(document, is_assumed, options.get("band") is not None, options.get("max_parts"))
+    draft = draft.with_load(options.get("load"), options.get("columns"))
+    return replace(draft, document=overridden(draft.document, changes))
+
+
+def _from_here(end: Any) -> Any:
+    """A file that is typed as an argument is not relative to the spec."""
+    return locate(end, Path.cwd()) if isinstance(end, str | os.PathLike) and names_data_file(end) else end
 
 
 def _as_overrides(options: Mapping[str, Any]) -> dict[str, Any]:
     places = {
         "band": "band",
         "source": "source",
-        "load": "load",
         "method": "solver.method",
         "seed": "solver.seed",
         "trials": "solver.trials",
         "maximize": "solver.maximize",
     }
     changes = {place: options[name] for name, place in places.items() if options.get(name) is not None}
-    for end in changes.keys() & {"source", "load"}:
-        if isinstance(changes[end], str | os.PathLike) and names_data_file(changes[end]):
-            changes[end] = locate(changes[end], Path.cwd())  # typed here, so not relative to the spec
+    if "source" in changes:
+        changes["source"] = _from_here(changes["source"])
     if (goal := options.get("goal")) is not None:
         metric, _, limit = str(goal).rpartition("=")
         changes["goals"] = [goal if isinstance(goal, Mapping) else {metric or "return_loss": limit}]

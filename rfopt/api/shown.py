@@ -25,18 +25,22 @@ class Shown:
         """What `--json` prints."""
         raise NotImplementedError
 
-    def _files(self, folder: Path) -> Files:
+    @property
+    def warnings(self) -> Sequence[str]:
+        return self.facts().warnings
+
+    def _files(self, folder: Path, plots: bool) -> Files:
         raise NotImplementedError
 
     def _inputs(self) -> Iterable[Path | None]:
         raise NotImplementedError
 
-    def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Writes the result folder, and returns its path."""
-        return self._write(Path(folder), {})
+    def save(self, folder: str | os.PathLike[str], *, plots: bool = True) -> Path:
+        """Writes the result folder, and returns its path. `plots` are the pictures and the report."""
+        return self._write(Path(folder), self._files(Path(folder).resolve(), plots))
 
-    def _write(self, folder: Path, extra: Files) -> Path:
-        write_folder(folder, {**self._files(folder), **extra}, filter(None, self._inputs()))
+    def _write(self, folder: Path, files: Files) -> Path:
+        write_folder(folder, files, filter(None, self._inputs()))
         return folder
 
     def __repr__(self) -> str:
@@ -109,16 +113,23 @@ class Solved(Shown):
         run = self._run()
         return animation(self._surface(names), run.units, run.cost_label)
 
-    def _surface_files(self, names: Sequence[str] | None, animate: bool) -> Files:
-        from rfopt.report.figures import png
+    def _all_files(
+        self, folder: Path, plots: bool = True, surface: Sequence[str] | None = None, animate: bool = False
+    ) -> Files:
+        files = dict(self._files(folder, plots))
+        if surface is not None:
+            from rfopt.report.figures import png
 
-        files = {} if names is None else {"surface.png": png(self._surface_drawing(names))}
-        return files | ({"descent.gif": self._animation(names or ())} if animate else {})
+            files["surface.png"] = png(self._surface_drawing(surface))
+        return files | ({"descent.gif": self._animation(surface or ())} if animate else {})
 
     def save(
-        self, folder: str | os.PathLike[str], surface: Sequence[str] | None = None, animate: bool = False
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        plots: bool = True,
+        surface: Sequence[str] | None = None,
+        animate: bool = False,
     ) -> Path:
-        """Writes the result folder; with `surface` (two names) also surface.png, with `animate`
-        descent.gif.
-        """
-        return self._write(Path(folder), self._surface_files(surface, animate))
+        """Writes the result folder. `surface` (two names) adds surface.png, and `animate` descent.gif."""
+        return self._write(Path(folder), self._all_files(Path(folder).resolve(), plots, surface, animate))

@@ -82,6 +82,10 @@ class Run(Component):
             return number(self.length, batch) / (LIGHT * number(self.velocity_factor or 1.0, batch))
         return number(self.degrees or 0.0, batch) / (360 * number(self.at or 1.0, batch))
 
+    def nepers(self, batch: Batch) -> Any:
+        metres = self.delay(batch) * LIGHT * number(self.velocity_factor or 1.0, batch)
+        return number(self.loss or 0.0, batch) * NEPERS_PER_DB * metres
+
     def hyperbolics(self, batch: Batch, sweep: Sweep) -> tuple[Any, Array, Array]:
         """The characteristic impedance, and cosh and sinh of the propagation constant times the length."""
         if self.width is not None:
@@ -91,8 +95,7 @@ class Run(Component):
         angle = delay * sweep.w
         if not self.loss:
             return z0, np.cos(angle), 1j * np.sin(angle)
-        metres = delay * LIGHT * number(self.velocity_factor or 1.0, batch)
-        return z0, *_cosh_sinh(number(self.loss, batch) * NEPERS_PER_DB * metres + 1j * angle)
+        return z0, *_cosh_sinh(self.nepers(batch) + 1j * angle)
 
 
 def _microstrip(width: Value, batch: Batch, sweep: Sweep) -> Array:

@@ -161,7 +161,8 @@ def read_termination(written: object, folder: Path) -> Termination:
 
 def read_impedance(written: object) -> complex:
     z = parse_impedance(written)
-    if z.real < 0 or abs(z) > 1e18:
+    quantity("ohm", "any").read(abs(z), Path())
+    if z.real < 0:
         raise InputError(
             f"{engineering_impedance(z)} is not a passive impedance. Give a positive resistance."
         )

@@ -66,22 +66,6 @@ columns_option = click.option(
 )
 
 
-def spec_options(run: Callable[..., int]) -> Callable[..., int]:
-    goal = click.option("--goal", metavar="DB", help="A return loss in dB, or METRIC=LIMIT, like vswr=2.")
-    source = click.option("--source", help="The source's impedance, like 12+5j, or its file.")
-    settings = click.option(
-        "--set",
-        "overrides",
-        multiple=True,
-        metavar="KEY=VALUE",
-        callback=assignments,
-        help="Overrides the spec, like parts.L.q=30.",
-    )
-    trials = click.option("--trials", type=int, metavar="N", help="Simulated boards, for yield.")
-    seed = click.option("--seed", type=int, help="The same seed gives the same result.")
-    return band_option(goal(source(columns_option(trials(seed(settings(run)))))))
-
-
 def picture_options(run: Callable[..., int]) -> Callable[..., int]:
     def names(_: object, __: object, text: str | None) -> list[str] | None:
         return None if text is None else [name.strip() for name in text.split(",")]
@@ -111,20 +95,28 @@ def say(message: str) -> None:
     click.echo(message, err=True)
 
 
-def deliver(result: "Shown", out: Path | None, as_json: bool, name: str, **extras: Any) -> None:
+def deliver(result: "Shown", out: Path | None, as_json: bool, name: str, **saving: Any) -> None:
     """Prints a result, and saves it to `out`, or by default to results/`name`."""
+    show(
+        result,
+        as_json,
+        lambda: result.save(out or Path("results", name), **saving) if out or not as_json else None,
+    )
+
+
+def show(result: "Shown", as_json: bool, save: Callable[[], Path | None]) -> None:
+    """`save` gives the folder of the results. It runs after the printing, since plots are slow."""
     from rfopt.report.match_files import json_text
 
-    facts = result.facts()
     try:
         if not as_json:
             from rfopt.report.terminal import print_facts
 
-            print_facts(facts)  # before the plots, which take longer than the solving
-        for warning in facts.warnings:
+            print_facts(result.facts())
+        for warning in result.warnings:
             say(f"Warning: {warning}")
     finally:  # a reader that leaves early, like `head`, must not cost the files
-        folder = result.save(out or Path("results", name), **extras) if out or not as_json else None
+        folder = save()
     if folder:
         click.echo(f"Results are in {folder}", err=as_json)
     if as_json:

@@ -28,8 +28,8 @@ from rfopt.cli.common import MET, MISSED, assignments, columns_option, command, 
 )
 @click.option("--degree", type=int, help="Of a polynomial.")
 @click.option("--robust", is_flag=True, help="Give outliers little weight.")
-@click.option("--test", default="0", metavar="SHARE", help="Hold back this share of the points, like 0.3.")
-@click.option("--split", default="random", help="Which points to hold back: random, or order (the last).")
+@click.option("--test", metavar="SHARE", help="Hold back this share of the points, like 0.3.")
+@click.option("--split", help="Which points to hold back: random, or order (the last).")
 @click.option("--band", help="For a circuit: fit only these frequencies.")
 @columns_option
 @click.option("--fixture", help="For a circuit: how a two-port was measured, series or shunt.")

@@ -13,6 +13,8 @@ from rfopt.measured.table import Table, bare_name
 
 Columns = Mapping[str, Array]
 
+LARGEST = 1e100  # squares and their sums stay finite
+
 
 @dataclass(frozen=True, eq=False)
 class Data:
@@ -119,6 +121,11 @@ def from_table(table: Table, inputs: Mapping[str, int], outputs: Sequence[int], 
 
 
 def _weighed(data: Data) -> Data:
+    for name, values in {**data.x, data.y_name: data.y}.items():
+        if len(values) and max(values.real.max(), -values.real.min()) > LARGEST:
+            raise InputError(
+                f"{name} holds a value past the limit of {LARGEST:g}. Correct it, or scale the column."
+            )
     if data.weights is not None:
         if data.weights.dtype.kind == "c" or (data.weights < 0).any():
             raise InputError(

@@ -24,11 +24,10 @@ class Strip(NamedTuple):
 def strips(built: Problem) -> list[Strip]:
     """An ideal line is converted at its own frequency, else in the middle of the bands."""
     board, found = built.substrate, []
-    middle = (built.matched_bands[0][0] + built.matched_bands[-1][1]) / 2 or 1.0
     for _, run in components(built.network):
         if board and isinstance(run, Run):
             own = vars(run)
-            f = own["at"] or middle
+            f = own["at"] or built.middle
             width = own["width"] or board.width_for(own["z0"], f)
             z0, gamma = board.line(width, np.array([f]))[:, 0] if width else (own["z0"], 1j)
             radians = float(gamma.imag * own["length"] if run.width else 2 * np.pi * f * run.delay(NO_VALUES))

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from rfopt.arrays import Array
+from rfopt.arrays import Array, one_blas_thread
 from rfopt.circuit import terminations
 from rfopt.circuit.component import Sweep
 from rfopt.circuit.terminations import Termination
@@ -131,6 +131,7 @@ def _ceiling(figure: float, largest: float, is_measured: bool) -> float | None:
     return float(-20 * np.log10((mismatch - slack) / (1 - mismatch * slack)))
 
 
+@one_blas_thread()
 def limit_of(ends: Sequence[Termination], bands: Sequence[Band], goal: float | None) -> Limit:
     """The lowest limit that any of these terminations sets."""
     obstacles = [Obstacle(end, bands) for end in ends if not (isinstance(end, complex) and not end.imag)]

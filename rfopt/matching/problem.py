@@ -140,6 +140,11 @@ class Problem(Node):
         return merged([band for goal in passing for band in goal.bands]) or self.bands
 
     @property
+    def middle(self) -> float:
+        """The frequency midway across the matched bands."""
+        return (self.matched_bands[0][0] + self.matched_bands[-1][1]) / 2 or 1.0
+
+    @property
     def states(self) -> dict[str, tuple[Termination, Termination]]:
         return paired(self.source, self.load)
 

@@ -86,23 +86,19 @@ class Match:
     is_assumed: bool = False  # there was no spec, only a load
 
     @property
-    def missed_return_loss(self) -> Reading | None:
-        """The goal on reflection that is missed by the most."""
-        missed = [r for r in self.design.readings if r.goal.kind.is_reflection and not r.met]
-        return min(missed, key=lambda reading: reading.margin, default=None)
+    def closest_reflection(self) -> Reading | None:
+        """The goal on reflection with the least margin."""
+        readings = [reading for reading in self.design.readings if reading.goal.kind.is_reflection]
+        return min(readings, key=lambda reading: reading.margin, default=None)
 
     @cached_property
     def limit(self) -> Limit | None:
-        """What physics allows for that goal. It takes longer than many a match, so it is found when
-        asked for.
-        """
-        if (missed := self.missed_return_loss) is None or is_active(self.design.network):
+        """What physics allows for that goal. It is slow, so it waits to be asked for."""
+        if (closest := self.closest_reflection) is None or is_active(self.design.network):
             return None
-        return limit_of(
-            [end for _, end in self.problem.ends],
-            missed.goal.bands,
-            missed.goal.as_return_loss(missed.goal.limit),
-        )
+        goal, ends = closest.goal, [end for _, end in self.problem.ends]
+        found = limit_of(ends, goal.bands, None if closest.met else goal.as_return_loss(goal.limit))
+        return None if closest.met and found.remark else found
 
     @property
     def built(self) -> Problem:

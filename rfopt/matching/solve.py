@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rfopt.arrays import one_blas_thread
 from rfopt.circuit.block import Block
 from rfopt.circuit.elements import Network, components
 from rfopt.circuit.tuned_values import filled
@@ -60,6 +61,7 @@ class _Finder:
         points = [anchor.best.point for anchor in anchors.values()]
         return {0: Tuner(self.setup, benches, self.progress, points).run(method)}
 
+    @one_blas_thread()
     def under_the_rules(self) -> tuple[dict[int, Found], list[Rule]]:
         """The designs, and the rule on heat if one applies."""
         problem, rules = self.setup.problem, self.setup.rules

@@ -268,10 +268,10 @@ def _read_port_impedances(path: Path, comments: list[tuple[int, str]], file: Tid
     if len(blocks) < min(2, len(file.records)) or len(blocks[0]) < 2:
         return  # a remark of the user's
     try:
-        z0 = np.array(blocks, float).view(complex).reshape(len(file.records), -1)
+        z0 = np.array(blocks, float).view(complex)
         is_matrix = z0.shape[1] == file.ports**2
         file.port_impedances = (z0[:, :: file.ports + 1] if is_matrix else z0).reshape(
-            len(blocks), file.ports
+            len(file.records), file.ports
         )
     except ValueError:
         raise InputError(

@@ -1,7 +1,9 @@
 """One set of facts about a result, which the terminal, the notebook and the report all show."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+
+from rfopt.circuit.elements import Network
 
 
 @dataclass(frozen=True)
@@ -20,17 +22,29 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Schematic:
+    """Each view draws the network in its own way."""
+
+    network: Network
+
+
+Block = Table | Schematic | str  # text is a paragraph
+
+
+@dataclass(frozen=True)
 class Facts:
-    """`good` is None where there is nothing to pass or fail. A block is a table or a paragraph."""
+    """`good` is None where there is nothing to pass or fail. Only the report shows the sections' titles."""
 
     verdict: str
     good: bool | None
-    blocks: Sequence[Table | str]
+    sections: Mapping[str, Sequence[Block]]
     warnings: Sequence[str] = ()
 
-    def shown_blocks(self) -> list[Table | str]:
-        blocks = [block for block in self.blocks if (block.rows if isinstance(block, Table) else block)]
-        return [block.trimmed() if isinstance(block, Table) else block for block in blocks]
+    def shown(self, *titles: str) -> list[Block]:
+        """The blocks that hold anything, of these sections or of all."""
+        blocks = [block for title in titles or self.sections for block in self.sections[title]]
+        filled = [block for block in blocks if (block.rows if isinstance(block, Table) else block)]
+        return [block.trimmed() if isinstance(block, Table) else block for block in filled]
 
 
 def counted(count: int, noun: str) -> str:

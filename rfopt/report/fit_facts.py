@@ -1,37 +1,46 @@
 """What there is to say about a fit, as facts and as the document that `--json` prints."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import asdict
 from itertools import combinations
+from pathlib import Path
 from typing import Any
 
+from rfopt.circuit.lumped import TwoTerminal
 from rfopt.fitting.result import Fit, Score
-from rfopt.report.facts import Facts, Table, counted, percent
+from rfopt.report.facts import Block, Facts, Table, counted, percent
 from rfopt.report.match_json import FORMAT
 from rfopt.solvers.outcome import Stop
+from rfopt.spec.writing import WITH_UNITS, path_from, yaml_text
 from rfopt.units import engineering
 
 STRONG = 0.9
 MOST_CORRELATIONS = 6
 
 
-def fit_facts(fit: Fit, load_text: str = "") -> Facts:
+def fit_facts(fit: Fit, circuit: TwoTerminal | None) -> Facts:
     converged, score = fit.stop is Stop.CONVERGED, fit.train
     quality = (
         f"accuracy {percent(score.accuracy)}" if score.accuracy is not None else f"rms error {score.rms:.4g}"
     )
     effort = f"{counted(len(fit.history) - 1, 'iteration')}, {fit.seconds:.2f} s"
-    blocks: list[Table | str] = [
-        _parameters(fit),
-        _scores(fit),
-        f"Hypothesis: {hypothesis(fit)}",
-        f"Cost: {fit.cost_name}",
-        f"Optimizer: {optimizer(fit)}; {fit.stop} after {effort}.",
-        _correlations(fit),
-        f"To use it in a spec:\n{load_text}" if load_text else "",
-    ]
+    sections: dict[str, list[Block]] = {
+        "Model": [
+            f"Hypothesis: {hypothesis(fit)}",
+            _parameters(fit),
+            _correlations(fit),
+            f"To use it in a spec:\n{load_text(circuit).strip()}" if circuit else "",
+        ],
+        "Fit": [_scores(fit)],
+        "Convergence": [f"Cost: {fit.cost_name}", f"Optimizer: {optimizer(fit)}; {fit.stop} after {effort}."],
+    }
     verdict = f"{'Fitted' if converged else 'Not converged'}: {quality} on {counted(score.points, 'point')}."
-    return Facts(verdict, converged, blocks, fit.warnings)
+    return Facts(verdict, converged, sections, fit.warnings)
+
+
+def load_text(circuit: TwoTerminal) -> str:
+    return yaml_text({"load": circuit.to_grammar(WITH_UNITS)})
 
 
 def hypothesis(fit: Fit) -> str:
@@ -116,3 +125,23 @@ def fit_document(fit: Fit) -> dict[str, Any]:
         "warnings": list(fit.warnings),
     }
     return dict(_finite(document))
+
+
+def call_text(function: str, arguments: Mapping[str, Any], folder: Path) -> str:
+    """A call in Python, from `folder`. Data that was passed as arrays is named by its type."""
+
+    def text(name: str, value: Any) -> str:
+        if isinstance(value, Path) or (name == "x" and isinstance(value, str)):
+            return repr(path_from(folder, Path(value).resolve()))
+        is_data = name in ("x", "y", "weights") and not _names_columns(value)
+        return f"<{type(value).__name__}>" if is_data else getattr(value, "__name__", repr(value))
+
+    given = {name: value for name, value in arguments.items() if not (value is None or value is False)}
+    lines = [
+        f"    {name}={shown}," for name in given if (shown := text(name, given[name])) not in ("{}", "()")
+    ]
+    return "\n".join([f"{function}(", *lines, ")"])
+
+
+def _names_columns(value: Any) -> bool:
+    return isinstance(value, str | int) or (isinstance(value, list | tuple) and isinstance(value[0], str))

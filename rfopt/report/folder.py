@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Mapping
+from itertools import count
 from pathlib import Path
 
 from rfopt.errors import InputError
@@ -9,16 +10,34 @@ from rfopt.errors import InputError
 Files = Mapping[str, bytes | str]
 
 # Files that only some runs write. One left by an earlier run would describe another design.
-_OCCASIONAL = ("convergence.png", "surface.png", "descent.gif", "matched_state_*.s1p")
+_OCCASIONAL = (
+    *("report.html", "match.png", "fit.png", "convergence.png", "surface.png", "descent.gif"),
+    "matched_state_*.s1p",
+)
+EDITED_SPEC = "spec.yaml"  # users are told to edit it, so a different one is saved beside it
 
 
 def write_folder(folder: Path, files: Files, inputs: Iterable[Path]) -> None:
     try:
-        _write(folder, files, [path for path in inputs if path.exists()])
+        _write(folder, _sparing_edits(folder, files), [path for path in inputs if path.exists()])
     except OSError as error:
         raise InputError(
             f"cannot write to {folder}: {error.strerror}. Choose another folder with --out."
         ) from None
+
+
+def _sparing_edits(folder: Path, files: Files) -> Files:
+    if EDITED_SPEC not in files:
+        return files
+    paths = (folder / (EDITED_SPEC if n == 1 else f"spec-{n}.yaml") for n in count(1))
+    free = next(
+        path for path in paths if not path.exists() or path.read_bytes() == _bytes(files[EDITED_SPEC])
+    )
+    return {free.name if name == EDITED_SPEC else name: content for name, content in files.items()}
+
+
+def _bytes(content: bytes | str) -> bytes:
+    return content.encode(errors="replace") if isinstance(content, str) else content
 
 
 def _write(folder: Path, files: Files, inputs: list[Path]) -> None:
@@ -35,7 +54,7 @@ def _write(folder: Path, files: Files, inputs: list[Path]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as staging:
         for name, content in files.items():
-            Path(staging, name).write_bytes(content.encode() if isinstance(content, str) else content)
+            Path(staging, name).write_bytes(_bytes(content))
         for name in files:
             Path(staging, name).replace(folder / name)
     for path in stale:

@@ -1,19 +1,49 @@
-"""Facts as HTML. Autoescaping keeps users' names as text."""
+"""Facts as HTML, and the schematic as SVG. Autoescaping keeps users' names as text."""
 
+import base64
+import io
+from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rfopt.report.facts import Facts
+from rfopt import __version__
+from rfopt.circuit.elements import Network
+from rfopt.report.facts import Facts, counted
+from rfopt.report.schematic import lay_out
+
+SHOWN_SIZE = 0.8  # of a picture's pixels
 
 
 @cache
 def _templates() -> Environment:
     loader = PackageLoader("rfopt.report")
-    return Environment(
+    templates = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+    templates.globals.update(schematic_svg=schematic_svg, counted=counted, version=__version__)
+    return templates
+
+
+def _render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values).lstrip()
+
+
+def schematic_svg(network: Network) -> str:
+    return _render("schematic.svg", sheet=lay_out(network))
 
 
 def notebook_view(facts: Facts) -> str:
-    return _templates().get_template("notebook.html").render(facts=facts)
+    return _render("notebook.html", facts=facts)
+
+
+def report_page(facts: Facts, title: str, pictures: Mapping[str, bytes], recipe: str, seed: int) -> str:
+    """`pictures` are PNG files by the title of their section. `recipe` is the result's input."""
+    from PIL import Image
+
+    embedded = {
+        heading: (base64.b64encode(data).decode(), round(SHOWN_SIZE * Image.open(io.BytesIO(data)).width))
+        for heading, data in pictures.items()
+    }
+    return _render("report.html", facts=facts, title=title, pictures=embedded, recipe=recipe, seed=seed)

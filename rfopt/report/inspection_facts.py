@@ -31,7 +31,7 @@ def inspection_facts(found: Inspection) -> Facts:
         *limit_lines(found.limit),
         "" if found.bands or found.merits else "Give a band to see the best match that physics allows there.",
     ]
-    return Facts(heading, None, blocks, found.warnings)
+    return Facts(heading, None, {"File": blocks}, found.warnings)
 
 
 def _two_port(found: Inspection) -> list[Table | str]:

@@ -1,6 +1,6 @@
 """What there is to say about a match."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rfopt.circuit.block import Block
@@ -11,10 +11,10 @@ from rfopt.matching.metrics import DB_CAP, from_minus_db
 from rfopt.matching.result import Design, Match
 from rfopt.matching.verify import Reading
 from rfopt.report.board_facts import stress_blocks, yield_blocks
-from rfopt.report.facts import Facts, Table, counted, percent
+from rfopt.report.facts import Facts, Schematic, Table, counted, percent
 from rfopt.report.labels import figure_text, goal_text, limit_text, outcome
 from rfopt.report.limit_facts import bands_text, limit_lines
-from rfopt.report.text_schematic import one_line, text_schematic
+from rfopt.report.text_schematic import one_line
 from rfopt.solvers.outcome import Stop
 from rfopt.spec.writing import WITH_UNITS
 from rfopt.units import engineering
@@ -23,32 +23,32 @@ MIL = 25.4e-6
 
 
 def match_facts(match: Match) -> Facts:
-    missed = match.missed_return_loss
-    blocks: list[Table | str] = [
-        _assumed(match),
-        _goals(match),
-        _states(match.design),
-        text_schematic(match.design.network),
-        _values(match.design),
-        _pads(match.design),
-        _strips(match),
-        _alternatives(match),
-        *yield_blocks(match.design.boards),
-        *stress_blocks(match.stress),
-        _delivery(match),
-        _stock(match),
-        _stability(match),
-        *limit_lines(match.limit, missed.goal.as_return_loss(missed.figure) if missed else None),
-        _solver(match),
-    ]
-    return Facts(verdict(match.design), match.design.met, blocks, match.all_warnings)
+    design, closest = match.design, match.closest_reflection
+    reached = closest.goal.as_return_loss(closest.figure) if closest else None
+    drawn = Schematic(design.network) if design.network else ""
+    sections: dict[str, Sequence[Table | Schematic | str]] = {
+        "Goals": [_assumed(match), _goals(match), _states(design)],
+        "Network": [drawn, _values(design), _pads(design), _strips(match), _stock(match)],
+        "Response": [*limit_lines(match.limit, reached), _stability(match)],
+        "What each part does": [],
+        "Delivered power": [_delivery(match)],
+        "Alternatives": [_alternatives(match)],
+        "Yield": yield_blocks(design.boards),
+        "Stress": stress_blocks(match.stress),
+        "Convergence": [_solver(match)],
+    }
+    return Facts(verdict(design), design.met, sections, match.all_warnings)
 
 
-def verdict(design: Design) -> str:
+def closest_goal(design: Design) -> str:
     worst = min(design.readings, key=lambda reading: reading.margin)
     worst = next((rule for rule in design.rules if not rule.met), worst)
     goal = worst.goal
-    found = f"{goal.kind.label} {figure_text(goal, worst.figure)} at worst, against {limit_text(goal)[3:]}"
+    return f"{goal.kind.label} {figure_text(goal, worst.figure)} at worst, against {limit_text(goal)[3:]}"
+
+
+def verdict(design: Design) -> str:
+    found = closest_goal(design)
     if design.met and not design.network:
         return f"No network needed: {found}."
     if len(design.readings) == 1 or not design.met:

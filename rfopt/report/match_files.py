@@ -2,15 +2,18 @@
 
 import json
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Any
 
+from rfopt.circuit.elements import is_active
 from rfopt.matching.result import Match
 from rfopt.matching.traces import exported_frequencies, matched_s, network_s
 from rfopt.measured.measurement import Measurement
-from rfopt.report.match_facts import verdict
+from rfopt.report.folder import EDITED_SPEC
+from rfopt.report.match_facts import match_facts, verdict
 from rfopt.report.match_json import match_document
+from rfopt.report.spice import spice_text
+from rfopt.report.tables import bom_text
 from rfopt.report.touchstone import measurement_text, touchstone_text
 from rfopt.spec.writing import saved_name, spec_text
 
@@ -21,32 +24,49 @@ def json_text(document: Any) -> str:
     return json.dumps(document, indent=2, allow_nan=False) + "\n"
 
 
-def match_files(match: Match, title: str, folder: Path) -> dict[str, bytes | str]:
-    from rfopt.report.figures import png
-    from rfopt.report.history_plot import draw_history
-    from rfopt.report.match_plot import draw_match
+def match_files(match: Match, title: str, folder: Path, plots: bool) -> dict[str, bytes | str]:
+    """Made without a look at any disk. `folder` is where they will lie, resolved."""
+    from rfopt.report.html import schematic_svg
 
-    files: dict[str, bytes | str] = {"match.png": png(partial(draw_match, match, title))}
-    if len(match.history) > 1:
-        files["convergence.png"] = png(partial(draw_history, match.history, MATCH_COST, True))
-    files |= _design_files(match, folder) | _touchstone_files(match)
+    unsaved: list[Measurement] = []
+    files: dict[str, bytes | str] = {
+        "design.yaml": spec_text(match.built, folder, verdict(match.design), unsaved),
+        "schematic.svg": schematic_svg(match.design.network),
+        "network.cir": spice_text(match.built),
+        "bom.csv": bom_text(match.design),
+        **_touchstone_files(match),
+    }
+    if match.is_assumed:
+        heading = "The spec that rfopt assumed. Edit it, and run: rfopt match THIS_FILE"
+        files[EDITED_SPEC] = spec_text(match.problem, folder, heading, unsaved)
+    if plots:
+        files |= _pictures(match, title, spec_text(match.problem, folder, "", unsaved))
+    files |= {saved_name(data, unsaved): measurement_text(data) for data in unsaved}
     return files | {"result.json": json_text(match_document(match))}
 
 
-def _design_files(match: Match, folder: Path) -> dict[str, str]:
-    unsaved: list[Measurement] = []
-    files = {"design.yaml": spec_text(match.built, folder, verdict(match.design), unsaved)}
-    if match.is_assumed:
-        heading = "The spec that rfopt assumed. Edit it, and run: rfopt match THIS_FILE"
-        files |= _assumed_spec(spec_text(match.problem, folder, heading, unsaved), folder)
-    return files | {saved_name(data, unsaved): measurement_text(data) for data in unsaved}
+def _pictures(match: Match, title: str, spec: str) -> dict[str, bytes | str]:
+    from rfopt.report.figures import png
+    from rfopt.report.history_plot import draw_history
+    from rfopt.report.html import report_page
+    from rfopt.report.match_plot import draw_delivery, draw_match
+    from rfopt.report.path_plot import draw_paths
 
-
-def _assumed_spec(text: str, folder: Path) -> dict[str, str]:
-    """As spec.yaml, unless that holds another spec, which the user may have edited."""
-    paths = (folder / ("spec.yaml" if n == 1 else f"spec-{n}.yaml") for n in count(1))
-    return {
-        next(path for path in paths if not path.exists() or path.read_bytes() == text.encode()).name: text
+    network = match.design.network
+    drawings = {
+        "Response": partial(draw_match, match, title),
+        "What each part does": partial(draw_paths, match) if network else None,
+        "Delivered power": None if is_active(network) else partial(draw_delivery, match),
+        "Convergence": partial(draw_history, match.history, MATCH_COST, True)
+        if len(match.history) > 1
+        else None,
+    }
+    pictures = {heading: png(drawing) for heading, drawing in drawings.items() if drawing}
+    names = {"Response": "match.png", "Convergence": "convergence.png"}
+    pick = f"# Run with --pick {match.design.size}\n" if match.alternatives else ""
+    page = report_page(match_facts(match), title, pictures, pick + spec, match.problem.solver.seed)
+    return {name: pictures[heading] for heading, name in names.items() if heading in pictures} | {
+        "report.html": page
     }
 
 

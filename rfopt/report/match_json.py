@@ -15,14 +15,14 @@ FORMAT = 1
 
 
 def match_document(match: Match) -> dict[str, Any]:
-    run = match.run
+    run, closest = match.run, match.closest_reflection
     return {
         "format": FORMAT,
         **_design(match.design, match.before),
         "alternatives": [_design(design, match.before) for design in match.alternatives],
         **({"microstrip": [strip._asdict() for strip in match.strips]} if match.strips else {}),
         **stress_document(match.stress),
-        **limit_document(match.limit),
+        **limit_document(match.limit if closest and not closest.met else None),
         "solver": {
             "method": run.method,
             "stop": str(run.stop),

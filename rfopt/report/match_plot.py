@@ -11,7 +11,7 @@ from rfopt.circuit.block import Block, noise_span
 from rfopt.circuit.elements import is_active
 from rfopt.matching.device import planes
 from rfopt.matching.goals import Goal
-from rfopt.matching.metrics import METRICS
+from rfopt.matching.metrics import METRICS, from_db
 from rfopt.matching.result import Match
 from rfopt.matching.traces import ENVELOPE_BOARDS, Traces, envelope, in_bands, shown_frequencies, traces
 from rfopt.report import figures
@@ -133,7 +133,7 @@ def _draw_metric(axes: Axes, match: Match, curves: Curves, metric: str) -> None:
         )
         marked += [limit, worst]
         if (
-            reading is match.missed_return_loss
+            reading is match.closest_reflection
             and match.limit
             and match.limit.figure
             and not match.limit.is_no_obstacle
@@ -190,3 +190,15 @@ def _draw_smith(axes: Axes, match: Match, curves: Curves) -> None:
             radius = float(np.sqrt(goal.kind.to_badness(goal.limit)))
             figures.plot_reflection(axes, figures.circle_of(0, radius), color=GOAL, linewidth=1)
     axes.set_title("S11 against the source: thick in band, dot at its low edge", fontsize=9, y=-0.06)
+
+
+def draw_delivery(match: Match, figure: Figure) -> None:
+    """The share of the available power that reaches the load."""
+    figure.set_size_inches(8.5, 3.4)
+    axes, curves = figure.add_subplot(), _curves(match, ["gain"])
+    divisor, x_label = figures.frequency_axis(axes, curves.after.f, match.problem.matched_bands)
+    for shown, state, style in _styles(match, curves):
+        axes.plot(shown.f / divisor, 100 * from_db(shown.figures["gain"][state]), linewidth=1.8, **style)
+    axes.set_ylim(0, 102)
+    axes.legend(frameon=False, fontsize=9, loc="center left", bbox_to_anchor=(1, 0.5))
+    figures.dress(axes, "Delivered to the load (%)", x_label)

@@ -7,7 +7,8 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from rfopt.report.facts import Facts, Table
+from rfopt.report.facts import Facts, Schematic, Table
+from rfopt.report.text_schematic import text_schematic
 
 _CELL_STYLES = {"met": "green", "missed": "bold red", "error": "bold red"}
 _VERDICT_STYLES = {True: "bold green", False: "bold red", None: "bold"}
@@ -35,7 +36,8 @@ def print_facts(facts: Facts, console: Console | None = None) -> None:
         console.width = _UNWRAPPED
     console.print(_text(facts.verdict, _VERDICT_STYLES[facts.good]))
     after_table = True
-    for block in facts.shown_blocks():
+    for shown in facts.shown():
+        block = text_schematic(shown.network) if isinstance(shown, Schematic) else shown
         stands_apart = isinstance(block, Table) or "\n" in block
         if after_table or stands_apart:
             console.print()

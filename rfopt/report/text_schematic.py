@@ -32,8 +32,6 @@ def one_line(network: Sequence[Element]) -> str:
 
 def text_schematic(network: Sequence[Element]) -> str:
     """Series parts sit in the line, and shunt parts hang from it. A long ladder goes on below."""
-    if not network:
-        return ""
     blocks, rows = [], ["source --", "", "", ""]
     for element in network:
         label = _part_text(element.part if isinstance(element, Series | Shunt) else element, True)

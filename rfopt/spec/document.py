@@ -26,10 +26,7 @@ class Document:
     path: Path | None = None
     lines: dict[Where, int] = field(default_factory=dict)
     overridden: tuple[Where, ...] = ()
-
-    @property
-    def folder(self) -> Path:
-        return self.path.parent if self.path else Path.cwd()
+    folder: Path = field(default_factory=Path.cwd)  # where its paths start
 
     @contextmanager
     def placing_errors(self) -> Iterator[None]:
@@ -62,7 +59,7 @@ def read_document(path: Path) -> Document:
     data = None if root is None else reader.read(root, ())
     if data is None:
         raise InputError(f"{path.name} is empty. A spec needs at least a load and a band.")
-    return Document(data, path.absolute(), reader.lines)
+    return Document(data, path.absolute(), reader.lines, folder=path.absolute().parent)
 
 
 def read_snippet(text: str, name: str) -> Any:

@@ -37,7 +37,7 @@ def spec_text(problem: Problem, folder: Path, heading: str, unsaved: list[Measur
     """A whole spec that runs from `folder`. Data with no file of its own is named, and added to `unsaved`."""
 
     def file_name(data: Any) -> str:
-        return path_from(folder.resolve(), data.path) if data.path else saved_name(data, unsaved)
+        return path_from(folder, data.path) if data.path else saved_name(data, unsaved)
 
     style = Style(with_units=True, file_name=file_name)
     written = replace(problem, goals=list(problem.goals), network=list(problem.network)).to_grammar(style)

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import skrf
 from helpers import DATA, needs_data, read_network
 from hypothesis import given
 from hypothesis import strategies as st
+from skrf.io import Touchstone
 
 import rfopt
 from rfopt.measured.files import open_measurement
@@ -119,8 +121,6 @@ def test_a_little_gain_in_the_band_is_a_warning_and_a_lot_an_error():
 
 @given(st.integers(0, 2**32), st.integers(1, 5), st.sampled_from(["ri", "ma", "db"]))
 def test_what_scikit_rf_writes_reads_back(seed, ports, form):
-    import skrf
-
     random = np.random.default_rng(seed)
     s = random.normal(size=(3, ports, ports, 2)) @ [0.3, 0.3j]
     network = skrf.Network(frequency=skrf.Frequency(1, 3, 3, "GHz"), s=s, z0=float(random.integers(5, 600)))
@@ -141,6 +141,7 @@ def test_public_files_agree_with_scikit_rf_or_are_refused_for_a_true_reason():
             continue
         if path.suffix != ".csv" and not path.name.startswith("picovna") and "unordered" not in path.name:
             network = read_network(path)
+            network.s_def = Touchstone(path).s_def or "power"
             network.renormalize(np.tile(file.reference, (len(file.f), 1)), "power")
             assert file.s == pytest.approx(network.s, abs=1e-6), path.name
             compared += 1

@@ -1,0 +1,230 @@
+"""`match_many` and `check_many`: many specs, or one spec over many loads."""
+
+import inspect
+import os
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rfopt.api import workers
+from rfopt.api.matching import Interrupted, MatchResult, check, check_draft, match, match_draft
+from rfopt.api.opening import Draft, draft_of
+from rfopt.api.planning import Named, named
+from rfopt.api.shown import Shown
+from rfopt.errors import InputError
+from rfopt.matching.tuning import Progress
+from rfopt.report.batch_facts import STATUSES, Run, batch_csv, batch_document, batch_facts, batch_rows
+from rfopt.report.facts import Facts
+from rfopt.report.folder import Files, write_folder
+from rfopt.report.match_facts import closest_goal
+from rfopt.report.match_files import json_text
+from rfopt.report.text_schematic import one_line
+
+_SAVE_OPTIONS = ("plots", "surface", "animate")
+
+
+@dataclass(frozen=True, repr=False)
+class BatchResult(Shown):
+    """What `match_many` and `check_many` return. `runs` are in the order that they were given."""
+
+    runs: Sequence[Run]
+    planned: int
+
+    @property
+    def met(self) -> bool:
+        return self.status == 0 and len(self.runs) == self.planned
+
+    @property
+    def status(self) -> int:
+        """The worst exit status of any run."""
+        return max((STATUSES.index(run.status) for run in self.runs), default=0)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The rows of summary.csv, ready for a DataFrame."""
+        return batch_rows(self.runs)
+
+    def facts(self) -> Facts:
+        return batch_facts(self.runs, self.planned)
+
+    def to_dict(self) -> dict[str, Any]:
+        return batch_document(self.runs, self.planned)
+
+    def _files(self, folder: Path, plots: bool) -> Files:
+        return {"summary.csv": batch_csv(self.runs), "summary.json": json_text(self.to_dict())}
+
+    def _inputs(self) -> Iterable[Path | None]:
+        return [Path(label) for run in self.runs for label in (run.spec, run.load) if label]
+
+
+class _Task(NamedTuple):
+    """With no `draft`, the run has failed already."""
+
+    place: int
+    run: Run
+    draft: Draft | None
+    folder: Path | None
+
+
+@dataclass(frozen=True)
+class _Done:
+    """A worker writes nothing, since it may have another disk."""
+
+    place: int
+    run: Run
+    files: Files = field(default_factory=dict)
+    inputs: Sequence[Path] = ()
+
+
+def match_many(
+    specs: Any,
+    loads: Any = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    pick: int | None = None,
+    **options: Any,
+) -> BatchResult:
+    """Runs `match` on each spec, with each of the `loads` if there are any.
+
+    Each is one, a list, a folder or a pattern like "units/*.s1p". With `out`, every run gets a folder
+    there as soon as it ends. `jobs` processes share the work (-1 for one on each core), or else the
+    Dask cluster of a `scheduler`. `options` are those of `match` and of a result's `save`. A run that
+    fails is reported, and the others go on.
+    """
+    batch = _Batch(partial(_match, pick), _checked(options, match), out)
+    return batch.run(specs, loads, jobs, scheduler, progress)
+
+
+def check_many(
+    specs: Any,
+    loads: Any = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> BatchResult:
+    """Runs `check` on each spec and load. The arguments are those of `match_many`."""
+    return _Batch(check_draft, _checked(options, check), out, "-check").run(
+        specs, loads, jobs, scheduler, progress
+    )
+
+
+def _checked(options: dict[str, Any], single: Callable[..., Any]) -> dict[str, Any]:
+    inspect.signature(single).bind(None, **{key: options[key] for key in options if key not in _SAVE_OPTIONS})
+    return options
+
+
+def _match(pick: int | None, draft: Draft) -> MatchResult:
+    try:
+        result = match_draft(draft)
+    except Interrupted:
+        raise KeyboardInterrupt from None  # half a search is not a finished run
+    return result if pick is None else result.pick(pick)
+
+
+def _failed(run: Run, error: Exception) -> Run:
+    if isinstance(error, InputError):
+        return replace(run, status="error", message=str(error), result=None)
+    return replace(
+        run, status="internal error", message="".join(traceback.format_exception(error)), result=None
+    )
+
+
+def _work(solve: Callable[[Draft], MatchResult], saving: Mapping[str, Any], task: _Task) -> _Done:
+    if task.draft is None:
+        return _Done(task.place, task.run)
+    try:
+        result = solve(task.draft)
+        run = replace(
+            task.run,
+            status="met" if result.met else "missed",
+            message=closest_goal(result.details.design),
+            network=one_line(result.network),
+            result=result.to_dict(),
+        )
+        files = result._all_files(task.folder, **saving) if task.folder else {}
+        return _Done(task.place, run, files, list(filter(None, result._inputs())))
+    except Exception as error:
+        return _Done(task.place, _failed(task.run, error))
+
+
+class _Batch:
+    def __init__(
+        self, solve: Callable[[Draft], MatchResult], options: Mapping[str, Any], out: Any, suffix: str = ""
+    ) -> None:
+        self.options, self.suffix, self.out = options, suffix, None if out is None else Path(out).resolve()
+        self.work = partial(_work, solve, {key: options[key] for key in _SAVE_OPTIONS if key in options})
+
+    def run(
+        self, specs: Any, loads: Any, jobs: int | None, scheduler: str | None, progress: Progress | None
+    ) -> BatchResult:
+        if jobs == 0:
+            raise InputError("jobs cannot be 0. Give a count of processes, or -1 for one on each core.")
+        specs, loads = named(specs, "spec"), [None] if loads is None else named(loads, "load")
+        planned, finished = len(specs) * len(loads), dict[int, Run]()
+        try:
+            with workers.cluster(scheduler):
+                tasks = self._tasks(specs, loads, workers.shares_this_disk())
+                with closing(workers.results_of(self.work, tasks, jobs)) as results:
+                    for done in results:
+                        finished[done.place] = self._saved(done)
+                        if progress:
+                            progress(f"{len(finished):,} of {planned:,} runs", len(finished) / planned)
+        except KeyboardInterrupt:
+            raise Interrupted(_in_order(finished, planned)) from None
+        finally:
+            if self.out and finished:
+                _in_order(finished, planned).save(self.out)
+        return _in_order(finished, planned)
+
+    def _tasks(self, specs: list[Named], loads: list[Named | None], is_local: bool) -> Iterator[_Task]:
+        places = count()
+        for spec in specs:
+            shared = self._shared(spec, len(loads) > 1)
+            for load in loads:
+                names = [spec.name + self.suffix] * (len(specs) > 1 or not load) + (
+                    [load.name] if load else []
+                )
+                run = Run("/".join(names), spec.label, load.label if load else "", "")
+                folder = self.out and self.out / run.name
+                try:
+                    draft = _unless_failed(shared).with_load(load.item if load else None)
+                    draft = draft if is_local else draft.with_files_read("source", "load", "network", "parts")
+                except Exception as error:
+                    yield _Task(next(places), _failed(run, error), None, None)
+                else:
+                    yield _Task(next(places), run, draft, folder)
+
+    def _shared(self, spec: Named, is_reused: bool) -> Draft | InputError:
+        try:
+            draft = draft_of(spec.item, self.options)
+            return draft.with_files_read("source", "network", "parts") if is_reused else draft
+        except InputError as error:
+            return error
+
+    def _saved(self, done: _Done) -> Run:
+        try:
+            if self.out and done.files:
+                write_folder(self.out / done.run.name, done.files, done.inputs)
+        except InputError as error:
+            return _failed(done.run, error)
+        return done.run
+
+
+def _unless_failed(draft: Draft | InputError) -> Draft:
+    if isinstance(draft, InputError):
+        raise InputError(str(draft))
+    return draft
+
+
+def _in_order(finished: Mapping[int, Run], planned: int) -> BatchResult:
+    return BatchResult([finished[place] for place in sorted(finished)], planned)

@@ -1,0 +1,74 @@
+"""Which runs a batch has, and what each is called."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rfopt.errors import InputError
+from rfopt.measured.files import is_network, matching_files, names_data_file
+
+
+class Named(NamedTuple):
+    """A spec or a load. `label` is its path as it was typed, if it has one."""
+
+    item: Any
+    name: str
+    label: str
+
+
+def is_pattern(item: object) -> bool:
+    """Whether it stands for any number of files."""
+    if not isinstance(item, str | os.PathLike):
+        return False
+    return os.path.isdir(item) or (not os.path.isfile(item) and any(mark in str(item) for mark in "*?"))  # noqa: PTH112, PTH113
+
+
+def named(items: Any, what: str) -> list[Named]:
+    """One item or several, with patterns expanded, each under its own name. `what` is "spec" or "load"."""
+    is_one = isinstance(items, str | Mapping) or not isinstance(items, Iterable) or is_network(items)
+    found = [one for item in ([items] if is_one else items) for one in _expanded(item, what)]
+    if not found:
+        raise InputError(f"there is no {what} to run. Give at least one.")
+    names = _distinct([_stem(item) or f"{what}-{index}" for index, item in enumerate(found, 1)])
+    labels = [str(item) if isinstance(item, str | os.PathLike) else "" for item in found]
+    return list(map(Named, found, names, labels))
+
+
+def _expanded(item: Any, what: str) -> Sequence[Any]:
+    if not is_pattern(item):
+        return [item]
+    files = [file for file in matching_files(Path(item).expanduser()) if _is_input(file, item, what)]
+    if not files:
+        raise InputError(f"{item} matches no {what} file. Check the folder and the pattern.")
+    return files
+
+
+def _is_input(file: Path, pattern: Any, what: str) -> bool:
+    """A folder of specs holds their loads too, so there only the specs count."""
+    is_spec = file.suffix.lower() in (".yaml", ".yml", ".json")
+    return (
+        is_spec or (names_data_file(file) and not Path(pattern).is_dir())
+        if what == "spec"
+        else names_data_file(file)
+    )
+
+
+def _stem(item: Any) -> str:
+    name = Path(item).stem if isinstance(item, str | os.PathLike) else item.name if is_network(item) else ""
+    return "".join("_" if c in '/\\:*?"<>|' or not c.isprintable() else c for c in name or "").strip(". ")
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """Also where letter case makes no difference to a folder's name."""
+    reserved, taken, found = {name.lower() for name in names}, {"summary.csv", "summary.json"}, []
+    for name in names:
+        if name.lower() in taken:
+            numbered = (f"{name}-{n}" for n in count(2))
+            name = next(
+                free for free in numbered if free.lower() not in taken and free.lower() not in reserved
+            )
+        taken.add(name.lower())
+        found.append(name)
+    return found

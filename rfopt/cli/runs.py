@@ -1,0 +1,103 @@
+"""What `match` and `check` share: their options, and running one spec or many."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+import rfopt
+from rfopt.cli.common import (
+    INTERRUPTED,
+    MET,
+    MISSED,
+    assignments,
+    band_option,
+    columns_option,
+    deliver,
+    progress_bar,
+    show,
+)
+
+_OPTIONS = [
+    click.argument("specs", nargs=-1, required=True, metavar="SPEC..."),
+    band_option,
+    click.option("--goal", metavar="DB", help="A return loss in dB, or METRIC=LIMIT, like vswr=2."),
+    click.option("--source", help="The source's impedance, like 12+5j, or its file."),
+    click.option("--load", "loads", multiple=True, help="In place of the spec's; 'units/*.s1p' runs each."),
+    columns_option,
+    click.option(
+        "--set",
+        "overrides",
+        multiple=True,
+        metavar="KEY=VALUE",
+        callback=assignments,
+        help="Overrides the spec, like parts.L.q=30.",
+    ),
+    click.option("--trials", type=int, metavar="N", help="Simulated boards, for yield."),
+    click.option("--seed", type=int, help="The same seed gives the same result."),
+    click.option("--plots/--no-plots", default=True, help="Without plots and report, saving is far quicker."),
+    click.option(
+        "--jobs", "-j", type=int, metavar="N", help="Processes for many runs; by default, one per core."
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler."),
+]
+
+
+def spec_options(run: Callable[..., int]) -> Callable[..., int]:
+    for option in reversed(_OPTIONS):
+        run = option(run)
+    return run
+
+
+def run_specs(
+    command: str,
+    specs: Sequence[str],
+    loads: Sequence[str],
+    out: Path | None,
+    as_json: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    **options: Any,
+) -> int:
+    from rfopt.api.planning import is_pattern
+    from rfopt.measured.files import names_data_file
+
+    if loads and not all(map(names_data_file, specs)):  # the shell has expanded `--load units/*.s1p`
+        loads = [*loads, *filter(names_data_file, specs)]
+        specs = [spec for spec in specs if not names_data_file(spec)]
+    has_one_spec = len(specs) == 1 and not is_pattern(specs[0])
+    name = Path(specs[0]).stem + ("-check" if command == "check" else "")
+    if has_one_spec and len(loads) < 2 and not any(map(is_pattern, loads)) and scheduler is None:
+        folder = f"{name}/{Path(loads[0]).stem}" if loads and names_data_file(loads[0]) else name
+        return _run_one(command, specs[0], out, as_json, folder, load=next(iter(loads), None), **options)
+    out = out or (None if as_json else Path("results", name if has_one_spec and loads else ""))
+    many = getattr(rfopt, f"{command}_many")
+    try:
+        with progress_bar() as progress:
+            jobs = -1 if jobs is None else jobs
+            batch = many(
+                specs, loads or None, out=out, jobs=jobs, scheduler=scheduler, progress=progress, **options
+            )
+    except rfopt.Interrupted as interrupt:
+        batch = interrupt.result
+    show(batch, as_json, lambda: out if batch.runs else None)
+    return int(batch.status) if len(batch.runs) == batch.planned else INTERRUPTED
+
+
+def _run_one(command: str, spec: str, out: Path | None, as_json: bool, name: str, **options: Any) -> int:
+    saving = {key: options.pop(key) for key in ("plots", "surface", "animate") if key in options}
+    pick = options.pop("pick", None)
+    try:
+        with progress_bar() as progress:
+            result = (
+                rfopt.match(spec, progress=progress, **options)
+                if command == "match"
+                else rfopt.check(spec, **options)
+            )
+    except rfopt.Interrupted as interrupt:
+        deliver(interrupt.result, out, as_json, name)
+        return INTERRUPTED
+    result = result if pick is None else result.pick(pick)
+    deliver(result, out, as_json, name, **saving)
+    return MET if result.met else MISSED
