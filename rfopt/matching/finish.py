@@ -18,6 +18,8 @@ from rfopt.solvers.minimax import minimax
 from rfopt.solvers.outcome import Stop
 
 ITERATIONS = 150
+LOOK_EVERY, LEAST_PATIENCE = 6, 12  # iterations
+LEAST_GAIN_DB = 2e-3
 EXCHANGES = 8
 HOLDS_WITHIN = 1e-3  # a margin that the dense grid lowers by no more than this is final
 SAME_MERIT = 2e-3
@@ -67,11 +69,29 @@ def finish(start: Candidate) -> Candidate:
         start.bounds,
         (margin, most),
         landscape.bench.problem.solver.max_iterations or ITERATIONS,
+        _Watch(landscape).is_stalled,
     )
     merits = landscape.merit(path)
     best = int(merits.argmax())
     way = (*start.path, *path[1 : best + 1])
     return replace(start, point=path[best], merit=float(merits[best]), stop=stop, path=way)
+
+
+class _Watch:
+    """Looks at the new points of a finish now and then. A gain counts with the rules kept, or only fined."""
+
+    def __init__(self, landscape: Landscape) -> None:
+        self.landscape, self.best, self.idle = landscape, np.full(2, -np.inf), 0
+
+    def is_stalled(self, visited: list[Array]) -> bool:
+        if len(visited) % LOOK_EVERY:
+            return False
+        goals, points = self.landscape.goals, np.array(visited[-LOOK_EVERY:])
+        figures = self.landscape.bench.figures(self.landscape.network, self.landscape.to_values(points))
+        merits = np.array([merit(goals, figures, lenient).max() for lenient in (False, True)])
+        has_gained = (merits > self.best + LEAST_GAIN_DB / goals[0].kind.db_per_unit).any()
+        self.best, self.idle = np.maximum(self.best, merits), 0 if has_gained else self.idle + LOOK_EVERY
+        return self.idle >= max(LEAST_PATIENCE, 1.5 * points.shape[1])
 
 
 def _per_unit_of_margin(landscape: Landscape, margin: float) -> Array:

@@ -4,6 +4,7 @@ The worst of many functions has corners, so it is posed in the smooth epigraph f
 margin t, such that every function of the point stays at or below its own level at t.
 """
 
+from contextlib import suppress
 import warnings
 from collections.abc import Callable
 
@@ -14,8 +15,13 @@ from rfopt.parameters import Bounds
 from rfopt.solvers.differences import jacobian
 from rfopt.solvers.outcome import Residuals, Stop
 
+TOLERANCE = 1e-6
 _ITERATION_LIMIT = 9  # SLSQP's exit mode
 _MARGIN_STEP = 1e-6
+
+
+class _Stalled(Exception):
+    pass
 
 
 @np.errstate(all="ignore")
@@ -26,11 +32,12 @@ def minimax(
     bounds: Bounds,
     margins: tuple[float, float],
     max_iterations: int = 100,
-    tolerance: float = 1e-6,
+    is_stalled: Callable[[list[Array]], bool] = lambda visited: False,
 ) -> tuple[Array, Stop]:
     """Every point visited, and why it stopped. `margins` is the start's margin and the most worth having.
 
     SLSQP's iterates need not be feasible, so the caller picks the best of them by its own measure.
+    It can circle an optimum for a hundred iterations, so the caller may also end it.
     """
     from scipy.optimize import minimize
 
@@ -42,6 +49,8 @@ def minimax(
 
     def slack_slopes(x: Array) -> Array:
         visited.append(bounds.clip(x[:-1]))
+        if is_stalled(visited):
+            raise _Stalled
         by_point = jacobian(functions, visited[-1][None], bounds)[1][0]
         slopes = np.empty((by_point.shape[1], len(x)))
         slopes[:, :-1] = -by_point.T
@@ -49,17 +58,19 @@ def minimax(
         return np.where(np.isfinite(slopes), slopes, 0.0)
 
     objective_slope = np.append(np.zeros(len(start)), -1.0)
-    with warnings.catch_warnings():
+    stop = Stop.CONVERGED
+    with warnings.catch_warnings(), suppress(_Stalled):
         warnings.filterwarnings("ignore", "Values in x were outside bounds")
         found = minimize(
-            lambda x: (-x[-1], objective_slope.copy()),
+            lambda x: -x[-1],
             np.append(start, margins[0]),
-            jac=True,
+            jac=lambda x: objective_slope.copy(),
             method="SLSQP",
             bounds=[*zip(bounds.low, bounds.high, strict=True), (None, max(margins))],
             constraints={"type": "ineq", "fun": slack, "jac": slack_slopes},
-            options={"maxiter": max_iterations, "ftol": tolerance},
+            options={"maxiter": max_iterations, "ftol": TOLERANCE},
         )
-    points = np.array([*visited[2:], bounds.clip(found.x[:-1])])
-    stop = Stop.MAX_ITERATIONS if found.status == _ITERATION_LIMIT else Stop.CONVERGED
+        visited.append(bounds.clip(found.x[:-1]))
+        stop = Stop.MAX_ITERATIONS if found.status == _ITERATION_LIMIT else stop
+    points = np.array(visited[2:])
     return np.vstack([start, points[np.isfinite(points).all(axis=1)]]), stop
