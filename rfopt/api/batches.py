@@ -19,10 +19,10 @@ from rfopt.api.shown import Shown
 from rfopt.errors import InputError
 from rfopt.matching.tuning import Progress
 from rfopt.report.batch_facts import STATUSES, Run, batch_csv, batch_document, batch_facts, batch_rows
+from rfopt.report.documents import json_text
 from rfopt.report.facts import Facts
 from rfopt.report.folder import Files, write_folder
 from rfopt.report.match_facts import closest_goal
-from rfopt.report.match_files import json_text
 from rfopt.report.text_schematic import one_line
 
 _SAVE_OPTIONS = ("plots", "surface", "animate")

@@ -26,10 +26,10 @@ from rfopt.grammar import read_node, span
 from rfopt.measured.files import is_network, is_touchstone
 from rfopt.measured.measurement import impedance_of
 from rfopt.measured.table import read_table
+from rfopt.report.documents import json_text
 from rfopt.report.facts import Facts
 from rfopt.report.fit_facts import call_text, correlations, fit_document, fit_facts, hypothesis, load_text
 from rfopt.report.folder import Files
-from rfopt.report.match_files import json_text
 from rfopt.solvers.outcome import History, Stop
 from rfopt.spec.document import Document, read_document
 from rfopt.spec.writing import PLAIN

@@ -12,10 +12,10 @@ from rfopt.grammar import read_node
 from rfopt.matching import inspection
 from rfopt.matching.goals import BANDS, read_goal
 from rfopt.matching.inspection import Inspection
+from rfopt.report.documents import json_text
 from rfopt.report.facts import Facts
 from rfopt.report.folder import Files
 from rfopt.report.inspection_facts import inspection_document, inspection_facts
-from rfopt.report.match_files import json_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -15,10 +15,8 @@ from rfopt.matching.result import Match
 from rfopt.matching.tuning import Progress
 from rfopt.report.facts import Facts
 from rfopt.report.folder import Files
-from rfopt.report.match_facts import match_facts
-from rfopt.report.match_files import MATCH_COST, match_files
+from rfopt.report.match_facts import MATCH_COST, match_facts
 from rfopt.report.match_json import match_document
-from rfopt.report.spice import spice_text
 from rfopt.report.touchstone import skrf_network
 from rfopt.solvers.outcome import History, Stop
 
@@ -96,6 +94,8 @@ class MatchResult(Solved):
 
     def to_spice(self) -> str:
         """The network as the subcircuit `match`, with the nodes `in` and `out`."""
+        from rfopt.report.spice import spice_text
+
         return spice_text(self.details.built)
 
     def to_svg(self) -> str:
@@ -119,6 +119,8 @@ class MatchResult(Solved):
         )
 
     def _files(self, folder: Path, plots: bool) -> Files:
+        from rfopt.report.match_files import match_files
+
         return match_files(self.details, self.title, folder, plots)
 
     def _inputs(self) -> Iterable[Path | None]:

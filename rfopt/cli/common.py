@@ -106,7 +106,7 @@ def deliver(result: "Shown", out: Path | None, as_json: bool, name: str, **savin
 
 def show(result: "Shown", as_json: bool, save: Callable[[], Path | None]) -> None:
     """`save` gives the folder of the results. It runs after the printing, since plots are slow."""
-    from rfopt.report.match_files import json_text
+    from rfopt.report.documents import json_text
 
     try:
         if not as_json:

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-import rfopt
 from rfopt.cli.common import (
     INTERRUPTED,
     MET,
@@ -72,30 +71,38 @@ def run_specs(
         folder = f"{name}/{Path(loads[0]).stem}" if loads and names_data_file(loads[0]) else name
         return _run_one(command, specs[0], out, as_json, folder, load=next(iter(loads), None), **options)
     out = out or (None if as_json else Path("results", name if has_one_spec and loads else ""))
-    many = getattr(rfopt, f"{command}_many")
+    return _run_many(
+        command, specs, loads, out, as_json, jobs=-1 if jobs is None else jobs, scheduler=scheduler, **options
+    )
+
+
+def _run_many(
+    command: str, specs: Sequence[str], loads: Sequence[str], out: Path | None, as_json: bool, **options: Any
+) -> int:
+    from rfopt.api.batches import check_many, match_many
+    from rfopt.api.matching import Interrupted
+
+    many: Any = match_many if command == "match" else check_many
     try:
         with progress_bar() as progress:
-            jobs = -1 if jobs is None else jobs
-            batch = many(
-                specs, loads or None, out=out, jobs=jobs, scheduler=scheduler, progress=progress, **options
-            )
-    except rfopt.Interrupted as interrupt:
+            batch = many(specs, loads or None, out=out, progress=progress, **options)
+    except Interrupted as interrupt:
         batch = interrupt.result
     show(batch, as_json, lambda: out if batch.runs else None)
     return int(batch.status) if len(batch.runs) == batch.planned else INTERRUPTED
 
 
 def _run_one(command: str, spec: str, out: Path | None, as_json: bool, name: str, **options: Any) -> int:
+    from rfopt.api.matching import Interrupted, check, match
+
     saving = {key: options.pop(key) for key in ("plots", "surface", "animate") if key in options}
     pick = options.pop("pick", None)
     try:
         with progress_bar() as progress:
             result = (
-                rfopt.match(spec, progress=progress, **options)
-                if command == "match"
-                else rfopt.check(spec, **options)
+                match(spec, progress=progress, **options) if command == "match" else check(spec, **options)
             )
-    except rfopt.Interrupted as interrupt:
+    except Interrupted as interrupt:
         deliver(interrupt.result, out, as_json, name)
         return INTERRUPTED
     result = result if pick is None else result.pick(pick)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from rfopt.report.documents import FORMAT
 from rfopt.report.facts import Facts, Table, counted, percent
-from rfopt.report.match_json import FORMAT
 from rfopt.report.tables import csv_text
 
 STATUSES = ("met", "missed", "error", "internal error")  # in the order of their exit statuses

@@ -9,8 +9,8 @@ from typing import Any
 
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.fitting.result import Fit, Score
+from rfopt.report.documents import FORMAT
 from rfopt.report.facts import Block, Facts, Table, counted, percent
-from rfopt.report.match_json import FORMAT
 from rfopt.solvers.outcome import Stop
 from rfopt.spec.writing import WITH_UNITS, path_from, yaml_text
 from rfopt.units import engineering

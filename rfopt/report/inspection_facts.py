@@ -6,9 +6,9 @@ from typing import Any
 from rfopt.circuit.block import has_gain
 from rfopt.matching.device import Merits
 from rfopt.matching.inspection import Inspection, Spot
+from rfopt.report.documents import FORMAT
 from rfopt.report.facts import Facts, Table, counted
 from rfopt.report.limit_facts import bands_text, limit_document, limit_lines
-from rfopt.report.match_json import FORMAT
 from rfopt.units import engineering, engineering_impedance, engineering_range
 
 MOST_LISTED = 12

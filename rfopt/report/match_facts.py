@@ -19,6 +19,7 @@ from rfopt.solvers.outcome import Stop
 from rfopt.spec.writing import WITH_UNITS
 from rfopt.units import engineering
 
+MATCH_COST = "Cost (dB² short of the goal)"
 MIL = 25.4e-6
 
 

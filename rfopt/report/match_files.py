@@ -1,27 +1,20 @@
 """The files of a match's result folder."""
 
-import json
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from rfopt.circuit.elements import is_active
 from rfopt.matching.result import Match
 from rfopt.matching.traces import exported_frequencies, matched_s, network_s
 from rfopt.measured.measurement import Measurement
+from rfopt.report.documents import json_text
 from rfopt.report.folder import EDITED_SPEC
-from rfopt.report.match_facts import match_facts, verdict
+from rfopt.report.match_facts import MATCH_COST, match_facts, verdict
 from rfopt.report.match_json import match_document
 from rfopt.report.spice import spice_text
 from rfopt.report.tables import bom_text
 from rfopt.report.touchstone import measurement_text, touchstone_text
 from rfopt.spec.writing import saved_name, spec_text
-
-MATCH_COST = "Cost (dB² short of the goal)"
-
-
-def json_text(document: Any) -> str:
-    return json.dumps(document, indent=2, allow_nan=False) + "\n"
 
 
 def match_files(match: Match, title: str, folder: Path, plots: bool) -> dict[str, bytes | str]:

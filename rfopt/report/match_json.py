@@ -8,10 +8,9 @@ from rfopt.matching.metrics import from_minus_db
 from rfopt.matching.result import Design, Match
 from rfopt.matching.verify import Reading
 from rfopt.report.board_facts import stress_document, yield_document
+from rfopt.report.documents import FORMAT
 from rfopt.report.limit_facts import limit_document
 from rfopt.spec.writing import network_grammar
-
-FORMAT = 1
 
 
 def match_document(match: Match) -> dict[str, Any]:

@@ -4,9 +4,9 @@ The worst of many functions has corners, so it is posed in the smooth epigraph f
 margin t, such that every function of the point stays at or below its own level at t.
 """
 
-from contextlib import suppress
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
