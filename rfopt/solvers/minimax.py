@@ -15,6 +15,7 @@ from rfopt.parameters import Bounds
 from rfopt.solvers.differences import jacobian
 from rfopt.solvers.outcome import Residuals, Stop
 
+CURVATURE = 0.1  # of a function, over the square of its slope
 TOLERANCE = 1e-6
 _ITERATION_LIMIT = 9  # SLSQP's exit mode
 _MARGIN_STEP = 1e-6
@@ -41,19 +42,19 @@ def minimax(
     """
     from scipy.optimize import minimize
 
-    visited = [start]
+    visited, units = [start], _units(functions, start, bounds)
 
     def slack(x: Array) -> Array:
-        room = levels(x[-1]) - functions(bounds.clip(x[None, :-1]))[0]
+        room = levels(x[-1]) - functions(bounds.clip(x[None, :-1] * units))[0]
         return np.where(np.isfinite(room), room, -1e6)
 
     def slack_slopes(x: Array) -> Array:
-        visited.append(bounds.clip(x[:-1]))
+        visited.append(bounds.clip(x[:-1] * units))
         if is_stalled(visited):
             raise _Stalled
         by_point = jacobian(functions, visited[-1][None], bounds)[1][0]
         slopes = np.empty((by_point.shape[1], len(x)))
-        slopes[:, :-1] = -by_point.T
+        slopes[:, :-1] = -by_point.T * units
         slopes[:, -1] = (levels(x[-1]) - levels(x[-1] - _MARGIN_STEP)) / _MARGIN_STEP
         return np.where(np.isfinite(slopes), slopes, 0.0)
 
@@ -63,14 +64,21 @@ def minimax(
         warnings.filterwarnings("ignore", "Values in x were outside bounds")
         found = minimize(
             lambda x: -x[-1],
-            np.append(start, margins[0]),
+            np.append(start / units, margins[0]),
             jac=lambda x: objective_slope.copy(),
             method="SLSQP",
-            bounds=[*zip(bounds.low, bounds.high, strict=True), (None, max(margins))],
+            bounds=[*zip(bounds.low / units, bounds.high / units, strict=True), (None, max(margins))],
             constraints={"type": "ineq", "fun": slack, "jac": slack_slopes},
             options={"maxiter": max_iterations, "ftol": TOLERANCE},
         )
-        visited.append(bounds.clip(found.x[:-1]))
+        visited.append(bounds.clip(found.x[:-1] * units))
         stop = Stop.MAX_ITERATIONS if found.status == _ITERATION_LIMIT else stop
     points = np.array(visited[2:])
     return np.vstack([start, points[np.isfinite(points).all(axis=1)]]), stop
+
+
+def _units(functions: Residuals, start: Array, bounds: Bounds) -> Array:
+    """SLSQP starts from a unit Hessian. In a deep, narrow valley, that makes it throw a good start away."""
+    slopes = np.nan_to_num(jacobian(functions, start[None], bounds)[1][0], posinf=0, neginf=0)
+    units: Array = (1 + CURVATURE * np.mean(np.minimum(slopes * slopes, 1e12), axis=1)) ** -0.5
+    return units
