@@ -4,14 +4,15 @@ import time
 from pathlib import Path
 
 import numpy as np
-import skrf
 from peers.ladder import Job
+
+from rfopt.api.opening import draft_of
+from rfopt.matching.bench import Fixture, crowded
 
 CIRCUITS = Path(__file__).parent.parent / "circuits"
 RANGES = {"L": (0.1e-9, 200e-9), "C": (0.05e-12, 200e-12)}
-LOSS = {"L": 50, "C": 0.3}
-IDEAL_PARTS = {kind: {"range": limits} for kind, limits in RANGES.items()}
-LOSSY_PARTS = {"L": {"range": RANGES["L"], "q": LOSS["L"]}, "C": {"range": RANGES["C"], "esr": LOSS["C"]}}
+LOSS = {"L": {"q": 50}, "C": {"esr": 0.3}}
+LOSSY_PARTS = {kind: {"range": RANGES[kind], **LOSS[kind]} for kind in "LC"}
 DUAL_BAND = CIRCUITS / "data/dual_band.s1p", [(824e6, 960e6), (1710e6, 1990e6)]
 
 
@@ -32,18 +33,27 @@ def report(work, ours, theirs, peer, remark=""):
     )
 
 
-def peer_job(load, bands, source=50, loss=LOSS, points=21):
-    """`load` is a Touchstone file, or a function of j omega."""
-    crowded = (1 - np.cos(np.linspace(0, np.pi, points))) / 2
-    f = np.concatenate([low + (high - low) * crowded for low, high in bands])
-    if callable(load):
-        z = load(2j * np.pi * f) + 0j * f
-    else:
-        network = skrf.Network()
-        network.read_touchstone(str(load))
-        s = np.interp(f, network.f, network.s[:, 0, 0])
-        z = 50 * (1 + s) / (1 - s)
-    return Job(f, np.full(len(f), source, complex), z, RANGES, loss)
+def peer_job(spec, points=21):
+    """A spec's ends and parts as plain arrays, at frequencies crowded at the edges of its bands."""
+    problem = draft_of(spec, {}).problem()
+    ends, parts = (
+        Fixture(problem, crowded(problem.bands, points)),
+        {"L": problem.parts.L, "C": problem.parts.C},
+    )
+    ranges = {kind: keys.range for kind, keys in parts.items()}
+    loss = {
+        kind: {key: value for key in ("q", "esr", "esl", "cp") if (value := getattr(keys, key, None))}
+        for kind, keys in parts.items()
+    }
+    return Job(ends.f, ends.source, ends.load, ranges, loss)
+
+
+def write_load(path, points=401, detuning=0.0):
+    """A simulated antenna near 868 MHz."""
+    f = np.linspace(700e6, 1000e6, points)
+    z = 20 + 1j * (f - 880e6 * (1 + detuning)) * 0.25e-6
+    np.savetxt(path, np.column_stack([f, z.real, z.imag]), "%.9e", header="Hz Z RI R 1")
+    return path
 
 
 def loss_of(result):

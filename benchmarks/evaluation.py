@@ -14,7 +14,6 @@ TRIALS = 10_000
 
 def main():
     load, bands = DUAL_BAND[0], DUAL_BAND[1][:1]
-    job = peer_job(load, bands, points=101)
     places = {"s": "series", "p": "shunt"}
     network = [
         {places[place]: {kind: value, "tolerance": "5%"}}
@@ -27,6 +26,7 @@ def main():
         "network": network,
         "parts": LOSSY_PARTS,
     }
+    job = peer_job(spec, points=101)
     whole, result = timed(lambda: rfopt.check(spec, trials=TRIALS), 9)
     problem, boards = result.details.built, Boards(result.network)
     bench = Bench(problem, problem.banded_goals, [job.f])
@@ -41,7 +41,3 @@ def main():
         f"{abs(losses[0, 0] + gains.min()):.0e} dB apart",
     )
     report("a whole check with 10,000 trials", whole, batched, "bare batch")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,10 +1,9 @@
 """The best four parts of a 104-part kit, beside a vectorized NumPy enumeration of the same plain ladders.
 
 The enumeration would take minutes, so a slice of it is timed and scaled. The kit is simulated, unless
-two patterns are given: python kit.py 'inductors/*.s2p' 'capacitors/*.s2p'
+two patterns are given: run.py kit 'inductors/*.s2p' 'capacitors/*.s2p'
 """
 
-import sys
 import tempfile
 from math import prod
 from pathlib import Path
@@ -31,14 +30,14 @@ def simulated_kit(folder):
     return [str(folder / f"{kind}_*.s2p") for kind in "LC"]
 
 
-def main(patterns=()):
+def main(*patterns):
     load, bands = DUAL_BAND
     with tempfile.TemporaryDirectory() as folder:
         kits = dict(zip("LC", patterns or simulated_kit(Path(folder)), strict=True))
         parts = {kind: {"kit": pattern} for kind, pattern in kits.items()}
         spec = {"load": load, "band": bands, "goals": [{"insertion_loss": 0.1}], "parts": parts}
         ours, result = timed(lambda: rfopt.match(spec, max_parts=4), 3)
-        job = peer_job(load, bands, points=5)
+        job = peer_job(spec, points=5)
         reading, tables = timed(lambda: {kind: enumeration.read_kit(kits[kind], job.f) for kind in kits})
     ladders = list(enumeration.plain_ladders(4))
     sizes = [prod(len(tables[kind]) for _, kind in ladder) for ladder in ladders]
@@ -46,7 +45,3 @@ def main(patterns=()):
     theirs = reading + sliced * sum(sizes) / sum(sizes[::40])
     remark = f"scaled from {len(sizes[::40])} of {len(sizes)} ladders; loss {loss_of(result):.3f} dB"
     report("four-part kit optimum", ours, theirs, "NumPy", remark)
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])

@@ -10,9 +10,5 @@ def main():
     load, bands = DUAL_BAND
     spec = {"load": load, "band": bands, "goals": [{"insertion_loss": 0.1}], "parts": LOSSY_PARTS}
     ours, result = timed(lambda: rfopt.match(spec, max_parts=6), 3)
-    theirs, gain = timed(lambda: ladder.search(peer_job(load, bands), 6))
+    theirs, gain = timed(lambda: ladder.search(peer_job(spec), 6))
     report("six-part search", ours, theirs, "NumPy", f"loss {loss_of(result):.3f} dB against {-gain:.3f} dB")
-
-
-if __name__ == "__main__":
-    main()

@@ -35,9 +35,7 @@ def _half(z, arms, tables):
 
 
 def best_of(job, ladder, tables):
-    """The least loss in dB. Each frequency is one matrix product of the halves, in blocks that fit the
-    cache.
-    """
+    """The least loss in dB. Each frequency is one matrix product of the halves, in cache-sized blocks."""
     v, i = _half(job.source, ladder[:2], tables) / np.sqrt(job.available)
     far_v, far_i = _half(job.load, ladder[:1:-1], tables)
     near, far = np.stack([v.T, i.T], axis=2), np.stack([far_i.T, far_v.T], axis=1)

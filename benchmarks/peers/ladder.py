@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 
 @dataclass
 class Job:
-    """`ranges` and `loss` go by "L" and "C": an inductor's Q, and a capacitor's ESR."""
+    """`ranges` and `loss` go by "L" and "C". A part's loss may hold q, esr, esl and cp."""
 
     f: np.ndarray
     source: np.ndarray
@@ -21,12 +21,19 @@ class Job:
 
     def __post_init__(self):
         jw = 2j * np.pi * self.f
-        self.per_henry, self.per_daraf = jw * (1 - 1j / self.loss.get("L", np.inf)), 1 / jw
+        self.jw = jw
+        self.unit = {
+            kind: ideal + abs(ideal) / self.loss[kind].get("q", np.inf)
+            for kind, ideal in (("L", jw), ("C", 1 / jw))
+        }
         self.available = 4 * self.source.real * self.load.real
         self.media = skrf.media.DefinedGammaZ0(skrf.Frequency.from_f(self.f, unit="Hz"), z0=50)
 
     def part(self, kind, value):
-        return value * self.per_henry if kind == "L" else self.per_daraf / value + self.loss.get("C", 0)
+        loss, z = self.loss[kind], self.unit[kind] * (value if kind == "L" else 1 / value)
+        z = z + loss["esr"] if "esr" in loss else z
+        z = z + self.jw * loss["esl"] if "esl" in loss else z
+        return 1 / (1 / z + self.jw * loss["cp"]) if "cp" in loss else z
 
     def impedances(self, ladder, values):
         values = iter(values)
@@ -47,10 +54,12 @@ class Job:
     def gain_by_scikit_rf(self, ladder, values):
         make = {"s": self.media.resistor, "p": self.media.shunt_resistor}
         arms = [make[place](z) for (place, _), z in zip(ladder, self.impedances(ladder, values), strict=True)]
-        s = skrf.network.cascade_list(arms).s
+        return self.gain_between_ends(skrf.network.cascade_list(arms).s)
+
+    def gain_between_ends(self, s, log10=np.log10):
         near, far = ((z - 50) / (z + 50) for z in (self.source, self.load))
         loop = (1 - s[:, 0, 0] * near) * (1 - s[:, 1, 1] * far) - s[:, 0, 1] * s[:, 1, 0] * near * far
-        return 10 * np.log10((1 - abs(near) ** 2) * (1 - abs(far) ** 2) * np.abs(s[:, 1, 0] / loop) ** 2)
+        return 10 * log10((1 - abs(near) ** 2) * (1 - abs(far) ** 2) * abs(s[:, 1, 0] / loop) ** 2)
 
 
 def kinds_of(ladder):
@@ -65,9 +74,7 @@ def random_start(job, ladder, random):
 
 
 def tune_once(job, ladder, gain, random, slopes=None):
-    """From one random start; gives the worst gain in dB. `slopes` is the gain's Jacobian in the log
-    values.
-    """
+    """From one random start; gives the worst gain in dB. `slopes` is the gain's Jacobian in log values."""
     start, bounds = random_start(job, ladder, random)
     up = np.eye(len(start) + 1)[-1]
     above = {"type": "ineq", "fun": lambda x: gain(ladder, np.exp(x[:-1])) - x[-1]}

@@ -67,10 +67,10 @@ class Objective:
 
         return reduce(np.add, (piece_cost(*piece) for piece in self._pieces()))
 
-    def weighted(self, points: Array) -> Iterator[tuple[Array, Array, Array | None]]:
+    def weighted(self, points: Array, central: bool = True) -> Iterator[tuple[Array, Array, Array | None]]:
         """For each piece: residuals and slopes that make the Gauss-Newton model, and the log loss if any."""
         for piece, share in self._pieces():
-            errors, slopes = jacobian(partial(self._errors, piece), points, self.bounds, central=True)
+            errors, slopes = jacobian(partial(self._errors, piece), points, self.bounds, central)
             if self.model.is_classifier:
                 # Weighted by p (1 - p), this is the exact Hessian of the log loss.
                 chance = probability(errors)
@@ -82,8 +82,9 @@ class Objective:
                 yield errors * root, slopes * root, None
 
     def linearize(self, points: Array, runs: Array | None = None) -> Quadratic:
+        """On many points, forward differences halve the work, and their error is far below the data's."""
         total = None
-        for residuals, slopes, loss in self.weighted(points):
+        for residuals, slopes, loss in self.weighted(points, central=len(self.data) <= PIECE):
             piece = gauss_newton(residuals, slopes)
             piece = piece if loss is None else piece._replace(cost=loss)
             total = piece if total is None else Quadratic(*map(np.add, total, piece))
