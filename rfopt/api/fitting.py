@@ -96,9 +96,7 @@ class FitResult(Solved):
         return filled(self._circuit.part, np.array(list(self.values.values()))) if self._circuit else None
 
     def predict(self, x: Any) -> Array:
-        """The model at `x`: a probability for a logistic one, and for a circuit its impedance at these
-        hertz.
-        """
+        """The model at `x`. A logistic one gives a probability, and a circuit its impedance at x hertz."""
         columns = columns_of(x, list(self.details.data.x))
         predicted = self.details.predict(
             dict(zip(columns, np.broadcast_arrays(*columns.values()), strict=True))

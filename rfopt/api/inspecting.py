@@ -29,9 +29,7 @@ class InspectResult(Shown):
 
     @property
     def limit(self) -> float | None:
-        """The best return loss in dB that any lossless network could give over the band; None if there
-        is no limit.
-        """
+        """The best return loss in dB that a lossless network could give over the band, if there is one."""
         return self.details.limit.figure if self.details.limit else None
 
     def facts(self) -> Facts:

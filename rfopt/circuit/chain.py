@@ -81,9 +81,7 @@ class Response:
 
     @_once
     def planes_back(self) -> list[Pair]:
-        """The impedance looking back toward the source, as a pair: before each element, and last at the
-        load.
-        """
+        """Pairs for the impedance toward the source: before each element, and last at the load."""
         pairs: list[Pair] = [(self.source, 1.0)]
         for stage in self.stages:
             pairs.append(stage.toward_load(*pairs[-1]))

@@ -88,9 +88,7 @@ def _tuned(guess: float, fallback: float) -> Tuned:
 
 
 def _resonator(w: Array, z: Array) -> tuple[Tuned, Tuned, Tuned]:
-    """R, L and 1/C of a series resonator, by weighted linear least squares. On an admittance: G, C and
-    1/L.
-    """
+    """R, L and 1/C of a series resonator, by linear least squares. On an admittance: G, C and 1/L."""
     weight = 1 / (np.abs(z) + np.median(np.abs(z)) / 10 + 1e-300)
     middle, size = np.sqrt(w[0] * w[-1]), np.median(np.abs(z)) + 1e-30
     rising, falling = np.linalg.lstsq(

@@ -15,9 +15,7 @@ TOO_FINE, TOO_COARSE = 1e-4, 100.0
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """point = origin + x * scale. A `scale` that is a matrix mixes the axes, and then bounds are only
-    clipped to.
-    """
+    """point = origin + x * scale. A matrix `scale` mixes the axes, and bounds are then only clipped to."""
 
     origin: Array
     scale: Array

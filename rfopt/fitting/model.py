@@ -82,9 +82,7 @@ def function_model(function: Callable[..., Any], x: Columns, start: Mapping[str,
 
 @np.errstate(all="ignore")
 def _fastest_way(call: Evaluate, x: Columns, trial: Array) -> tuple[Evaluate, bool]:
-    """Tries the function on a batch and on part of the data, and trusts each way only if it gives the
-    same.
-    """
+    """Tries the function on a batch and on part of the data, and trusts a way only if it agrees."""
 
     def by_point(columns: Columns, values: Array) -> Array:
         rows = zip(*columns.values(), strict=True)

@@ -67,9 +67,7 @@ class Boards:
 
     @np.errstate(all="ignore")
     def critical_bench(self, problem: Problem, goals: Sequence[Goal], random: np.random.Generator) -> Bench:
-        """A few points across each band, and those at which a pilot run of boards is most often at its
-        worst.
-        """
+        """A few points across each band, and those where a pilot run of boards is most often worst."""
         dense = dense_bench(problem, goals)
 
         def worst_places(values: Array) -> Array:

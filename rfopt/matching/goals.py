@@ -14,12 +14,12 @@ from rfopt.grammar import (
     Form,
     Node,
     Style,
-    choice,
     is_list,
     known_keys,
     list_of,
     quantity,
     read_node,
+    read_word,
     span,
     write_value,
 )
@@ -44,13 +44,14 @@ def _write_bands(bands: Sequence[Band], style: Style) -> Any:
 
 
 BANDS = Form(_read_bands, _BAND_LIST.schema, _write_bands)
+_METRIC = Form(lambda written, _: read_word(written, METRICS), {"type": "string"})
 
 
 @dataclass(frozen=True)
 class Goal(Node):
     """`Goal("return_loss", 30)`. With no `band`, it takes the problem's."""
 
-    metric: Annotated[str, choice(*METRICS)]
+    metric: Annotated[str, _METRIC]
     limit: Annotated[float, Form(lambda written, _: written, NUMBER_OR_TEXT)]
     band: Annotated[Sequence[Band] | None, BANDS] = None
     weight: Annotated[float, quantity("")] = 1.0
@@ -93,7 +94,7 @@ class Rule(Goal):
 
 def read_goal(written: object, folder: Path) -> Goal:
     if isinstance(written, Goal):
-        metric = choice(*METRICS).read(written.metric, folder)
+        metric = _METRIC.read(written.metric, folder)
         written = {metric: written.limit, "band": written.band, "weight": written.weight}
     given = known_keys(written, [*METRICS, "band", "weight"])
     named = [key for key in given if key in METRICS]

@@ -30,9 +30,7 @@ class Valleys:
 
 
 def random_starts(centres: Array, bounds: Bounds, logarithmic: Array, random: np.random.Generator) -> Array:
-    """One for each centre. Log values mostly scatter about it; the others, and a few of those, fill
-    their ranges.
-    """
+    """One for each centre. Most log values scatter about it; all others fill their ranges."""
     anywhere = bounds.low + (bounds.high - bounds.low) * random.random(centres.shape)
     near = centres + SPREAD * random.standard_normal(centres.shape)
     use_near = (

@@ -34,9 +34,7 @@ def no_progress(task: str, share: float) -> None:
 
 
 class _Finder:
-    """Finds designs for any goals, by the size of what was searched. A network with no search has one
-    size, 0.
-    """
+    """Finds designs for any goals, by the size of what was searched. With no search, the one size is 0."""
 
     def __init__(self, setup: Setup, progress: Progress) -> None:
         self.setup, self.progress = setup, progress

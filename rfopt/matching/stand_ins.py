@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from rfopt.arrays import Array
-from rfopt.circuit.block import Block
 from rfopt.circuit.component import NO_VALUES, Batch, Component, Sweep
-from rfopt.circuit.elements import Network, map_components
+from rfopt.circuit.elements import Network, Transformer, map_components
 from rfopt.circuit.lines import NEPERS_PER_DB, Run
 from rfopt.circuit.lumped import Capacitor, Inductor
 from rfopt.circuit.measured_part import MeasuredPart
@@ -37,9 +36,11 @@ def stand_ins(built: Problem, keep_q: bool) -> Network:
     def change(part: Component) -> Component:
         if isinstance(part, MeasuredPart):
             return _lumped(part, crowded(built.matched_bands, 9))
-        if isinstance(part, Block):
+        if isinstance(part, Element) and not isinstance(part, Run | Transformer):
             entries = matrix_of([part.stage(NO_VALUES, middle)])
-            return Narrowband(tuple(complex(entry[0]) for entry in entries), middle.f[0], name=part.name)
+            return Narrowband(
+                tuple(complex(np.ravel(entry)[0]) for entry in entries), middle.f[0], name=part.name
+            )
         if isinstance(part, Run) and part.width:
             return _ideal_line(part, middle)
         if isinstance(part, Inductor | Capacitor) and part.q and not keep_q:

@@ -85,9 +85,7 @@ def yield_of(problem: Problem, goals: Sequence[Goal], design: Network) -> Yield 
 
 
 def _shares(boards: Boards, bench: Bench, random: np.random.Generator) -> Array:
-    """Each part's total effect on the least margin: what changes when it alone is drawn again (Jansen,
-    1999).
-    """
+    """Each part's total effect on the least margin, by drawing it alone again (Jansen, 1999)."""
     count, own = max(SHARE_BOARDS // (len(boards) + 1), 100), np.eye(len(boards) + 1, len(boards), -1, bool)
     deviations = np.where(own[:, None], boards.draw(count, random), boards.draw(count, random))
     margins = boards.margins(bench, deviations.reshape(-1, len(boards))).min(axis=1).reshape(-1, count)

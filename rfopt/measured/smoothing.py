@@ -14,9 +14,7 @@ BLOCK_ERROR = 2e-4  # how far averaging may bend the curve
 def smoothed(
     samples: Array, reflection: Callable[[Array], Array], band: tuple[float, float]
 ) -> Callable[[Array], Array]:
-    """A smoothing spline through the `samples` in and near the band, its stiffness chosen by cross-
-    validation.
-    """
+    """A spline through the `samples` in and near the band, as stiff as cross-validation chooses."""
     from scipy.interpolate import make_smoothing_spline
 
     first, last = int(np.searchsorted(samples, band[0])), int(np.searchsorted(samples, band[1], side="right"))

@@ -54,7 +54,7 @@ def _approximations(built: Problem, network: Network) -> list[str]:
     for (_, part), (_, stand_in) in zip(components(built.network), components(network), strict=True):
         if part != stand_in:
             how = (
-                f"the measured two-port is right at {at} only, and only in an AC analysis"
+                f"this two-port is right at {at} only, and only in an AC analysis"
                 if isinstance(stand_in, Narrowband)
                 else f"the microstrip is an ideal line with its impedance, delay and loss at {at}"
                 if isinstance(part, Run)

@@ -177,9 +177,7 @@ class Searcher:
         ]
 
     def _effort(self, family: Family, benches: Benches, compiled: bool, margin: float) -> float:
-        """Full, unless a smaller network is already as good as exact, or finite differences would take
-        too long.
-        """
+        """Full, unless a smaller network is as good as exact, or finite differences would be slow."""
         if is_exact(benches.fine.goals, margin):
             return 0.1
         if compiled:

@@ -61,9 +61,7 @@ def window(found: Candidate, most_combinations: float, steps: Array = NO_STEPS) 
 def stock_designs(
     valleys: Sequence[Candidate], anchors: Sequence[Candidate], benches: Benches
 ) -> list[Candidate]:
-    """The best stock designs around continuous optima, verified, the best first. `anchors` are stock
-    already.
-    """
+    """The best stock designs around continuous optima, verified, best first. `anchors` are stock."""
     keeps_all = benches.fine.problem.solver.maximize == "yield"
     found: list[Candidate] = []
     for valley in [

@@ -1,0 +1,79 @@
+"""Runs each page's commands, specs and snippets in order, and checks its links and tables."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from helpers import CIRCUITS, ROOT, run
+from ruamel.yaml import YAML
+
+import rfopt
+from rfopt import limits
+from rfopt.matching.metrics import METRICS
+from rfopt.matching.problem import ELEMENT_KINDS
+from rfopt.spec.schema import spec_schema
+
+PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+NOT_RUN = ("pytest", "--group benchmarks")  # these tests themselves, and the timings
+
+
+def text_of(name):
+    return PAGES[name].read_text(encoding="utf-8")
+
+
+def run_command(line):
+    program, *arguments = shlex.split(line.removeprefix("uv run "), comments=True)
+    assert program == "rfopt"
+    ran = run(*arguments)
+    assert ran.exit_code == (1 if "exit status 1" in line else 0), f"{line}\n{ran.output}"
+
+
+def run_spec(text):
+    if named := re.match(r"# (\S+\.yaml)\n", text):
+        Path(named[1]).write_text(text)  # a command below runs it
+    else:
+        assert rfopt.match(
+            {"load": "20-9j", "band": "868 MHz", "goals": [{"vswr": 2}]} | YAML().load(text)
+        ).network
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_everything_on_the_page_runs(name):
+    shutil.copytree(CIRCUITS, "circuits")
+    namespace = {"__name__": __name__}
+    with mock.patch.dict(METRICS), mock.patch.dict(ELEMENT_KINDS):
+        for language, text in re.findall(r"^```(\w*)\n(.*?)^```", text_of(name), re.M | re.S):
+            assert language in ("python", "yaml", "sh")
+            if language == "python":
+                exec(text, namespace)
+            elif language == "yaml":
+                run_spec(text)
+            else:
+                for line in text.splitlines():
+                    if not any(word in line for word in NOT_RUN):
+                        run_command(line)
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text_of(name)):
+        target = PAGES[name].parent / (file or name)
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_manual_names_every_key_public_name_example_and_limit():
+    keys = set(re.findall(r"'(\w+)': \{'(?:type|anyOf|enum)", str(spec_schema())))
+    keys -= {"items", "additionalProperties", *spec_schema()["$defs"]}
+    assert {key for key in keys if not re.search(rf"\b{key}\b", text_of("spec.md"))} == set()
+    assert {name for name in rfopt.__all__ if name not in text_of("python.md")} == set()
+    assert {
+        path.name for path in CIRCUITS.glob("*.yaml") if path.name not in text_of("first-match.md")
+    } == set()
+    counts = [value for name, value in vars(limits).items() if name.isupper() and "BYTES" not in name]
+    assert [count for count in counts if f" {count:,}" not in text_of("files.md")] == []
