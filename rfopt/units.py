@@ -164,7 +164,7 @@ def parse_impedance(written: object) -> complex:
 def _exponent_for(value: float, unit: str) -> int:
     if unit not in _SPELLINGS or value == 0 or not math.isfinite(value):
         return 0
-    exponent = min(max(3 * (Decimal(repr(value)).adjusted() // 3), -15), 12)
+    exponent = min(max(3 * (Decimal(repr(value)).adjusted() // 3), -15), 3 if unit == "m" else 12)  # Mm is mm
     # Engineers say 0.5 pF, 0.8 nH, 0.3 ohm and 0.4 mm.
     customary = {"F": -12, "H": -9, "ohm": 0, "m": -3}.get(unit)
     return customary if customary is not None and 0.01 <= abs(value) / 10**customary < 1 else exponent

@@ -49,13 +49,14 @@ class Substrate(Node):
 
     def line(self, width: float, f: Array) -> Array:
         """The characteristic impedance and the propagation constant, as (2, frequencies)."""
-        import skrf
+        from skrf import Frequency
+        from skrf.media import MLine
 
         distinct, places = np.unique(np.maximum(f, 1e-3), return_inverse=True)
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")  # that the copper is thinner than three skin depths
-            media = skrf.media.MLine(
-                skrf.Frequency.from_f(distinct, unit="Hz"),
+            media = MLine(
+                Frequency.from_f(distinct, unit="Hz"),
                 w=width,
                 h=self.height,
                 t=self.thickness or None,

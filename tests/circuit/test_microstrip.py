@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import skrf
 from helpers import CIRCUITS, after, problem_of
+from skrf.media import MLine
 
 import rfopt
 from rfopt.circuit.microstrip import Substrate, lines_at
@@ -10,7 +11,7 @@ FR4 = {"er": 4.4, "height": "1.6 mm", "thickness": "35 um", "loss_tangent": 0.02
 
 
 def media(frequency, width, er=4.4, height=1.6e-3, loss_tangent=0.02):
-    return skrf.media.MLine(frequency, z0_port=50, w=width, h=height, t=35e-6, ep_r=er, tand=loss_tangent)
+    return MLine(frequency, z0_port=50, w=width, h=height, t=35e-6, ep_r=er, tand=loss_tangent)
 
 
 def test_a_tuned_design_rebuilt_in_scikit_rf_agrees():
