@@ -14,14 +14,14 @@ from typing import Any, NamedTuple
 from rfopt.api import workers
 from rfopt.api.matching import Interrupted, MatchResult, check, check_draft, match, match_draft
 from rfopt.api.opening import Draft, draft_of
-from rfopt.api.planning import Named, named
+from rfopt.api.planning import SUMMARY, Named, is_summary, named
 from rfopt.api.shown import Shown
 from rfopt.errors import InputError
 from rfopt.matching.tuning import Progress
 from rfopt.report.batch_facts import STATUSES, Run, batch_csv, batch_document, batch_facts, batch_rows
 from rfopt.report.documents import json_text
 from rfopt.report.facts import Facts
-from rfopt.report.folder import Files, write_folder
+from rfopt.report.folder import Files, mark_as_failed, write_folder
 from rfopt.report.match_facts import closest_goal
 from rfopt.report.text_schematic import one_line
 
@@ -55,7 +55,7 @@ class BatchResult(Shown):
         return batch_document(self.runs, self.planned)
 
     def _files(self, folder: Path, plots: bool) -> Files:
-        return {"summary.csv": batch_csv(self.runs), "summary.json": json_text(self.to_dict())}
+        return {SUMMARY: batch_csv(self.runs), "summary.json": json_text(self.to_dict())}
 
     def _inputs(self) -> Iterable[Path | None]:
         return [Path(label) for run in self.runs for label in (run.spec, run.load) if label]
@@ -169,6 +169,10 @@ class _Batch:
     ) -> BatchResult:
         if jobs == 0:
             raise InputError("jobs cannot be 0. Give a count of processes, or -1 for one on each core.")
+        if self.out and (own := self.out / SUMMARY).exists() and not is_summary(own):
+            raise InputError(
+                f"{own} is not rfopt's, and would be overwritten. Choose another folder with --out."
+            )
         specs, loads = named(specs, "spec"), [None] if loads is None else named(loads, "load")
         planned, finished = len(specs) * len(loads), dict[int, Run]()
         try:
@@ -215,7 +219,9 @@ class _Batch:
         try:
             if self.out and done.files:
                 write_folder(self.out / done.run.name, done.files, done.inputs)
-        except InputError as error:
+            elif self.out:
+                mark_as_failed(self.out / done.run.name, json_text({"met": False, "error": done.run.message}))
+        except (InputError, OSError) as error:
             return _failed(done.run, error)
         return done.run
 

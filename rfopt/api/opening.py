@@ -65,9 +65,10 @@ def draft_of(spec: Spec, options: Mapping[str, Any]) -> Draft:
     changes = _as_overrides(options) | dict(options.get("overrides") or {})
     if is_assumed and "band" not in changes:
         raise InputError("a load alone needs a band. Give one, like --band 2400..2484MHz.")
-    draft = Draft(document, is_assumed, options.get("band") is not None, options.get("max_parts"))
-    draft = draft.with_load(options.get("load"), options.get("columns"))
-    return replace(draft, document=overridden(draft.document, changes))
+    draft = Draft(
+        overridden(document, changes), is_assumed, options.get("band") is not None, options.get("max_parts")
+    )
+    return draft.with_load(options.get("load"), options.get("columns"))
 
 
 def _from_here(end: Any) -> Any:
@@ -98,7 +99,7 @@ def _load_changes(document: Document, load: Any, columns: Any) -> dict[str, Any]
     written = value_at(document.data, "load")
     kept = {plain_key(key): value for key, value in written.items()} if isinstance(written, Mapping) else {}
     is_file = isinstance(load, Path) or is_network(load)
-    if load is not None and not (is_file and "file" in kept):
+    if load is not None and not (is_file and kept.keys() & {"file", "port", "delay", "columns", "z0"}):
         written, kept = load, {}
     elif load is not None:
         is_table = isinstance(load, Path) and not is_touchstone(load)

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from rfopt.errors import InputError
 from rfopt.measured.files import is_network, matching_files, names_data_file
 
+SUMMARY = "summary.csv"
+
 
 class Named(NamedTuple):
     """A spec or a load. `label` is its path as it was typed, if it has one."""
@@ -16,6 +18,11 @@ class Named(NamedTuple):
     item: Any
     name: str
     label: str
+
+
+def is_summary(file: Path) -> bool:
+    """Whether an earlier batch wrote it."""
+    return file.stem == Path(SUMMARY).stem and all(file.with_suffix(s).exists() for s in (".csv", ".json"))
 
 
 def is_pattern(item: object) -> bool:
@@ -39,7 +46,11 @@ def named(items: Any, what: str) -> list[Named]:
 def _expanded(item: Any, what: str) -> Sequence[Any]:
     if not is_pattern(item):
         return [item]
-    files = [file for file in matching_files(Path(item).expanduser()) if _is_input(file, item, what)]
+    files = [
+        file
+        for file in matching_files(Path(item).expanduser())
+        if _is_input(file, item, what) and not is_summary(file)
+    ]
     if not files:
         raise InputError(f"{item} matches no {what} file. Check the folder and the pattern.")
     return files
@@ -62,7 +73,7 @@ def _stem(item: Any) -> str:
 
 def _distinct(names: Sequence[str]) -> list[str]:
     """Also where letter case makes no difference to a folder's name."""
-    reserved, taken, found = {name.lower() for name in names}, {"summary.csv", "summary.json"}, []
+    reserved, taken, found = {name.lower() for name in names}, {SUMMARY, "summary.json"}, []
     for name in names:
         if name.lower() in taken:
             numbered = (f"{name}-{n}" for n in count(2))

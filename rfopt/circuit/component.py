@@ -10,6 +10,7 @@ from rfopt.arrays import Array
 from rfopt.circuit.microstrip import Substrate
 from rfopt.grammar import NAME, Node, forms
 from rfopt.measured.measurement import Measurement
+from rfopt.measured.parts import Nominal
 from rfopt.parameters import Tuned, Value
 
 T = TypeVar("T")
@@ -104,6 +105,11 @@ class Component(Node):
     @property
     def measurement(self) -> Measurement | None:
         return None
+
+    @property
+    def nominal(self) -> Nominal:
+        """The value that it is sold by."""
+        return Nominal(getattr(self, self.main_key), self.unit_of(self.main_key))
 
     def value_name(self, key: str) -> str:
         return f"{self.name}" if key == self.main_key else f"{self.name}.{key}"

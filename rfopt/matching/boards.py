@@ -37,9 +37,7 @@ class Boards:
         if not isinstance(part, Sold) or part.tolerance is None:
             return part
         key, varied = part.main_key, Tuned(column=len(self))
-        value, unit = (
-            part.nominal if isinstance(part, MeasuredPart) else (getattr(part, key), part.unit_of(key))
-        )
+        value, unit = part.nominal
         self.names.append(str(part.name))
         self.units.append(unit)
         self._nominal.append(value)

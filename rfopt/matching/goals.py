@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from rfopt import limits
-from rfopt.errors import InputError, inside
+from rfopt.errors import InputError, inside, quoted
 from rfopt.grammar import (
     NUMBER_OR_TEXT,
     Form,
@@ -35,7 +35,14 @@ def _read_bands(written: Any, folder: Path) -> Any:
     """In Python a tuple of two numbers is one band, and a list is several."""
     is_pair = isinstance(written, tuple) and len(written) == 2 and not any(map(is_list, written))
     is_pair = is_pair and not any(isinstance(end, str) for end in written)
-    return _BAND_LIST.read([written] if is_pair else written, folder)
+    bands = _BAND_LIST.read([written] if is_pair else written, folder)
+    for entry, (_, high) in zip(written, bands, strict=True) if is_list(written) and not is_pair else ():
+        if 0 < high < 1e-4 * max(top for _, top in bands) and "z" not in str(entry).lower() and high < 1e4:
+            raise InputError(
+                f"{quoted(entry)} has no unit, so it is in Hz. "
+                f"Give each entry its unit; one band is LOW..HIGH."
+            )
+    return bands
 
 
 def _write_bands(bands: Sequence[Band], style: Style) -> Any:

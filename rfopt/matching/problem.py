@@ -9,10 +9,12 @@ from rfopt import limits
 from rfopt.arrays import Array
 from rfopt.circuit import terminations
 from rfopt.circuit.block import Block
+from rfopt.circuit.catalogue import Sold
 from rfopt.circuit.component import Component, Sweep
 from rfopt.circuit.elements import Series, Shunt, Transformer, components
 from rfopt.circuit.lines import Line, Microstrip
 from rfopt.circuit.lumped import Capacitors, Inductors, Lumped, Resistors
+from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.microstrip import Substrate
 from rfopt.circuit.search import USUAL_PARTS, Search
 from rfopt.circuit.stages import Element
@@ -84,18 +86,33 @@ class Parts(Node):
         own = getattr(part, key, None)
         return getattr(getattr(self, part.main_key, None), key, None) if own is None else own
 
+    def _defaults(self, part: Component) -> dict[str, Any]:
+        """A measured part has its own loss, so it takes only the tolerance and ratings of its kind."""
+        kind = getattr(self, part.designator) if isinstance(part, Lumped | MeasuredPart) else None
+        keys = (
+            [field.name for field in fields(Sold if isinstance(part, MeasuredPart) else kind)] if kind else []
+        )
+        return {key: getattr(kind, key) for key in keys if key not in _CHOOSING_KEYS}
+
+    def taken_from(self, part: Component) -> Component:
+        """The inverse of `applied_to`, so that a change to `parts` still reaches a saved design."""
+        inherited = {key: None for key, value in self._defaults(part).items() if getattr(part, key) == value}
+        return replace(part, **inherited)
+
     def applied_to(self, part: Component) -> Component:
-        defaults = getattr(self, part.main_key) if isinstance(part, Lumped) else None
         is_fixed = part.main_key not in part.tuned()
         if is_fixed and getattr(part, "kit", None):
             raise InputError(
                 "a fixed value cannot come from a kit. Write 'tune', or {file: ...} for one part.", ("kit",)
             )
-        if defaults is not None:
-            keys = [field.name for field in fields(defaults) if field.name not in _CHOOSING_KEYS]
-            keys = [key for key in keys if not (is_fixed and key == "kit")]
-            unrivalled = [key for key in keys if getattr(part, _RIVALS.get(key, key)) is None]
-            part = replace(part, **{key: self.setting(part, key) for key in unrivalled})
+        inherited = {
+            key: value
+            for key, value in self._defaults(part).items()
+            if getattr(part, key) is None
+            and getattr(part, _RIVALS.get(key, key)) is None
+            and not (is_fixed and key == "kit")
+        }
+        part = replace(part, **inherited)
         if hasattr(part, "q"):
             part.require_with("q_at", "q")
             part.require_with("q_exponent", "q_at")

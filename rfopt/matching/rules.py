@@ -44,7 +44,7 @@ def advice(network: Network, readings: Sequence[Reading]) -> list[str]:
             )
         if reading.goal.metric == "overload" and not reading.met:
             found.append(
-                f"A part is past its rating at {at}. These parts can take "
+                f"A part is past its rating at {at}: see the stress on each. These parts can take "
                 f"{from_minus_db(reading.figure):.0%} of "
                 "the power; use sturdier ones, or another topology."
             )

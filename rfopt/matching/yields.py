@@ -23,7 +23,7 @@ ALL_CORNERS_UP_TO = 10  # parts
 
 
 class Contribution(NamedTuple):
-    """A part's share of the spread, and its value at the worst corner."""
+    """A part's share of the spread, and its value at the worst corner of the goal that fails most."""
 
     name: str
     unit: str
@@ -34,7 +34,7 @@ class Contribution(NamedTuple):
 
 @dataclass(frozen=True)
 class Yield:
-    """`by_goal` is the share of boards that pass each of the goals of `corner`."""
+    """`corner` has each goal at its own worst corner, and `by_goal` the share of boards that pass it."""
 
     fraction: float
     interval: tuple[float, float]
@@ -64,7 +64,8 @@ def yield_of(problem: Problem, goals: Sequence[Goal], design: Network) -> Yield 
     for rows in chunks(trials, 1, TRIALS_AT_ONCE):
         passes = boards.margins(bench, boards.draw(rows.stop - rows.start, random)) >= -ROUNDING
         passed, by_goal = passed + int(passes.all(axis=1).sum()), by_goal + passes.sum(axis=0)
-    corner = _worst_corner(boards, bench, random)
+    corners = _worst_corners(boards, bench, random)
+    corner = corners[np.lexsort((boards.margins(bench, corners).diagonal(), by_goal))[0]]
     values = boards.values(corner)
     parts = zip(
         boards.names,
@@ -79,7 +80,10 @@ def yield_of(problem: Problem, goals: Sequence[Goal], design: Network) -> Yield 
         wilson_interval(passed / trials, trials),
         trials,
         (by_goal / trials).tolist(),
-        read_goals(filled(boards.network, values), dense_bench(problem, goals)),
+        [
+            read_goals(filled(boards.network, own), dense_bench(problem, [goal]))[0]
+            for goal, own in zip(goals, boards.values(corners), strict=True)
+        ],
         [Contribution(*part) for part in parts],
     )
 
@@ -93,14 +97,15 @@ def _shares(boards: Boards, bench: Bench, random: np.random.Generator) -> Array:
     return effects / (effects.sum() or 1)
 
 
-def _worst_corner(boards: Boards, bench: Bench, random: np.random.Generator) -> Array:
-    """Of all corners; or with many parts, of a sample, and then by flipping one part at a time."""
+def _worst_corners(boards: Boards, bench: Bench, random: np.random.Generator) -> Array:
+    """For each goal. Of all corners; or with many parts, of a sample, and then by flipping one at a time."""
     if len(boards) <= ALL_CORNERS_UP_TO:
         corners = np.array(list(product((-1.0, 1.0), repeat=len(boards))))
     else:
         corners = np.sign(boards.draw(2**ALL_CORNERS_UP_TO, random))
     flips = 1 - 2 * np.eye(len(boards) + 1, len(boards), -1)
-    worst: Array = corners[boards.margins(bench, corners).min(axis=1).argmin()]
-    while flip := boards.margins(bench, worst * flips).min(axis=1).argmin():
-        worst = worst * flips[flip]
+    worst: Array = corners[boards.margins(bench, corners).argmin(axis=0)]
+    for goal, corner in enumerate(worst):
+        while flip := boards.margins(bench, corner * flips)[:, goal].argmin():
+            corner *= flips[flip]
     return worst

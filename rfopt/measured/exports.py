@@ -1,6 +1,7 @@
 """An analyzer's or a simulator's table as a measurement. Whatever its headings leave open is refused."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,17 +10,20 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.errors import InputError, quoted
-from rfopt.measured.headings import S11, Trace, read_heading
+from rfopt.measured.headings import REFERENCE_COLUMN, S11, Trace, read_heading
 from rfopt.measured.measurement import REFERENCE, REPEAT_NOISE, Measurement, checked
 from rfopt.measured.table import Table, read_table
+from rfopt.units import parse_quantity
 
 SKIPPED = ("skip", "-")
 LEAST_BARE_HERTZ = 1e5  # a sweep with no unit that ends below this could as well be in kHz, MHz or GHz
 MOST_BARE_REFLECTION = 1.2  # values above this, with nothing to say what they are, may be ohms
 _PAIRS = (("real", "imaginary"), ("dB", "phase"), ("loss", "phase"), ("magnitude", "phase"))
+_NUMBER = r"(\d+(?:[.,]\d+)?(?:e[-+]?\d+)?(?: ?k(?=ohm|Ω))?)"
 _STATED_REFERENCE = re.compile(
-    r"(?:\bz[0o]|(?:ref|sys|port)[a-z.]* ?imp[a-z.]*)(?:\W|ohms?)+(\d+(?:\.\d+)?)", re.I
+    rf"(?:\bz_?(?:[0o]|ref)\b|\bimp(?:edance|\.)|\b(?:ri|ma|db) r\b)(?:[^\w\n]|ohms?|Ω)+{_NUMBER}", re.I
 )
+_ANY_OHMS = re.compile(rf"{_NUMBER}[ ,;\t-]?(?:ohm|Ω)", re.I)
 _NAME_THEM = "Name its columns, like 'columns: [MHz, R, X]' or --columns Hz,real,imag; `skip` leaves one out."
 
 
@@ -65,7 +69,8 @@ class _Export:
     def _no_phase(self) -> InputError:
         return InputError(
             f"{self.table.path.name} has no phase, and magnitude alone cannot define a load. "
-            "Export a Touchstone file, or real and imaginary parts, dB and phase, or R and X."
+            "Export a Touchstone file, or real and imaginary parts, dB and phase, or R and X, each in "
+            "its own column."
         )
 
     def _check_given(self) -> None:
@@ -94,9 +99,16 @@ class _Export:
     def _traces(self) -> dict[Trace, _Columns]:
         """A column that names no trace goes with the one before it."""
         found: dict[Trace, _Columns] = {}
-        trace = next((heading.trace for heading in self.headings if heading.trace), S11)
+        trace = (
+            next(
+                (heading.trace for heading in self.headings if heading.trace not in (None, REFERENCE_COLUMN)),
+                None,
+            )
+            or S11
+        )
         for index, heading in enumerate(self.headings):
-            if heading.part not in ("", "frequency") and index in self.table.numeric:
+            is_value = heading.part not in ("", "frequency") and heading.trace != REFERENCE_COLUMN
+            if is_value and index in self.table.numeric:
                 trace = heading.trace or trace
                 own = found.setdefault(trace, _Columns())
                 if (first := own.parts.setdefault(heading.part, index)) != index:
@@ -106,7 +118,8 @@ class _Export:
         return found
 
     def _column(self, index: int) -> Array:
-        values: Array = self.table.column(index)[self.rows] * (self.headings[index].scale or 1)
+        heading = self.headings[index]
+        values: Array = self.table.column(index)[self.rows] * (heading.sign * (heading.scale or 1))
         return values
 
     def _frequency(self) -> Array:
@@ -144,12 +157,30 @@ class _Export:
         return values
 
     def _reference(self, given: float | None) -> Array:
-        stated = _STATED_REFERENCE.search(self.table.title)
-        if given is None and Trace("reference") in self.traces:
-            return self._values(Trace("reference"))
-        if given is None and stated and float(stated[1]) != REFERENCE:
-            self.notes.append(f"{self.table.path.name} states a reference of {stated[1]} ohm, which is used.")
-        return np.full(self.rows.sum(), given or (float(stated[1]) if stated else REFERENCE), complex)
+        """Of the S-parameters. An impedance needs none, and is kept against 50 ohm."""
+        has_s = any(trace.kind == "s" for trace in self.traces)
+        columns = [k for k, heading in enumerate(self.headings) if heading.trace == REFERENCE_COLUMN]
+        if given is None and has_s and columns:
+            turns = [1j if self.headings[k].part == "imaginary" else 1 + 0j for k in columns[:2]]
+            return np.asarray(sum(turn * self._column(k) for k, turn in zip(columns, turns, strict=False)))
+        ohms = given or (self._reference_in_title() if has_s else REFERENCE)
+        return np.full(self.rows.sum(), ohms, complex)
+
+    def _reference_in_title(self) -> float:
+        name, title = self.table.path.name, unicodedata.normalize("NFKC", self.table.title)
+        stated, mentioned = (
+            {parse_quantity(text, "ohm") for text in pattern.findall(title)}
+            for pattern in (_STATED_REFERENCE, _ANY_OHMS)
+        )
+        if len(stated) > 1 or (not stated and mentioned - {REFERENCE}):
+            ohms = " and ".join(f"{value:g}" for value in sorted(stated or mentioned))
+            raise InputError(
+                f"{name} mentions {ohms} ohm, so the reference of its S-parameters is unclear. "
+                "Give it, like 'z0: 50 ohm' beside the file's name, or --set load.z0=50."
+            )
+        if (reference := min(stated, default=REFERENCE)) != REFERENCE:
+            self.notes.append(f"{name} states a reference of {reference:g} ohm, which is used.")
+        return reference
 
     @np.errstate(all="ignore")
     def measurement(self, z0: float | None) -> Measurement:
@@ -179,4 +210,4 @@ class _Export:
 
 
 def _is_reflection(trace: Trace) -> bool:
-    return trace.kind != "reference" and trace.row == trace.column
+    return trace.row == trace.column

@@ -23,65 +23,124 @@ class Trace(NamedTuple):
 class Heading(NamedTuple):
     """`trace` is None if the heading names none, and `scale` (to hertz, ohms, siemens or radians) if no unit.
 
-    `part` is "frequency", "real", "imaginary", "dB", "loss", "magnitude" or "phase"; or "" for anything else.
+    `part` is "frequency", "real", "imaginary", "dB", "loss", "magnitude" or "phase". It is "" for any
+    other column, and for one whose meaning is not certain.
     """
 
     part: str
     trace: Trace | None = None
     scale: float | None = None
+    sign: int = 1
 
 
-S11, Z11, Y11 = Trace("s"), Trace("z"), Trace("y")
+S11, S21, Z11, Y11, REFERENCE_COLUMN = (
+    Trace("s"),
+    Trace("s", 2, 1),
+    Trace("z"),
+    Trace("y"),
+    Trace("reference"),
+)
 
 _HERTZ = {"hz": 1.0, "khz": 1e3, "mhz": 1e6, "ghz": 1e9, "thz": 1e12}
-_ANGLES = {"deg": math.pi / 180, "degree": math.pi / 180, "degrees": math.pi / 180, "°": math.pi / 180}
-_ANGLES |= {"grad": math.pi / 180, "rad": 1.0, "radian": 1.0, "radians": 1.0}
-_PREFIXES = {"": 1.0, "k": 1e3, "K": 1e3, "M": 1e6, "m": 1e-3, "u": 1e-6, "μ": 1e-6}
+_ANGLES = dict.fromkeys(["deg", "degree", "degrees", "grad", "°"], math.pi / 180)
+_ANGLES |= dict.fromkeys(["rad", "radian", "radians"], 1.0)
+_PREFIXES = {"": 1.0, "k": 1e3, "K": 1e3, "M": 1e6, "meg": 1e6, "m": 1e-3, "u": 1e-6, "μ": 1e-6}
 
 # In order: the first that has one of the heading's words counts.
 _PARTS = {
     "phase": {"phase", "returnphase", "ph", "ang", "cang", "angle", "arg", "theta", "θ", "φ", "∠", *_ANGLES},
     "real": {"real", "re", "r", "rs", "rin", "resistance", "g", "conductance"},
-    "imaginary": {"imag", "imaginary", "im", "x", "xs", "jx", "xin", "reactance", "b", "jb", "susceptance"},
+    "imaginary": {
+        "imag",
+        "imaginary",
+        "im",
+        "i",
+        "x",
+        "xs",
+        "jx",
+        "xin",
+        "reactance",
+        "b",
+        "jb",
+        "susceptance",
+    },
     "loss": {"rl", "returnloss", "loss"},
     "dB": {"db", "logmag", "log"},
     "magnitude": {"mag", "magnitude", "linmag", "lin", "abs", "amplitude", "|"},
 }
 _TRACES = {
-    Trace("reference"): {"ref", "reference", "z0", "zo"},
-    Trace("s", 2, 1): {"transmission", "transmissionloss", "transmissionphase", "insertion", "gain"},
-    S11: {"s", "gamma", "γ", "rho", "reflection", "refl", "rl", "return", "returnloss", "returnphase"},
+    REFERENCE_COLUMN: {"ref", "reference", "z0", "zo", "zref"},
     Y11: {"y", "yin", "admittance", "g", "b", "jb", "conductance", "susceptance"},
-    Z11: {"z", "zin", "zs", "impedance", "r", "rs", "rin", "x", "xs", "jx", "xin", "resistance", "reactance"},
+    Z11: {"z", "zin", "zs", "impedance", "rs", "rin", "x", "xs", "jx", "xin", "resistance", "reactance"},
+    S21: {"transmission", "transmissionloss", "transmissionphase", "insertion", "gain"},
+    S11: {"s", "gamma", "γ", "rho", "reflection", "refl", "rl", "return", "returnloss", "returnphase"},
 }
-# Columns that look like one of those and are not.
-_OTHER = re.compile(r"swr|delay|parallel|norm|/ ?z[0o]|\|(j?xs?|react\w+)\||\b[rx]p\b|\bs[dc]{2}\d", re.I)
-_ENTRY = re.compile(r"(?:(?<![a-z])|(?<=re)|(?<=im))([syz]) ?[(\[_]?([1-9]) ?[,_]? ?([1-9])(?!\d)", re.I)
-_UNIT = re.compile(r"(?<![a-zA-Z])([kKMmuμ]?)((?i:ohms?|Ω)|(?<=[mu(\[μ])S)(?![a-zA-Z\d(])")
+# Any other word beside an impedance may be a unit, or make it a parallel or a normalized one.
+_HARMLESS = {
+    "trc",
+    "trace",
+    "tr",
+    "mem",
+    "ch",
+    "data",
+    "in",
+    "input",
+    "series",
+    "load",
+    "port",
+    "part",
+    "imp",
+}
+_KNOWN = _HARMLESS.union(*_PARTS.values(), *_TRACES.values())
+
+_OTHER = re.compile(r"swr|delay|norm|/ ?z[0o]|\b[rx]p\b|\bs[dc]{2}\d", re.I)
+_ENTRY = re.compile(
+    r"(?:(?<![a-z])|(?<=re)|(?<=im))([syz])(?: ?[(\[_]?([1-9]) ?[,_]? ?([1-9])(?!\d)"
+    r"|t?\(([\w:.]+), ?([\w:.]+)\))",
+    re.I,
+)
+_UNIT = re.compile(
+    r"(?<![a-zA-Z])(meg|[kKMmuμ]?) ?"
+    r"(?:((?i:ohms?|Ω))|(?i:siemens|sie|mho)|(?<=[mu(\[/μ])S)(?![a-zA-Z\d(])"
+)
 
 
 def read_heading(name: str) -> Heading:
-    text = tidy(name)
-    entry, unit = _ENTRY.search(text), _UNIT.search(text)
+    text = re.sub(r" - \w+ ?=.*", "", tidy(name))  # a simulator's sweep settings
+    entry, unit = _ENTRY.search(text), _UNIT.search(_ENTRY.sub(" ", text))
     words = _words(_UNIT.sub(" ", _ENTRY.sub(" ", text)))
-    if hertz := re.search("[kmgt]?hz", text.lower()):
+    if not entry and (hertz := re.search("[kmgt]?hz", text.lower())):
         return Heading("frequency", scale=_HERTZ[hertz[0]])
-    if any(word in ("f", "stimulus") or word.startswith("freq") for word in words):
-        return Heading("" if words & {"rad", "angular", "normalized"} else "frequency")
-    if _OTHER.search(text):
-        return Heading("")
-    trace = Trace(entry[1].lower(), int(entry[2]), int(entry[3])) if entry else _first(_TRACES, words)
-    trace = trace or (unit and (Y11 if unit[2] == "S" else Z11)) or None
+    if words[:1] == ["f"] or any(word.startswith(("freq", "stimulus")) for word in words):
+        return Heading("" if {"rad", "angular", "normalized"} & set(words) else "frequency")
+    trace = _trace(entry, unit, words)
     part = _first(_PARTS, words) or ("magnitude" if trace else "")
-    if part == "phase":
-        return Heading(part, trace, next((_ANGLES[word] for word in _ANGLES if word in words), None))
-    return Heading(part, trace, _PREFIXES[unit[1]] if unit else None)
+    is_unsigned = part in ("real", "imaginary") and not _PARTS["magnitude"].isdisjoint(words)
+    is_unclear = trace is not None and trace.kind != "s" and not _KNOWN.issuperset(words)
+    if is_unsigned or is_unclear or _OTHER.search(text):
+        return Heading("")
+    angle = next((_ANGLES[word] for word in reversed(words) if word in _ANGLES), None)
+    scale = angle if part == "phase" else _PREFIXES[unit[1]] if unit else None
+    return Heading(part, trace, scale, -1 if text.startswith("-") else 1)
 
 
-def _words(text: str) -> set[str]:
+def _trace(entry: re.Match[str] | None, unit: re.Match[str] | None, words: list[str]) -> Trace | None:
+    """An analyzer calls a trace S11 even when it shows it in ohms, so words and units come first."""
+    named = _first(_TRACES, words)
+    if unit and named not in (REFERENCE_COLUMN, Y11, Z11):
+        named = Z11 if unit[2] else Y11
+    if entry is None:
+        return named or (Z11 if "r" in words else None)
+    ports = (int(entry[2]), int(entry[3])) if entry[2] else (1 if entry[4] == entry[5] else 2, 1)
+    if named in (REFERENCE_COLUMN, Y11, Z11) and entry[1] in "sS" and ports[0] == ports[1]:
+        return named
+    return Trace(entry[1].lower(), *ports)
+
+
+def _words(text: str) -> list[str]:
     parted = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text)
-    return set(re.findall(r"z0|[a-z]+|[γθφ∠°|]", parted.lower()))
+    return re.findall(r"z0|[a-z]+|[^\x00-\x7f]|\|", parted.lower().replace("z_0", "z0"))
 
 
-def _first(vocabulary: dict[T, set[str]], words: set[str]) -> T | None:
-    return next((meaning for meaning, own in vocabulary.items() if own & words), None)
+def _first(vocabulary: dict[T, set[str]], words: list[str]) -> T | None:
+    return next((meaning for meaning, own in vocabulary.items() if not own.isdisjoint(words)), None)

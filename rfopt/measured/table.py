@@ -24,7 +24,7 @@ SEPARATORS = ("\t", ";", ",", "|", " ")
 COMMENT_MARKS = ("#", "!", "%", "//")
 SAMPLE_LINES = 2000
 BLOCK_ROWS = 500  # rows that outlive a garbage collection make the next ones slow
-_UNIT = re.compile(r"[(\[].*[)\]]|[kMGmµunp]?(Hz|[Oo]hms?|Ω|[VAWFHsm])|dBm?|deg(rees)?|rad|°C?|%|-|")
+_UNIT = re.compile(r"[(\[].*[)\]]|[kMGmµunp]?(Hz|[Oo]hms?|Ω|[VAWFHSsm])|dBm?|deg(rees)?|rad|°C?|%|-|")
 
 Row = tuple[int, list[str]]  # a line's number, and its cells
 
@@ -131,7 +131,9 @@ def _layout(path: Path, sample: list[Row]) -> tuple[int, int, list[str]]:
     """Where the data starts in the sample, how wide it is, and the header's names if there are any."""
     data = [k for k, (_, cells) in enumerate(sample) if sum(map(is_number, cells[:100])) > 1]
     if not data:
-        raise InputError(f"{path.name} has no data: no row holds two numbers. Export it as CSV.")
+        raise InputError(
+            f"{path.name} has no data: no row holds two numbers. Export it as CSV, one number to a cell."
+        )
     width = Counter(len(sample[k][1]) for k in data).most_common(1)[0][0]
     if width > limits.COLUMNS:
         raise InputError(f"{path.name} is past the limit of {limits.COLUMNS} columns. Export fewer.")
@@ -179,6 +181,8 @@ def _names(above: list[list[str]], width: int) -> list[str]:
     for cell in above[-1] if above else []:
         if names and cell[:1] in ("(", "[") and len(above[-1]) > width:
             names[-1] += f" {cell}"  # `Freq (MHz)`, cut at its space
+        elif names and len(above[-1]) > width and re.search(r"[(\[][^)\]]*$", names[-1]):
+            names[-1] += f",{cell}"  # `S(1,1)`, cut at its comma
         else:
             names.append(cell)
     return names if len(names) >= width and 2 * sum(map(is_number, names)) != len(names) else []

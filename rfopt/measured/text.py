@@ -5,6 +5,7 @@ from pathlib import Path
 from rfopt import limits
 from rfopt.errors import InputError
 
+# By preference. The library's own ranking, by language, can take a lone Ω in UTF-8 for Windows-1252.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 
@@ -24,7 +25,8 @@ def read_lines(path: Path, most_bytes: int = limits.FILE_BYTES) -> list[str]:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     if data.count(b"\n") > limits.POINTS:
         raise InputError(f"{path.name} is past the limit of {limits.POINTS:,} lines. Export fewer points.")
-    text = str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best())
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    text = str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default="\0"))
     if "\0" in text:
         raise InputError(f"{path.name} is not a text file. Export it as text (Touchstone, CSV or YAML).")
     return text.rstrip("\x1a\r\n").replace("\r\n", "\n").replace("\r", "\n").split("\n")

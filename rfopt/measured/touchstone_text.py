@@ -118,7 +118,7 @@ def _awaits_references(keywords: dict[str, tuple[int, list[str]]]) -> bool:
 
 def _fields(line: str) -> list[str]:
     """Commas are decimal marks where something else parts the numbers, and separators otherwise."""
-    fields = line.replace(";", " ").split()
+    fields = line.replace(";", " ").replace(", ", " ").split()
     if len(fields) > 1 and all(re.fullmatch(r"[^,.]*(,\d[^,.]*)?", text) for text in fields):
         return [text.replace(",", ".") for text in fields]
     return line.replace(";", " ").replace(",", " ").split()
@@ -145,7 +145,7 @@ def _is_zero_in_db(fields: list[str]) -> bool:
 
 def _read_options(path: Path, sections: _Sections, file: TidyFile) -> None:
     """The first option line counts, as the standard says. One that changes among the data is two files."""
-    (number, text), *later = sections.options
+    (number, text), *later = [option for option in sections.options if option[1].strip()] or sections.options
     for other_number, other in later:
         if other_number > sections.rows[0][0] and other.split() != text.split():
             raise line_error(path, other_number, "the option line changes. Keep one sweep per file.")

@@ -9,7 +9,7 @@ from rfopt.report.labels import figure_text, goal_text, outcome
 from rfopt.units import engineering
 
 
-def yield_blocks(boards: Yield | None) -> list[Table | str]:
+def yield_blocks(boards: Yield | None, is_met: bool) -> list[Table | str]:
     if boards is None:
         return []
     low, high = boards.interval
@@ -32,7 +32,9 @@ def yield_blocks(boards: Yield | None) -> list[Table | str]:
         for part in boards.parts
     ]
     widest = max(boards.parts, key=lambda part: part.share)
-    advice = f" Buy {widest.name} tighter first." if boards.fraction < 0.999 and widest.share else ""
+    advice = (
+        f" Buy {widest.name} tighter first." if is_met and boards.fraction < 0.999 and widest.share else ""
+    )
     return [
         f"Yield: {percent(boards.fraction)} of {boards.trials:,} simulated boards pass "
         f"(95% interval {percent(low)} to {percent(high)}).{advice}",

@@ -17,8 +17,8 @@ def draw_planes(source: Axes, load: Axes, planes: Planes) -> None:
     for axes, end, ports in ((source, "source", planes.source), (load, "load", planes.load)):
         figures.smith_chart(axes)
         chart = axes.add_patch(Circle((0, 0), 1, fill=False, linewidth=0))
-        for port, shade in zip(ports, (AFTER, figures.colour(1)), strict=False):
-            _draw_port(axes, port, shade)
+        for port, shade, size in zip(ports, (AFTER, figures.colour(1)), (9, 5), strict=False):
+            _draw_port(axes, port, shade, size)
         if axes is source:
             _draw_noise(axes, planes)
         for patch in axes.patches:
@@ -29,7 +29,7 @@ def draw_planes(source: Axes, load: Axes, planes: Planes) -> None:
         )
 
 
-def _draw_port(axes: Axes, port: Port, shade: str) -> None:
+def _draw_port(axes: Axes, port: Port, shade: str, size: int) -> None:
     edge = figures.circle_of(*port.edge, points=3000)
     region = (
         edge
@@ -40,7 +40,14 @@ def _draw_port(axes: Axes, port: Port, shade: str) -> None:
     )
     axes.fill(region.real, region.imag, color=shade, alpha=0.16, linewidth=0)
     axes.fill(edge.real, edge.imag, color=shade, fill=False, linewidth=1)
-    axes.plot(port.seen.real, port.seen.imag, "o", color=shade, label=engineering(port.frequency, "Hz"))
+    axes.plot(
+        port.seen.real,
+        port.seen.imag,
+        "o",
+        color=shade,
+        markersize=size,
+        label=engineering(port.frequency, "Hz"),
+    )
 
 
 def _draw_noise(axes: Axes, planes: Planes) -> None:

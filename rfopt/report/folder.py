@@ -13,6 +13,7 @@ Files = Mapping[str, bytes | str]
 _OCCASIONAL = (
     *("report.html", "match.png", "fit.png", "convergence.png", "surface.png", "descent.gif"),
     "matched_state_*.s1p",
+    "result.previous.json",
 )
 EDITED_SPEC = "spec.yaml"  # users are told to edit it, so a different one is saved beside it
 
@@ -60,3 +61,11 @@ def _write(folder: Path, files: Files, inputs: list[Path]) -> None:
     for path in stale:
         if path.name not in files and not is_input(path):
             path.unlink()
+
+
+def mark_as_failed(folder: Path, document: str) -> None:
+    """So that an earlier run's result is not taken for this one's. That is kept under another name."""
+    result = folder / "result.json"
+    if result.exists() and b'"goals"' in result.read_bytes():
+        result.replace(folder / "result.previous.json")
+        result.write_bytes(_bytes(document))

@@ -56,5 +56,7 @@ def _draw_cost(axes: Axes, history: History, label: str) -> None:
             )
             axes.yaxis.set_major_formatter("{x:g}")
             axes.set_ylim(bottom=min(0, history.cost.min()))
+    if not history.cost.any():
+        axes.set_ylim(0, 1)
     figures.dress(axes, label)
     axes.legend(frameon=False, fontsize=8)

@@ -1,9 +1,9 @@
 """Components and goals in words, the same in every view."""
 
+from rfopt.circuit.block import Block
 from rfopt.circuit.component import Component
 from rfopt.circuit.elements import Transformer
 from rfopt.circuit.lines import Run, Stub
-from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.matching.goals import Goal
 from rfopt.units import engineering
 
@@ -18,9 +18,7 @@ def value_text(part: Component, digits: int = 4) -> str:
         kind = f"{part.stub} stub" if isinstance(part, Stub) else part.wrapper
         length = f"{quantity('degrees')} at {quantity('at')}" if part.length is None else quantity("length")
         return f"{kind} {quantity('width')} x {length}" if part.width else f"{kind} {quantity('z0')} {length}"
-    if isinstance(part, MeasuredPart):
-        return engineering(*part.nominal, digits)
-    return part.measurement.name if part.measurement else quantity(part.main_key)
+    return part.block.name if isinstance(part, Block) else engineering(*part.nominal, digits)
 
 
 def figure_text(goal: Goal, figure: float) -> str:

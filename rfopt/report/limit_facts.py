@@ -37,14 +37,13 @@ def limit_lines(limit: Limit | None, reached: float | None = None) -> list[str]:
 def _on_the_goal(limit: Limit) -> str:
     if limit.goal is None or limit.figure is None:
         return ""
+    goal = f"A return loss of {limit.goal:.4g} dB"
     if limit.is_impossible:
         allowance = f": even allowing for calibration error, the ceiling is {limit.ceiling:.1f} dB"
-        return (
-            f"{limit.goal:g} dB is impossible without wasting power{allowance if limit.is_measured else ''}."
-        )
+        return f"{goal} is impossible without wasting power{allowance if limit.is_measured else ''}."
     if limit.goal > limit.figure:
-        return f"{limit.goal:g} dB is likely out of reach, though an error in the data could allow it."
-    return f"{limit.goal:g} dB is possible, given enough parts."
+        return f"{goal} is likely out of reach, though an error in the data could allow it."
+    return f"{goal} is possible, given enough parts."
 
 
 def _on_the_band(limit: Limit) -> str:

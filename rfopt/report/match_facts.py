@@ -1,6 +1,7 @@
 """What there is to say about a match."""
 
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 from rfopt.circuit.block import Block
@@ -29,12 +30,19 @@ def match_facts(match: Match) -> Facts:
     drawn = Schematic(design.network) if design.network else ""
     sections: dict[str, Sequence[Table | Schematic | str]] = {
         "Goals": [_assumed(match), _goals(match), _states(design)],
-        "Network": [drawn, _values(design), _pads(design), _strips(match), _stock(match)],
+        "Network": [
+            drawn,
+            _values(design),
+            _pads(design),
+            _strips(match),
+            _stock(match),
+            *_bias(design.network),
+        ],
         "Response": [*limit_lines(match.limit, reached), _stability(match)],
         "What each part does": [],
         "Delivered power": [_delivery(match)],
         "Alternatives": [_alternatives(match)],
-        "Yield": yield_blocks(design.boards),
+        "Yield": yield_blocks(design.boards, design.met),
         "Stress": stress_blocks(match.stress),
         "Convergence": [_solver(match)],
     }
@@ -42,7 +50,7 @@ def match_facts(match: Match) -> Facts:
 
 
 def closest_goal(design: Design) -> str:
-    worst = min(design.readings, key=lambda reading: reading.margin)
+    worst = min(design.readings, key=lambda reading: reading.margin * reading.goal.kind.db_per_unit)
     worst = next((rule for rule in design.rules if not rule.met), worst)
     goal = worst.goal
     return f"{goal.kind.label} {figure_text(goal, worst.figure)} at worst, against {limit_text(goal)[3:]}"
@@ -164,6 +172,17 @@ def _strips(match: Match) -> Table:
     return Table("Microstrip", ["line", "width", "length", "impedance", "electrical length"], rows)
 
 
+def _bias(network: Network) -> list[str]:
+    return [
+        f"At DC, the {port} of {block.name} is shorted to ground. To bias it, feed it through the shunt part "
+        "and bypass that part's cold end, or add a DC block."
+        for k, block in enumerate(network)
+        if isinstance(block, Block) and block.is_active
+        for port, side in (("input", network[:k][::-1]), ("output", network[k + 1 :]))
+        if shorts_dc(list(takewhile(lambda element: not isinstance(element, Block), side)))
+    ]
+
+
 def _stability(match: Match) -> str:
     checked = [band for r in match.design.shown if r.goal.metric == "stability" for band in r.goal.bands]
     if not is_active(match.design.network):
@@ -185,8 +204,17 @@ def _alternatives(match: Match) -> Table:
             one_line(design.network),
         ]
 
+    has_more = bool(match.alternatives and match.alternatives[0].network)
     labels = [reading.goal.kind.label for reading in match.design.readings]
-    columns = ["parts", *labels, "delivered", "yield", "DC", "", "network, from the source"]
+    columns = [
+        "parts found" if has_more else "parts",
+        *labels,
+        "delivered",
+        "yield",
+        "DC",
+        "",
+        "network, from the source",
+    ]
     return Table(
         "The best design for each count of parts (* is shown above)",
         columns,
@@ -217,5 +245,6 @@ def _solver(match: Match) -> str:
     run = match.run
     if run.stop is Stop.EVALUATED:
         return "Evaluated as written."
-    effort = f"{counted(match.iterations, 'iteration')}, {run.seconds:.2f} s"
+    steps = f"{counted(match.iterations, 'iteration')}, " if match.iterations else ""
+    effort = f"{steps}{run.seconds:.2f} s"
     return f"Solver {run.method}: {run.stop} after {effort}. {run.stop.advice}"

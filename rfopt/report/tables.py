@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
+from rfopt.circuit.catalogue import Sold, spread_of
 from rfopt.circuit.component import Component
 from rfopt.circuit.elements import components
 from rfopt.matching.result import Design
@@ -33,8 +34,6 @@ def bom_text(design: Design) -> str:
 
 
 def _row(part: Component) -> list[str]:
-    tolerance = getattr(part, "tolerance", None) or ()
-    texts = [text.lstrip("±+/- ") for text in ([tolerance] if isinstance(tolerance, str) else tolerance)]
     keys = [
         key
         for key in ("q", "esr", "srf", "max_voltage", "max_current", "max_power")
@@ -44,7 +43,15 @@ def _row(part: Component) -> list[str]:
     return [
         str(part.name),
         value_text(part),
-        " or ".join(texts),
+        _tolerance(part),
         part_number(part.measurement) if part.measurement else "",
         ", ".join([_KINDS.get(part.designator, "two-port"), *demands]),
     ]
+
+
+def _tolerance(part: Component) -> str:
+    """Of several, the one that holds for this value."""
+    if not isinstance(part, Sold) or part.tolerance is None:
+        return ""
+    texts = [part.tolerance] if isinstance(part.tolerance, str) else part.tolerance
+    return max(texts, key=lambda text: spread_of(text, *part.nominal)).lstrip("±+/- ")

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from rfopt.circuit.data_file import DataFile
 from rfopt.errors import InputError, Where, quoted
 from rfopt.grammar import Node, Style, plain_key
+from rfopt.measured.files import names_data_file
 from rfopt.spec.document import Document, read_snippet
 
 _AS_IT_IS = Style(with_units=False, file_name=lambda data: data)
@@ -40,6 +42,7 @@ def _with(data: Any, where: Where, value: Any, dotted: str) -> Any:
     if not where:
         return value
     data = data.to_grammar(_AS_IT_IS) if isinstance(data, Node) else data
+    data = {"file": data} if isinstance(data, str | Path) and names_data_file(data) else data
     key, *rest = where
     if isinstance(key, int) and isinstance(data, list | tuple) and key < len(data):
         return [

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from rfopt.circuit.elements import map_components
 from rfopt.circuit.stages import Element
 from rfopt.grammar import Style
 from rfopt.matching.problem import Problem
@@ -40,7 +41,8 @@ def spec_text(problem: Problem, folder: Path, heading: str, unsaved: list[Measur
         return path_from(folder, data.path) if data.path else saved_name(data, unsaved)
 
     style = Style(with_units=True, file_name=file_name)
-    written = replace(problem, goals=list(problem.goals), network=list(problem.network)).to_grammar(style)
+    network = map_components(tuple(problem.network), problem.parts.taken_from)
+    written = replace(problem, goals=list(problem.goals), network=list(network)).to_grammar(style)
     return "".join(f"# {line}\n" for line in heading.splitlines()) + yaml_text(written)
 
 

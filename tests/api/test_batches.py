@@ -126,3 +126,14 @@ def test_a_dask_cluster_needs_no_shared_disk():
         )
     assert without_times(remote) == without_times(rfopt.match_many("spec.yaml", "units"))
     assert rfopt.check("out/u2/design.yaml").met
+
+
+def test_a_second_batch_leaves_no_stale_pass_and_spares_a_summary_of_the_users():
+    rfopt.match_many("spec.yaml", "units", out="units", plots=False)
+    Path("units/u2.s1p").write_text("nothing")
+    assert rfopt.match_many("spec.yaml", "units", out="units", plots=False).planned == 4
+    assert not json.loads(Path("units/u2/result.json").read_text())["met"]
+    assert json.loads(Path("units/u2/result.previous.json").read_text())["met"]
+    Path("summary.csv").write_text("mine")
+    with pytest.raises(rfopt.InputError, match="would be overwritten"):
+        rfopt.match_many("spec.yaml", "units", out=".")

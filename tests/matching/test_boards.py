@@ -208,3 +208,11 @@ def test_a_delay_takes_a_line_out_of_the_measurement():
     assert after(rfopt.check(extended)) == pytest.approx(
         after(rfopt.check(spec | {"load": ANTENNA})), abs=1e-9
     )
+
+
+def test_each_goal_has_its_own_worst_corner():
+    goals = [{"insertion_loss": 3}, {"rejection": 1, "band": "3 GHz"}]
+    network = [{"series": {"L": "10 nH", "tolerance": "10%"}}]
+    found = rfopt.check({"load": 50, "band": "1 GHz", "goals": goals, "network": network}).to_dict()
+    losses = [10 * np.log10(1 + (2 * np.pi * henry_hertz / 100) ** 2) for henry_hertz in (11, 27)]
+    assert [goal["worst_corner"] for goal in found["yield"]["goals"]] == pytest.approx(losses)

@@ -1,6 +1,7 @@
 """Touchstone files as instruments and people write them. The data is simulated, but for the last test."""
 
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -59,6 +60,8 @@ SAME = {
     "quoted by a spreadsheet": '"# MHz S RI R 50",,\n' + rows(gap=","),
     "extra columns": HEAD + rows().replace("\n", " 0 0\n"),
     "unordered": HEAD + rows(S[[2, 0, 3, 1]], f=F[[2, 0, 3, 1]]),
+    "a lone mark": "#\n" + CLEAN,
+    "commas of both kinds": HEAD + rows(gap="; ").replace(".", ",").replace(";", ","),
     "two sweeps": CLEAN + CLEAN,
 }
 
@@ -139,7 +142,7 @@ def test_public_files_agree_with_scikit_rf_or_are_refused_for_a_true_reason():
         except rfopt.InputError as error:
             refused[path.name] = str(error)
             continue
-        if path.suffix != ".csv" and not path.name.startswith("picovna") and "unordered" not in path.name:
+        if not re.search(r"\.csv|picovna|unordered|double_option", path.name):  # beyond scikit-rf
             network = read_network(path)
             network.s_def = Touchstone(path).s_def or "power"
             network.renormalize(np.tile(file.reference, (len(file.f), 1)), "power")
@@ -147,4 +150,4 @@ def test_public_files_agree_with_scikit_rf_or_are_refused_for_a_true_reason():
             compared += 1
     causes = ("no data", "no phase", "no header", "mixed mode", "several traces")
     assert all(any(cause in message for cause in causes) for message in refused.values()), refused
-    assert (compared, len(refused)) == (59, 7)
+    assert (compared, len(refused)) == (58, 7)

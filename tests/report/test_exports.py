@@ -128,3 +128,19 @@ def test_names_stay_text_in_every_file():
 @needs_ngspice
 def test_names_do_not_change_a_netlist():
     assert spice_error(awkward())[0] < 1e-6
+
+
+def test_a_change_to_parts_reaches_a_saved_design_and_its_measured_parts():
+    f = np.linspace(0.1e9, 3e9, 30)
+    write_part(Path("kit/L4N.s2p"), f, 2j * np.pi * f * 4e-9)
+    spec = {
+        "load": 20,
+        "band": "1 GHz",
+        "power": "1 W",
+        "network": [{"shunt": {"C": "tune"}}, {"series": {"L": "tune"}}],
+    }
+    parts = {"L": {"kit": "kit", "max_current": "1 A"}, "C": {"q": 900, "max_voltage": "50 V"}}
+    design = rfopt.match(spec | {"parts": parts}).save("out", plots=False) / "design.yaml"
+    assert rfopt.check(design).met
+    for key, value in {"L.max_current": "0.1 A", "C.max_voltage": "5 V", "C.q": 3}.items():
+        assert not rfopt.check(design, overrides={f"parts.{key}": value}).met

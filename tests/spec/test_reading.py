@@ -26,6 +26,7 @@ def check(content):
     [
         CLEAN.upper(),
         CLEAN.lower(),
+        CLEAN.replace("20 ohm", "20Ω"),
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         CLEAN.replace("13 nH", "0.013 µH").encode("cp1252"),
         CLEAN.replace(" ", "\u00a0").replace("20\u00a0ohm", "“20 Ω”"),
@@ -57,6 +58,7 @@ def test_a_windows_path_is_found():
         ("13 nH", "13", "line 5: 13 H is far too large.*13 nH"),
         ("300 MHz", "300", "line 2: .*write the band's unit"),
         ("13 nH", "13,5 nH", "line 5: inside brackets, the comma"),
+        ("300 MHz", "[290, 300 MHz]", "line 2: '290' has no unit"),
         ("L: 13", "L:13", "line 5: .*space after the colon"),
         ("13 nH", "13 pF", "line 5: '13 pF' is not an inductance"),
         ("  - series", "\t- series", "line 5: .*tab"),
@@ -79,6 +81,7 @@ def test_another_file_is_read_with_the_port_extension_of_the_spec():
     Path("b.s1p").write_text("# GHz S RI R 50\n1 0.5 0\n")
     spec = {"load": {"file": "a.s1p", "delay": "250 ps"}, "source": 50 / 3, "band": "1 GHz", "network": []}
     assert after(rfopt.check(spec, load="b.s1p")) > 200
+    assert after(rfopt.check(spec | {"load": "b.s1p"}, overrides={"load.delay": "250 ps"})) > 200
 
 
 def test_the_published_schema_is_current_takes_every_example_and_refuses_a_slip():
