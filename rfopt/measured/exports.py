@@ -111,7 +111,7 @@ class _Export:
             if is_value and index in self.table.numeric:
                 trace = heading.trace or trace
                 own = found.setdefault(trace, _Columns())
-                if (first := own.parts.setdefault(heading.part, index)) != index:
+                if (first := own.parts.setdefault(heading.part, index)) != index and heading.part != "swr":
                     both = f"{quoted(self.names[first])} and {quoted(self.names[index])}"
                     raise self._refusal(f"has several traces, {both}, and only one can be the load")
                 own.unnamed |= {heading.part} if heading.trace is None else set()

@@ -23,8 +23,8 @@ class Trace(NamedTuple):
 class Heading(NamedTuple):
     """`trace` is None if the heading names none, and `scale` (to hertz, ohms, siemens or radians) if no unit.
 
-    `part` is "frequency", "real", "imaginary", "dB", "loss", "magnitude" or "phase". It is "" for any
-    other column, and for one whose meaning is not certain.
+    `part` is "frequency", "real", "imaginary", "dB", "loss", "magnitude", "swr" or "phase". It is "" for
+    any other column, and for one whose meaning is not certain.
     """
 
     part: str
@@ -64,6 +64,7 @@ _PARTS = {
         "jb",
         "susceptance",
     },
+    "swr": {"swr", "vswr"},
     "loss": {"rl", "returnloss", "loss"},
     "dB": {"db", "logmag", "log"},
     "magnitude": {"mag", "magnitude", "linmag", "lin", "abs", "amplitude", "|"},
@@ -73,7 +74,20 @@ _TRACES = {
     Y11: {"y", "yin", "admittance", "g", "b", "jb", "conductance", "susceptance"},
     Z11: {"z", "zin", "zs", "impedance", "rs", "rin", "x", "xs", "jx", "xin", "resistance", "reactance"},
     S21: {"transmission", "transmissionloss", "transmissionphase", "insertion", "gain"},
-    S11: {"s", "gamma", "γ", "rho", "reflection", "refl", "rl", "return", "returnloss", "returnphase"},
+    S11: {
+        "s",
+        "gamma",
+        "γ",
+        "rho",
+        "reflection",
+        "refl",
+        "swr",
+        "vswr",
+        "rl",
+        "return",
+        "returnloss",
+        "returnphase",
+    },
 }
 # Any other word beside an impedance may be a unit, or make it a parallel or a normalized one.
 _HARMLESS = {
@@ -93,7 +107,7 @@ _HARMLESS = {
 }
 _KNOWN = _HARMLESS.union(*_PARTS.values(), *_TRACES.values())
 
-_OTHER = re.compile(r"swr|delay|norm|/ ?z[0o]|\b[rx]p\b|\bs[dc]{2}\d", re.I)
+_OTHER = re.compile(r"delay|norm|/ ?z[0o]|\b[rx]p\b|\bs[dc]{2}\d", re.I)
 _ENTRY = re.compile(
     r"(?:(?<![a-z])|(?<=re)|(?<=im))([syz])(?: ?[(\[_]?([1-9]) ?[,_]? ?([1-9])(?!\d)"
     r"|t?\(([\w:.]+), ?([\w:.]+)\))",

@@ -265,6 +265,9 @@ def _read_port_impedances(path: Path, comments: list[tuple[int, str]], file: Tid
         elif number == last_line + 1 and _NUMBERS_ONLY.fullmatch(comment):
             blocks[-1] += comment.split()
             last_line = number
+    if [len(block) for block in blocks] == [2 * file.ports] and len(file.records) > 1:
+        file.notes.append(f"{path.name} gives a port impedance once, in a comment. It is the reference used.")
+        blocks *= len(file.records)
     if len(blocks) < min(2, len(file.records)) or len(blocks[0]) < 2:
         return  # a remark of the user's
     try:

@@ -90,6 +90,7 @@ def test_each_form_gives_the_same_load(header):
         ("Freq (Hz),S11 dB,phase", (F, DB, np.angle(S)), "deg or rad"),
         ("Freq (Hz),S21 dB,S21 deg", (F, DB, DEG), "no complete reflection"),
         ("Freq (Hz),R,|X|", (F, Z.real, abs(Z.imag)), "no pair"),
+        ("Freq (Hz),|Z|,SWR,Phase", (F, abs(Z), SWR, DEG), "no pair"),
         ("Freq (Hz),R_p,X_p", (F, *RX), "no pair"),
         ("Freq (Hz),R (k),X (k)", (F, *RX), "no pair"),
         ("Freq (Hz),Re(Z),|Im(Z)|", (F, Z.real, abs(Z.imag)), "no pair"),

@@ -50,6 +50,7 @@ SAME = {
     "options left out": "#\n" + rows(form="ma", f=F / 1e3),
     "decibels": "# kHz S dB R 50\n" + rows(form="db", f=F * 1e3),
     "another reference": "# MHz S RI R12.5\n" + rows((Z - 12.5) / (Z + 12.5)),
+    "a port impedance": "# MHz S RI\n! Port Impedance 75 0\n" + rows((Z - 75) / (Z + 75)),
     "impedances": "# MHz Z RI R 25\n" + rows(Z / 25),
     "admittances": "# MHz Y MA R 25\n" + rows(25 / Z, "ma"),
     "version 2 admittances": version_2("Y", 1 / Z),

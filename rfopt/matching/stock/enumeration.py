@@ -9,7 +9,7 @@ import numpy as np
 from rfopt.arrays import Array, chunks
 from rfopt.circuit.component import as_batch
 from rfopt.circuit.elements import Network, components, is_active
-from rfopt.matching.bench import Benches
+from rfopt.matching.bench import Bench, Benches
 from rfopt.matching.finish import Candidate, verified
 from rfopt.matching.goals import Goal, Rule
 from rfopt.matching.landscape import BROKEN
@@ -21,6 +21,7 @@ Choices = Sequence[Array]  # for each tuned value, those to try
 LARGEST_HALF = 300_000
 LARGEST_KEPT_HALF = 20_000
 CHECKED_AT_ONCE = 8
+SAMPLE, WORTH_SCREENING = 150, 0.2  # designs, and the share of them that fail
 NO_GAIN = 1e-7
 
 
@@ -68,7 +69,9 @@ class Enumerator:
 
     def consider(self, network: Candidate, values: Array) -> None:
         """Fewer points can only flatter a design, so each finer bench sees only what could still win."""
-        points = network.space.points(values)
+        points = network.space.points(self._screened(network.landscape.network, values))
+        if not len(points):
+            return
         for bench in (self.benches.coarse, self.benches.fine):
             merits = network.landscape.on(bench).merit(points)
             points, merits = points[merits > self.bar], merits[merits > self.bar]
@@ -79,6 +82,32 @@ class Enumerator:
             if merits[order[rows.start]] <= self.bar:
                 break
             self._verify(network, points[order[rows]])
+
+    def _screened(self, network: Network, values: Array) -> Array:
+        """For what the sieve cannot test, like noise and stability: one goal at one frequency at a time.
+
+        A sample shows which of them fails the most designs.
+        """
+        coarse = self.benches.coarse
+        while len(values) > 4 * SAMPLE:
+            sample = coarse.badness(coarse.respond(network, as_batch(values[:: len(values) // SAMPLE])))
+            limits = [
+                np.inf if goal.kind.is_spread else _most_badness(goal, self.bar - NO_GAIN)
+                for goal in coarse.goals
+            ]
+            shares = [(badness > limit).mean(axis=0) for badness, limit in zip(sample, limits, strict=True)]
+            k = int(np.argmax([share.max() for share in shares]))
+            if shares[k].max() < WORTH_SCREENING:
+                break
+            goal, f = coarse.goals[k], coarse.frequencies[k]
+            one_point = Bench(coarse.problem, [goal], [f[[shares[k].argmax() % len(f)]]])
+            kept = goal.kind.to_badness(one_point.figures(network, values)[:, 0]) <= limits[k] + 1e-9 * abs(
+                limits[k]
+            )
+            if kept.all():
+                break
+            values = values[kept]
+        return values
 
     def _verify(self, network: Candidate, points: Array) -> None:
         merits = network.landscape.on(self.benches.dense).merit(points)
