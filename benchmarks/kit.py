@@ -41,7 +41,7 @@ def main(*patterns):
         reading, tables = timed(lambda: {kind: enumeration.read_kit(kits[kind], job.f) for kind in kits})
     ladders = list(enumeration.plain_ladders(4))
     sizes = [prod(len(tables[kind]) for _, kind in ladder) for ladder in ladders]
-    sliced, _ = timed(lambda: [enumeration.best_of(job, ladder, tables) for ladder in ladders[::40]])
+    sliced, _ = timed(lambda: [enumeration.best_of(job, ladder, tables) for ladder in ladders[::40]], 5)
     theirs = reading + sliced * sum(sizes) / sum(sizes[::40])
     remark = f"scaled from {len(sizes[::40])} of {len(sizes)} ladders; loss {loss_of(result):.3f} dB"
     report("four-part kit optimum", ours, theirs, "NumPy", remark)

@@ -28,7 +28,7 @@ class Style:
     file_name: Callable[[Any], str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)  # each dataclass prints its fields' forms into its docstring, on import
 class Form:
     read: Callable[[Any, Path], Any]  # what was written, and the folder that paths start from
     schema: Schema

@@ -1,6 +1,8 @@
 """What `match` and `check` share: their options, and running one spec or many."""
 
+import gc
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +84,7 @@ def _run_many(
     from rfopt.api.batches import check_many, match_many
     from rfopt.api.matching import Interrupted
 
+    gc.set_threshold(2000)  # the program starts with collections put off, which a long batch cannot afford
     many: Any = match_many if command == "match" else check_many
     try:
         with progress_bar() as progress:
@@ -97,6 +100,10 @@ def _run_one(command: str, spec: str, out: Path | None, as_json: bool, name: str
 
     saving = {key: options.pop(key) for key in ("plots", "surface", "animate") if key in options}
     pick = options.pop("pick", None)
+    if command == "match":
+        import_module(
+            "scipy.optimize"
+        )  # deep in the solvers' calls, Python 3.11 can take 0.1 s longer over it
     try:
         with progress_bar() as progress:
             result = (

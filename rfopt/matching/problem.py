@@ -108,7 +108,8 @@ class Parts(Node):
         inherited = {
             key: value
             for key, value in self._defaults(part).items()
-            if getattr(part, key) is None
+            if value is not None
+            and getattr(part, key) is None
             and getattr(part, _RIVALS.get(key, key)) is None
             and not (is_fixed and key == "kit")
         }

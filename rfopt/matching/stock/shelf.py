@@ -36,12 +36,17 @@ def _covering(kit: Kit, band: Band) -> Kit:
 
 def usable_kit(problem: Problem, kit: Kit) -> Kit:
     """Without the parts whose data does not cover the bands."""
-    return _covering(kit, (problem.bands[0][0], problem.bands[-1][1]))
+    bands = problem.bands
+    return _covering(kit, (bands[0][0], bands[-1][1]))
 
 
 def with_usable_kit(problem: Problem, part: Component) -> Component:
-    if isinstance(part, Inductor | Capacitor) and part.kit:
-        return replace(part, kit=usable_kit(problem, part.kit))
+    if (
+        isinstance(part, Inductor | Capacitor)
+        and part.kit
+        and (kit := usable_kit(problem, part.kit)) is not part.kit
+    ):
+        return replace(part, kit=kit)
     return part
 
 

@@ -8,6 +8,7 @@ pairing. The sieve errs only by letting too much through; what passes is then ev
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from rfopt.arrays import Array, abs2
 from rfopt.circuit.stages import Pair
 from rfopt.matching.waves import Waves
 
-ROWS, COLUMNS = 128, 2048  # of one matrix product, which then stays in the cache
+ROWS, COLUMNS = 256, 4096  # of one matrix product, which then stays in the cache
 SURVIVORS_AT_ONCE = 20_000
 ROUNDING = 5e-6  # of a single-precision dot product, as a share of its squared terms
 
@@ -150,12 +151,13 @@ def _pairings(tests: _Tests, order: Array, first: Array, last: Array) -> Iterato
 def _passing(near: Array, far: Array, bounds: Array) -> tuple[Array, Array]:
     """Point by point. After each, the rows and columns with no pairing left are dropped."""
     rows, columns = np.arange(near.shape[1]), np.arange(far.shape[2])
-    passed = np.ones((len(rows), len(columns)), bool)
+    passed: Any = near[0] @ far[0] <= bounds[0] if len(bounds) else np.ones((len(rows), len(columns)), bool)
     for point, bound in enumerate(bounds):
-        passed &= near[point].take(rows, 0) @ far[point].take(columns, 1) <= bound
-        kept_rows = np.flatnonzero(passed.any(axis=1))
+        if point:
+            passed &= near[point].take(rows, 0) @ far[point].take(columns, 1) <= bound
+        (kept_rows,) = passed.any(axis=1).nonzero()
         passed = passed.take(kept_rows, 0)
-        kept_columns = np.flatnonzero(passed.any(axis=0))
+        (kept_columns,) = passed.any(axis=0).nonzero()
         rows, columns, passed = rows[kept_rows], columns[kept_columns], passed.take(kept_columns, 1)
         if not len(rows):
             break
