@@ -143,7 +143,7 @@ def test_public_files_agree_with_scikit_rf_or_are_refused_for_a_true_reason():
         except rfopt.InputError as error:
             refused[path.name] = str(error)
             continue
-        if not re.search(r"\.csv|picovna|unordered|double_option", path.name):  # beyond scikit-rf
+        if not re.search(r"\.csv|picovna|unordered|RS_ZVR", path.name):  # beyond some scikit-rf
             network = read_network(path)
             network.s_def = Touchstone(path).s_def or "power"
             network.renormalize(np.tile(file.reference, (len(file.f), 1)), "power")
