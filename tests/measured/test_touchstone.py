@@ -136,6 +136,7 @@ def test_what_scikit_rf_writes_reads_back(seed, ports, form):
 
 @needs_data
 def test_public_files_agree_with_scikit_rf_or_are_refused_for_a_true_reason():
+    pytest.importorskip("skrf", "2.3", reason="older ones misread some of these files themselves")
     refused, compared = {}, 0
     for path in [p for folder in ("antennas", "devices", "formats") for p in (DATA / folder).rglob("*.*")]:
         try:
@@ -143,7 +144,7 @@ def test_public_files_agree_with_scikit_rf_or_are_refused_for_a_true_reason():
         except rfopt.InputError as error:
             refused[path.name] = str(error)
             continue
-        if not re.search(r"\.csv|picovna|unordered|RS_ZVR", path.name):  # beyond some scikit-rf
+        if not re.search(r"\.csv|picovna|unordered", path.name):  # beyond scikit-rf
             network = read_network(path)
             network.s_def = Touchstone(path).s_def or "power"
             network.renormalize(np.tile(file.reference, (len(file.f), 1)), "power")
@@ -151,4 +152,4 @@ def test_public_files_agree_with_scikit_rf_or_are_refused_for_a_true_reason():
             compared += 1
     causes = ("no data", "no phase", "no header", "mixed mode", "several traces")
     assert all(any(cause in message for cause in causes) for message in refused.values()), refused
-    assert (compared, len(refused)) == (58, 7)
+    assert (compared, len(refused)) == (59, 7)
