@@ -125,12 +125,21 @@ def _build(kind: type[N], written: object, folder: Path) -> N:
         if missing := [key for key in required_keys(kind) if key not in given]:
             raise InputError(f"{missing[0]} is missing or empty. Add it.")
         given = kind.prepared(given, folder)
-        for key, value in given.items():
-            with inside(key):
-                given[key] = forms(kind)[key].read(value, folder)
-        built = kind(**given)
+        built = kind(**read_keys(kind, given, given, folder))
         built.check()
     return built
+
+
+def read_keys(
+    kind: type[Node], given: Mapping[str, Any], keys: Iterable[str], folder: Path
+) -> dict[str, Any]:
+    """Those of the `keys` that are given, each read by its form."""
+    read = {}
+    for key in keys:
+        if key in given:
+            with inside(key):
+                read[key] = forms(kind)[key].read(given[key], folder)
+    return read
 
 
 def write_node(value: Any, style: Style) -> Any:

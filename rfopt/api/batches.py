@@ -14,18 +14,24 @@ from typing import Any, NamedTuple
 from rfopt.api import workers
 from rfopt.api.matching import Interrupted, MatchResult, check, check_draft, match, match_draft
 from rfopt.api.opening import Draft, draft_of
-from rfopt.api.planning import SUMMARY, Named, is_summary, named
-from rfopt.api.shown import Shown
+from rfopt.api.planning import SUMMARY_CSV, SUMMARY_JSON, Named, is_summary, named
+from rfopt.api.shown import SAVE_OPTIONS, Shown
 from rfopt.errors import InputError
 from rfopt.matching.tuning import Progress
-from rfopt.report.batch_facts import STATUSES, Run, batch_csv, batch_document, batch_facts, batch_rows
+from rfopt.report.batch_facts import (
+    STATUSES,
+    Run,
+    all_met,
+    batch_csv,
+    batch_document,
+    batch_facts,
+    batch_rows,
+)
 from rfopt.report.documents import json_text
 from rfopt.report.facts import Facts
 from rfopt.report.folder import Files, mark_as_failed, write_folder
 from rfopt.report.match_facts import closest_goal
 from rfopt.report.text_schematic import one_line
-
-_SAVE_OPTIONS = ("plots", "surface", "animate")
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,7 +43,7 @@ class BatchResult(Shown):
 
     @property
     def met(self) -> bool:
-        return self.status == 0 and len(self.runs) == self.planned
+        return all_met(self.runs, self.planned)
 
     @property
     def status(self) -> int:
@@ -55,7 +61,7 @@ class BatchResult(Shown):
         return batch_document(self.runs, self.planned)
 
     def _files(self, folder: Path, plots: bool) -> Files:
-        return {SUMMARY: batch_csv(self.runs), "summary.json": json_text(self.to_dict())}
+        return {SUMMARY_CSV: batch_csv(self.runs), SUMMARY_JSON: json_text(self.to_dict())}
 
     def _inputs(self) -> Iterable[Path | None]:
         return [Path(label) for run in self.runs for label in (run.spec, run.load) if label]
@@ -119,7 +125,7 @@ def check_many(
 
 
 def _checked(options: dict[str, Any], single: Callable[..., Any]) -> dict[str, Any]:
-    inspect.signature(single).bind(None, **{key: options[key] for key in options if key not in _SAVE_OPTIONS})
+    inspect.signature(single).bind(None, **{key: options[key] for key in options if key not in SAVE_OPTIONS})
     return options
 
 
@@ -162,14 +168,14 @@ class _Batch:
         self, solve: Callable[[Draft], MatchResult], options: Mapping[str, Any], out: Any, suffix: str = ""
     ) -> None:
         self.options, self.suffix, self.out = options, suffix, None if out is None else Path(out).resolve()
-        self.work = partial(_work, solve, {key: options[key] for key in _SAVE_OPTIONS if key in options})
+        self.work = partial(_work, solve, {key: options[key] for key in SAVE_OPTIONS if key in options})
 
     def run(
         self, specs: Any, loads: Any, jobs: int | None, scheduler: str | None, progress: Progress | None
     ) -> BatchResult:
         if jobs == 0:
             raise InputError("jobs cannot be 0. Give a count of processes, or -1 for one on each core.")
-        if self.out and (own := self.out / SUMMARY).exists() and not is_summary(own):
+        if self.out and (own := self.out / SUMMARY_CSV).exists() and not is_summary(own):
             raise InputError(
                 f"{own} is not rfopt's, and would be overwritten. Choose another folder with --out."
             )

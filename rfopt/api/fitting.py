@@ -142,7 +142,7 @@ class FitResult(Solved):
         path = self.details.data.path
         title, recipe = (
             path.name if path else "Data from Python",
-            call_text("rfopt.fit", self._arguments, folder),
+            call_text(self._arguments, folder),
         )
         page = report_page(self.facts(), title, pictures, recipe, int(self._arguments.get("seed") or 0))
         return {"fit.png": pictures["Fit"], "convergence.png": pictures["Convergence"], "report.html": page}
@@ -179,8 +179,7 @@ def fit(
     `x` is an array, a mapping of named columns or the path of a table; `y` and `weights` are arrays
     or column names, and `inputs` chooses a table's input columns. For a circuit, `x` is a
     measurement (a path or a `skrf.Network`), with an optional `band`, `fixture` and `columns`.
-    `test` is the
-    share of points held back, chosen by `split`: "random" or "order".
+    `test` is the share of points held back, chosen by `split`: "random" or "order".
     """
     options = {
         "method": method,

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from rfopt.circuit.data_file import TABLE_KEYS
 from rfopt.circuit.search import Search
-from rfopt.errors import InputError, inside
-from rfopt.grammar import forms, known_keys, plain_key, read_node
+from rfopt.circuit.terminations import Measured
+from rfopt.errors import InputError
+from rfopt.grammar import forms, known_keys, plain_key, read_keys, read_node
 from rfopt.matching.assumed import with_realistic_parts
 from rfopt.matching.problem import Problem
 from rfopt.matching.search.topologies import searches
@@ -29,8 +31,14 @@ class Draft:
     max_parts: Any
 
     def with_load(self, load: Any, columns: Any = None) -> "Draft":
-        changes = _load_changes(self.document, _from_here(load), columns)
-        return replace(self, document=overridden(self.document, changes))
+        if load is None and columns is None:
+            return self
+        written = value_at(self.document.data, "load")
+        if load is not None:
+            written = _in_place_of(_keys_of(written), _from_here(load))
+        if columns is not None:
+            written = (_keys_of(written) or {"file": written}) | {"columns": columns}
+        return replace(self, document=overridden(self.document, {"load": written}))
 
     def with_files_read(self, *keys: str) -> "Draft":
         """So that what lies under these keys is read once, or can go to a machine that lacks its files."""
@@ -39,9 +47,7 @@ class Draft:
             data = known_keys(
                 vars(document.data) if isinstance(document.data, Problem) else document.data, forms(Problem)
             )
-            for key in filter(data.__contains__, keys):
-                with inside(key):
-                    data[key] = forms(Problem)[key].read(data[key], document.folder)
+            data |= read_keys(Problem, data, keys, document.folder)
         return replace(self, document=replace(document, data=data))
 
     def problem(self) -> Problem:
@@ -94,19 +100,17 @@ def _as_overrides(options: Mapping[str, Any]) -> dict[str, Any]:
     return changes
 
 
-def _load_changes(document: Document, load: Any, columns: Any) -> dict[str, Any]:
+def _keys_of(written: Any) -> dict[str, Any]:
+    return {plain_key(key): value for key, value in written.items()} if isinstance(written, Mapping) else {}
+
+
+def _in_place_of(own: dict[str, Any], load: Any) -> Any:
     """A file given in place of the spec's own is read like it: with its port, delay and columns."""
-    written = value_at(document.data, "load")
-    kept = {plain_key(key): value for key, value in written.items()} if isinstance(written, Mapping) else {}
     is_file = isinstance(load, Path) or is_network(load)
-    if load is not None and not (is_file and kept.keys() & {"file", "port", "delay", "columns", "z0"}):
-        written, kept = load, {}
-    elif load is not None:
-        is_table = isinstance(load, Path) and not is_touchstone(load)
-        kept = {key: kept[key] for key in kept if is_table or key not in ("columns", "z0")} | {"file": load}
-    if columns is not None:
-        kept = (kept or {"file": written}) | {"columns": columns}
-    return {} if load is None and columns is None else {"load": kept or written}
+    if not is_file or own.keys().isdisjoint(forms(Measured)):
+        return load
+    is_table = isinstance(load, Path) and not is_touchstone(load)
+    return {key: value for key, value in own.items() if is_table or key not in TABLE_KEYS} | {"file": load}
 
 
 def _with_most_parts(problem: Problem, count: Any) -> Problem:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from rfopt.errors import InputError
 from rfopt.measured.files import is_network, matching_files, names_data_file
 
-SUMMARY = "summary.csv"
+SUMMARY_CSV, SUMMARY_JSON = "summary.csv", "summary.json"
 
 
 class Named(NamedTuple):
@@ -22,7 +22,9 @@ class Named(NamedTuple):
 
 def is_summary(file: Path) -> bool:
     """Whether an earlier batch wrote it."""
-    return file.stem == Path(SUMMARY).stem and all(file.with_suffix(s).exists() for s in (".csv", ".json"))
+    return file.stem == Path(SUMMARY_CSV).stem and all(
+        file.with_name(name).exists() for name in (SUMMARY_CSV, SUMMARY_JSON)
+    )
 
 
 def is_pattern(item: object) -> bool:
@@ -73,7 +75,7 @@ def _stem(item: Any) -> str:
 
 def _distinct(names: Sequence[str]) -> list[str]:
     """Also where letter case makes no difference to a folder's name."""
-    reserved, taken, found = {name.lower() for name in names}, {SUMMARY, "summary.json"}, []
+    reserved, taken, found = {name.lower() for name in names}, {SUMMARY_CSV, SUMMARY_JSON}, []
     for name in names:
         if name.lower() in taken:
             numbered = (f"{name}-{n}" for n in count(2))

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+SAVE_OPTIONS = ("plots", "surface", "animate")  # the keywords of `Solved.save`
+
+
 class Shown:
     def facts(self) -> Facts:
         """The verdict, tables and notes that every view of this result shows."""

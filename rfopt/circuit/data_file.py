@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from rfopt import limits
 from rfopt.errors import inside
-from rfopt.grammar import NAME, Form, Node, list_of, quantity
+from rfopt.grammar import NAME, Form, Node, list_of, quantity, read_keys
 from rfopt.measured.files import open_measurement
 from rfopt.measured.measurement import Measurement
 
@@ -19,7 +19,7 @@ _COLUMNS = Form(
     _NAMES.schema,
     _NAMES.write,
 )
-_REFERENCE = quantity("ohm")
+TABLE_KEYS = ("columns", "z0")
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,10 @@ class DataFile(Node):
 
     file: Annotated[Measurement, FILE]
     columns: Annotated[Sequence[str] | None, _COLUMNS] = field(default=None, kw_only=True)
-    z0: Annotated[float | None, _REFERENCE] = field(default=None, kw_only=True)
+    z0: Annotated[float | None, quantity("ohm")] = field(default=None, kw_only=True)
 
     @classmethod
     def prepared(cls, given: dict[str, Any], folder: Path) -> dict[str, Any]:
-        layout = {}
-        for key, form in (("columns", _COLUMNS), ("z0", _REFERENCE)):
-            with inside(key):
-                layout[key] = form.read(given[key], folder) if key in given else None
+        layout = read_keys(cls, given, TABLE_KEYS, folder)
         with inside("file"):
             return given | {"file": open_measurement(given["file"], folder, **layout)}

@@ -97,13 +97,13 @@ def _run_many(
 
 def _run_one(command: str, spec: str, out: Path | None, as_json: bool, name: str, **options: Any) -> int:
     from rfopt.api.matching import Interrupted, check, match
+    from rfopt.api.shown import SAVE_OPTIONS
 
-    saving = {key: options.pop(key) for key in ("plots", "surface", "animate") if key in options}
+    saving = {key: options.pop(key) for key in SAVE_OPTIONS if key in options}
     pick = options.pop("pick", None)
     if command == "match":
-        import_module(
-            "scipy.optimize"
-        )  # deep in the solvers' calls, Python 3.11 can take 0.1 s longer over it
+        # Deep in the solvers' calls, Python 3.11 can take 0.1 s longer over this import.
+        import_module("scipy.optimize")
     try:
         with progress_bar() as progress:
             result = (

@@ -36,13 +36,20 @@ def _read_bands(written: Any, folder: Path) -> Any:
     is_pair = isinstance(written, tuple) and len(written) == 2 and not any(map(is_list, written))
     is_pair = is_pair and not any(isinstance(end, str) for end in written)
     bands = _BAND_LIST.read([written] if is_pair else written, folder)
-    for entry, (_, high) in zip(written, bands, strict=True) if is_list(written) and not is_pair else ():
-        if 0 < high < 1e-4 * max(top for _, top in bands) and "z" not in str(entry).lower() and high < 1e4:
+    if is_list(written) and not is_pair:
+        _require_units(written, bands)
+    return bands
+
+
+def _require_units(entries: Sequence[Any], bands: Sequence[Band]) -> None:
+    """In `[863, 870 MHz]`, the first is 863 Hz."""
+    doubtful_below = min(1e4, 1e-4 * max(high for _, high in bands))
+    for entry, (_, high) in zip(entries, bands, strict=True):
+        if 0 < high < doubtful_below and "z" not in str(entry).lower():
             raise InputError(
                 f"{quoted(entry)} has no unit, so it is in Hz. "
-                f"Give each entry its unit; one band is LOW..HIGH."
+                "Give each entry its unit; one band is LOW..HIGH."
             )
-    return bands
 
 
 def _write_bands(bands: Sequence[Band], style: Style) -> Any:

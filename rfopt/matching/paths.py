@@ -10,12 +10,12 @@ from rfopt.circuit.component import NO_VALUES, Sweep, as_batch
 from rfopt.circuit.elements import Transformer, components
 from rfopt.circuit.lines import Line
 from rfopt.circuit.stages import Element, MatrixStage, Stage
-from rfopt.matching.bench import Fixture
+from rfopt.matching.bench import Fixture, crowded
 from rfopt.matching.problem import Problem
 from rfopt.parameters import Tuned
 
 # A part's share of its own size. It crowds at both ends, where a large part covers most of its arc.
-_SHARES = ((1 - np.cos(np.linspace(0, np.pi, 400))) / 2)[:, None] ** 2
+_SHARES = crowded([(0, 1)], 400)[:, None] ** 2
 
 
 class Paths(NamedTuple):

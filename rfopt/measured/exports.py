@@ -99,13 +99,8 @@ class _Export:
     def _traces(self) -> dict[Trace, _Columns]:
         """A column that names no trace goes with the one before it."""
         found: dict[Trace, _Columns] = {}
-        trace = (
-            next(
-                (heading.trace for heading in self.headings if heading.trace not in (None, REFERENCE_COLUMN)),
-                None,
-            )
-            or S11
-        )
+        named = [heading.trace for heading in self.headings if heading.trace]
+        trace = next((trace for trace in named if trace != REFERENCE_COLUMN), S11)
         for index, heading in enumerate(self.headings):
             is_value = heading.part not in ("", "frequency") and heading.trace != REFERENCE_COLUMN
             if is_value and index in self.table.numeric:

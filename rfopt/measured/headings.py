@@ -121,8 +121,8 @@ _UNIT = re.compile(
 
 def read_heading(name: str) -> Heading:
     text = re.sub(r" - \w+ ?=.*", "", tidy(name))  # a simulator's sweep settings
-    entry, unit = _ENTRY.search(text), _UNIT.search(_ENTRY.sub(" ", text))
-    words = _words(_UNIT.sub(" ", _ENTRY.sub(" ", text)))
+    entry, rest = _ENTRY.search(text), _ENTRY.sub(" ", text)
+    unit, words = _UNIT.search(rest), _words(_UNIT.sub(" ", rest))
     if not entry and (hertz := re.search("[kmgt]?hz", text.lower())):
         return Heading("frequency", scale=_HERTZ[hertz[0]])
     if words[:1] == ["f"] or any(word.startswith(("freq", "stimulus")) for word in words):

@@ -25,6 +25,10 @@ class Run:
     result: dict[str, Any] | None = None
 
 
+def all_met(runs: Sequence[Run], planned: int) -> bool:
+    return sum(run.status == "met" for run in runs) == planned
+
+
 def batch_facts(runs: Sequence[Run], planned: int) -> Facts:
     counts = Counter(run.status for run in runs)
     tally = ", ".join(f"{counts[status]:,} {status}" for status in STATUSES if counts[status])
@@ -36,7 +40,7 @@ def batch_facts(runs: Sequence[Run], planned: int) -> Facts:
     rows = [_row(run) for run in runs]
     table = Table("Runs", ["run", "", "closest goal", "yield", "network, from the source"], rows)
     errors = [f"{run.name}: {run.message}" for run in runs if run.result is None]
-    good = counts["met"] == planned
+    good = all_met(runs, planned)
     return Facts(f"{done}: {tally or 'none finished'}.", good, {"Runs": [table, *errors]}, _warnings(runs))
 
 
@@ -90,5 +94,4 @@ def batch_document(runs: Sequence[Run], planned: int) -> dict[str, Any]:
         | (run.result or {"met": False, "error": run.message})
         for run in runs
     ]
-    met = sum(run.status == "met" for run in runs) == planned
-    return {"format": FORMAT, "met": met, "planned": planned, "runs": entries}
+    return {"format": FORMAT, "met": all_met(runs, planned), "planned": planned, "runs": entries}

@@ -127,8 +127,8 @@ def fit_document(fit: Fit) -> dict[str, Any]:
     return dict(_finite(document))
 
 
-def call_text(function: str, arguments: Mapping[str, Any], folder: Path) -> str:
-    """A call in Python, from `folder`. Data that was passed as arrays is named by its type."""
+def call_text(arguments: Mapping[str, Any], folder: Path) -> str:
+    """The call of `fit` in Python, from `folder`. Data that was passed as arrays is named by its type."""
 
     def text(name: str, value: Any) -> str:
         if isinstance(value, Path) or (name == "x" and isinstance(value, str)):
@@ -140,7 +140,7 @@ def call_text(function: str, arguments: Mapping[str, Any], folder: Path) -> str:
     lines = [
         f"    {name}={shown}," for name in given if (shown := text(name, given[name])) not in ("{}", "()")
     ]
-    return "\n".join([f"{function}(", *lines, ")"])
+    return "\n".join(["rfopt.fit(", *lines, ")"])
 
 
 def _names_columns(value: Any) -> bool:

@@ -53,15 +53,7 @@ def _approximations(built: Problem, network: Network) -> list[str]:
     at, notes = engineering(built.middle, "Hz"), []
     for (_, part), (_, stand_in) in zip(components(built.network), components(network), strict=True):
         if part != stand_in:
-            how = (
-                f"this two-port is right at {at} only, and only in an AC analysis"
-                if isinstance(stand_in, Narrowband)
-                else f"the microstrip is an ideal line with its impedance, delay and loss at {at}"
-                if isinstance(part, Run)
-                else "the measured part is an R, L and C fitted over the bands"
-                if part.measurement
-                else f"the loss from its Q is a fixed resistor, right at {at}"
-            )
+            how = _how_approximated(part, stand_in, at)
             notes.append(f"* Approximated: {part.name!a} ({value_text(part)!a}): {how}.")
     if not notes:
         return ["* Nothing is approximated."]
@@ -69,6 +61,16 @@ def _approximations(built: Problem, network: Network) -> list[str]:
         *notes,
         f"* Over the bands, S11 differs from rfopt's by at most {error_in_s11(built, network):.1e}.",
     ]
+
+
+def _how_approximated(part: Component, stand_in: Component, at: str) -> str:
+    if isinstance(stand_in, Narrowband):
+        return f"this two-port is right at {at} only, and only in an AC analysis"
+    if isinstance(part, Run):
+        return f"the microstrip is an ideal line with its impedance, delay and loss at {at}"
+    if part.measurement:
+        return "the measured part is an R, L and C fitted over the bands"
+    return f"the loss from its Q is a fixed resistor, right at {at}"
 
 
 class _Netlist:
