@@ -14,26 +14,19 @@ from common import report, timed
 
 import rfopt
 
-FUNCTIONS = {name: getattr(np, name) for name in ("exp", "sin", "cos", "arctan", "pi")}
-
 
 def nist_problems(folder):
     """The formula, the inputs, y, the start and the certified table of each problem, from each start."""
     for path in sorted(Path(folder).glob("*.dat")):
-        lines = path.read_text().splitlines()
-        left, formula = re.search(r"^ *(y|log\[y\]) *=(.*?)\+ +e\s", "\n".join(lines), re.M | re.S).groups()
+        header, _, data = path.read_text().rpartition("Data:")
+        left, formula = re.search(r"^ *(y|log\[y\]) *=(.*?)\+ +e\s", header, re.M | re.S).groups()
         formula = " ".join(formula.replace("[", "(").replace("]", ")").split())
-        table = np.array([line.split()[2:] for line in lines[40:60] if re.match(r" *b\d+ *=", line)], float)
-        y, *x = np.loadtxt(lines[60:]).T
-        inputs = {"x": x[0]} if len(x) == 1 else {"x1": x[0], "x2": x[1]}
+        names, rows = zip(*re.findall(r"^ *(b\d+) *=(.*)", header, re.M), strict=True)
+        columns, table = np.genfromtxt(data.splitlines(), names=True), np.loadtxt(rows)
+        inputs = {name: columns[name].copy() for name in columns.dtype.names if name != "y"}
+        y = columns["y"].copy() if left == "y" else np.log(columns["y"])
         for start in table[:, :2].T:
-            yield (
-                formula,
-                inputs,
-                y if left == "y" else np.log(y),
-                {f"b{k}": b for k, b in enumerate(start, 1)},
-                table,
-            )
+            yield formula, inputs, y, dict(zip(names, start, strict=True)), table
 
 
 def simulated(points):
@@ -48,9 +41,9 @@ def by_rfopt(formula, x, y, start):
 
 
 def by_lmfit(formula, x, y, start):
-    model = eval(f"lambda {', '.join(start)}: {formula}", FUNCTIONS | x)
+    code, names = compile(formula, "<formula>", "eval"), vars(np) | x
     try:
-        fit = lmfit.minimize(lambda p: model(**p.valuesdict()) - y, lmfit.create_params(**start))
+        fit = lmfit.minimize(lambda p: eval(code, names, p.valuesdict()) - y, lmfit.create_params(**start))
     except ValueError:
         return [(np.nan, np.nan)]
     return [(value.value, value.stderr or np.nan) for value in fit.params.values()]
