@@ -7,15 +7,23 @@ the same checks.
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar, get_args
 
 import numpy as np
 
 from rfopt.errors import InputError, inside, quoted, suggestion
-from rfopt.parameters import Tuned, Value, parse_value
-from rfopt.units import engineering, engineering_range, is_range, parse_quantity, parse_range, tidy
+from rfopt.parameters import Tuned, Uncertain, Value, parse_value
+from rfopt.units import (
+    engineering,
+    engineering_range,
+    is_range,
+    parse_quantity,
+    parse_range,
+    tidy,
+    with_shared_unit,
+)
 
 Schema = dict[str, Any]
 
@@ -208,6 +216,8 @@ def _require_sign(number: float, unit: str, sign: str) -> None:
 
 
 def write_value(number: Value, unit: str, style: Style) -> float | str:
+    if isinstance(number, Uncertain):
+        return f"{engineering(number, unit, None)} +- {engineering(number.spread, unit, None)}"
     if not isinstance(number, Tuned):
         plain = not style.with_units or unit in ("", "deg")
         return float(number) if plain else engineering(number, unit, None)
@@ -244,6 +254,27 @@ def tunable(unit: str, sign: str = "positive") -> Form:
         return value
 
     return Form(read, NUMBER_OR_TEXT, lambda value, style: write_value(value, unit, style), unit)
+
+
+def uncertain(plain: Form) -> Form:
+    """The same form, which also takes a typical value and its spread: `0.25 nH +- 0.15 nH` or `50 +- 20%`."""
+
+    def read(written: object, folder: Path) -> Any:
+        if isinstance(written, Uncertain):
+            return written
+        texts = re.split(r" ?(?:\+/?-|±) ?", tidy(written), maxsplit=1) if isinstance(written, str) else []
+        if len(texts) < 2:
+            return plain.read(written, folder)
+        is_share = texts[1].endswith("%")
+        first, second = texts if is_share else with_shared_unit(texts)
+        typical = plain.read(parse_quantity(first, plain.unit), folder)
+        spread = typical * parse_quantity(second, "") if is_share else parse_quantity(second, plain.unit)
+        if not 0 <= spread <= typical:
+            raise InputError(f"the spread in {quoted(written)} must be from zero to the typical value.")
+        plain.read(typical - spread, folder)
+        return Uncertain(typical, spread) if spread else typical
+
+    return replace(plain, read=read)
 
 
 def span(unit: str, single: bool = False) -> Form:

@@ -30,6 +30,17 @@ class Tuned:
 Value = float | Tuned
 
 
+class Uncertain(float):
+    """A typical value. On any one board it lies uniformly within `spread` to either side."""
+
+    spread: float
+
+    def __new__(cls, typical: float, spread: float = 0.0) -> "Uncertain":
+        number = super().__new__(cls, typical)
+        number.spread = spread
+        return number
+
+
 def parse_value(written: object, unit: str) -> Value:
     """`3.3 nH`, `tune`, `tune 3.3 nH`, `1..30 nH`, `3.3 nH in 1..30 nH` or `same as L1`."""
     if isinstance(written, Tuned):

@@ -5,6 +5,7 @@ from rfopt.api.fitting import FitResult, fit
 from rfopt.api.inspecting import InspectResult, inspect
 from rfopt.api.matching import Interrupted, MatchResult, check, match
 from rfopt.circuit.block import Block
+from rfopt.circuit.board import Board
 from rfopt.circuit.elements import Series, Shunt, Transformer
 from rfopt.circuit.lines import Line, Microstrip, Stub
 from rfopt.circuit.lumped import Capacitor, Capacitors, Inductor, Inductors, Resistor, Resistors
@@ -22,6 +23,7 @@ from rfopt.parameters import Tuned
 __all__ = [
     "BatchResult",
     "Block",
+    "Board",
     "Capacitor",
     "Capacitors",
     "FitResult",

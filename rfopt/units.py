@@ -131,14 +131,19 @@ def is_range(text: str) -> bool:
     return bool(_RANGE_MARK.search(text))
 
 
+def with_shared_unit(texts: list[str]) -> list[str]:
+    """A number with no unit takes that of the other."""
+    suffixes = [_split(tidy(text))[1] for text in texts]
+    return [text if own else f"{text} {max(suffixes)}" for text, own in zip(texts, suffixes, strict=True)]
+
+
 def parse_range(written: object, unit: str) -> tuple[float, float]:
     """(low, high) from `1..30 nH`, `900 MHz..1.1 GHz` or a pair. An end with no unit takes the other's."""
     ends = list(written) if isinstance(written, list | tuple) else _RANGE_MARK.split(tidy(written))
     if len(ends) != 2:
         raise InputError(f"{quoted(written)} is not a range. Write it as LOW..HIGH, like 1..30 nH.")
     if all(isinstance(end, str) for end in ends):
-        suffixes = [_split(tidy(end))[1] for end in ends]
-        ends = [end if own else f"{end} {max(suffixes)}" for end, own in zip(ends, suffixes, strict=True)]
+        ends = with_shared_unit(ends)
     low, high = (parse_quantity(end, unit) for end in ends)
     if low > high:
         raise InputError(

@@ -11,7 +11,7 @@ from rfopt.api.shown import Run, Solved
 from rfopt.circuit.elements import Network
 from rfopt.errors import InputError
 from rfopt.matching import solve, traces
-from rfopt.matching.result import Match
+from rfopt.matching.result import Design, Match
 from rfopt.matching.tuning import Progress
 from rfopt.report.facts import Facts
 from rfopt.report.folder import Files
@@ -55,7 +55,7 @@ class MatchResult(Solved):
 
     @property
     def yield_fraction(self) -> float | None:
-        """The share of simulated boards that pass; None if no part has a tolerance."""
+        """The share of simulated boards that pass; None if parts and board are exact."""
         return self.details.design.boards.fraction if self.details.design.boards else None
 
     @property
@@ -67,15 +67,23 @@ class MatchResult(Solved):
     def alternatives(self) -> list["MatchResult"]:
         """A search's best design for each count of parts, from none upward."""
         return [
-            replace(self, details=replace(self.details, design=design))
+            replace(
+                self, details=replace(self.details, design=design, is_recommended=design is self._recommended)
+            )
             for design in self.details.alternatives
         ]
+
+    @property
+    def _recommended(self) -> Design | None:
+        return self.details.design if self.details.is_recommended else None
 
     def pick(self, parts: int) -> "MatchResult":
         """The alternative to which the search gave this many parts."""
         by_size = {result.details.design.size: result for result in self.alternatives}
         if parts not in by_size:
-            choices = f"Pick 0 to {max(by_size)}." if by_size else "Only a search has alternatives."
+            choices = (
+                f"Pick {min(by_size)} to {max(by_size)}." if by_size else "Only a search has alternatives."
+            )
             raise InputError(f"there is no design of {parts} parts to pick. {choices}")
         return by_size[parts]
 
@@ -108,6 +116,8 @@ class MatchResult(Solved):
         """Return loss before and after, beside the Smith chart."""
         from rfopt.report.figures import drawn
         from rfopt.report.match_plot import draw_match
+
+        pass
 
         return drawn(partial(draw_match, self.details, self.title), on_screen=True)
 
@@ -144,6 +154,8 @@ def match(
     load: Any = None,
     columns: Sequence[str] | None = None,
     max_parts: int | None = None,
+    dc: str | None = None,
+    package: str | None = None,
     method: str | None = None,
     maximize: str | None = None,
     trials: int | None = None,
@@ -153,13 +165,14 @@ def match(
 ) -> MatchResult:
     """Tunes or finds the network of a spec: a path, a mapping in the spec's grammar, or a `Problem`.
 
-    Given only a load (a data file or a `skrf.Network`) and a `band`, it searches over realistic
-    parts. The other arguments take the place of the spec's own; `goal` is a return loss in dB, and
+    Given only a load (a data file or a `skrf.Network`) and a `band`, it searches over the parts
+    of a package that suits the band. The other arguments take the place of the spec's own; `goal` is a
+    return loss in dB, and
     `overrides` sets any key, like {"parts.L.q": 30}. `progress` is called with a task and its
     finished share. Bad input raises `InputError`.
     """
     options = {"band": band, "goal": goal, "source": source, "load": load, "columns": columns}
-    options |= {"max_parts": max_parts, "method": method, "maximize": maximize}
+    options |= {"max_parts": max_parts, "dc": dc, "package": package, "method": method, "maximize": maximize}
     draft = draft_of(spec, options | {"trials": trials, "seed": seed, "overrides": overrides})
     return match_draft(draft, progress or solve.no_progress)
 

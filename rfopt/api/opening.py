@@ -27,8 +27,9 @@ class Draft:
 
     document: Document
     is_assumed: bool  # there was no spec, only a load
+    names_no_parts: bool  # neither a network nor parts are written
     has_new_band: bool
-    max_parts: Any
+    search_keys: Mapping[str, Any]  # for every search
 
     def with_load(self, load: Any, columns: Any = None) -> "Draft":
         if load is None and columns is None:
@@ -57,8 +58,8 @@ class Draft:
                 raise InputError(
                     "every goal has its own band, so the band given would change nothing.", ("band",)
                 )
-            problem = with_realistic_parts(problem) if self.is_assumed else problem
-        return _with_most_parts(problem, self.max_parts)
+            problem = with_realistic_parts(problem) if self.is_assumed or self.names_no_parts else problem
+        return _with_search_keys(problem, self.search_keys)
 
 
 def draft_of(spec: Spec, options: Mapping[str, Any]) -> Draft:
@@ -71,10 +72,18 @@ def draft_of(spec: Spec, options: Mapping[str, Any]) -> Draft:
     changes = _as_overrides(options) | dict(options.get("overrides") or {})
     if is_assumed and "band" not in changes:
         raise InputError("a load alone needs a band. Give one, like --band 2400..2484MHz.")
+    document = overridden(document, changes)
+    search_keys = {key: options[key] for key in ("max_parts", "dc") if options.get(key) is not None}
     draft = Draft(
-        overridden(document, changes), is_assumed, options.get("band") is not None, options.get("max_parts")
+        document, is_assumed, _names_no_parts(document.data), options.get("band") is not None, search_keys
     )
     return draft.with_load(options.get("load"), options.get("columns"))
+
+
+def _names_no_parts(data: Any) -> bool:
+    if isinstance(data, Problem):
+        return data.network is Problem.network and data.parts is Problem.parts
+    return value_at(data, "network") is None and value_at(data, "parts") is None
 
 
 def _from_here(end: Any) -> Any:
@@ -87,6 +96,7 @@ def _as_overrides(options: Mapping[str, Any]) -> dict[str, Any]:
         "band": "band",
         "source": "source",
         "method": "solver.method",
+        "package": "parts.package",
         "seed": "solver.seed",
         "trials": "solver.trials",
         "maximize": "solver.maximize",
@@ -113,15 +123,14 @@ def _in_place_of(own: dict[str, Any], load: Any) -> Any:
     return {key: value for key, value in own.items() if is_table or key not in TABLE_KEYS} | {"file": load}
 
 
-def _with_most_parts(problem: Problem, count: Any) -> Problem:
-    if count is None:
+def _with_search_keys(problem: Problem, keys: Mapping[str, Any]) -> Problem:
+    if not keys:
         return problem
     if not searches(problem.network):
-        raise InputError("a count of parts is for a search, and this spec has none.")
+        what = "a count of parts" if "max_parts" in keys else "dc"
+        raise InputError(f"{what} is for a search, and this spec has none.")
     changed = [
-        read_node(Search, replace(element, max_parts=count), Path())
-        if isinstance(element, Search)
-        else element
+        read_node(Search, replace(element, **keys), Path()) if isinstance(element, Search) else element
         for element in problem.network
     ]
     return replace(problem, network=tuple(changed))

@@ -1,33 +1,22 @@
 """The keys that describe a part as it is sold: stock values, kits, tolerances and ratings."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
+
 from rfopt import limits
+from rfopt.circuit.packages import PACKAGE
+from rfopt.circuit.preferred_values import E_SERIES, Values
 from rfopt.errors import InputError, inside, quoted
 from rfopt.grammar import Form, Node, Style, is_list, list_of, quantity, read_word
 from rfopt.measured.kits import open_kit
 from rfopt.units import parse_quantity, tidy
 
-# IEC 60063. The shorter series take every second or fourth value of the longer ones.
-_E24 = (10, 11, 12, 13, 15, 16, 18, 20, 22, 24, 27, 30, 33, 36, 39, 43, 47, 51, 56, 62, 68, 75, 82, 91)
-_E96 = tuple(round(100 * 10 ** (k / 96)) for k in range(96))
-E_SERIES = {"E3": _E24[::8], "E6": _E24[::4], "E12": _E24[::2], "E24": _E24, "E48": _E96[::2], "E96": _E96}
-
-Values = str | Sequence[float]  # the name of a series, or what is in the drawer
 Tolerance = str | Sequence[str]  # as written; of several, the largest holds
-
-
-@cache
-def stock_within(values: Values, low: float, high: float) -> tuple[float, ...]:
-    if isinstance(values, str):
-        decades = range(math.floor(math.log10(low)) - 3, math.floor(math.log10(high)) + 1)
-        values = [float(f"{digits}e{decade}") for decade in decades for digits in E_SERIES[values]]
-    return tuple(sorted({value for value in values if low * (1 - 1e-9) <= value <= high * (1 + 1e-9)}))
 
 
 def values_form(unit: str) -> Form:
@@ -63,10 +52,11 @@ def _share_and_amount(text: str, unit: str) -> tuple[float, float]:
     return (number, 0.0) if is_share else (0.0, number)
 
 
-def spread_of(tolerance: Tolerance, value: float, unit: str) -> float:
-    """How far the value may lie to either side."""
+def spread_of(tolerance: Tolerance, value: Any, unit: str) -> Any:
+    """How far the value, or each of an array of values, may lie to either side."""
     texts = [tolerance] if isinstance(tolerance, str) else tolerance
-    return max(share * value + amount for share, amount in (_share_and_amount(text, unit) for text in texts))
+    sizes = (_share_and_amount(text, unit) for text in texts)
+    return reduce(np.maximum, [share * value + amount for share, amount in sizes])
 
 
 def _read_tolerance(written: Any, folder: Path) -> Tolerance:
@@ -83,6 +73,7 @@ TOLERANCE = Form(
 class Sold(Node):
     """`max_voltage` is a peak value, `max_current` an rms value, and `max_power` the heat in the part."""
 
+    package: Annotated[str | None, PACKAGE] = None
     tolerance: Annotated[Tolerance | None, TOLERANCE] = None
     max_voltage: Annotated[float | None, quantity("V")] = None
     max_current: Annotated[float | None, quantity("A")] = None

@@ -1,17 +1,21 @@
 """What every component shares: a name, values that may be tuned, and a sweep to be evaluated on."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
 from rfopt.arrays import Array
+from rfopt.circuit.board import Board
+from rfopt.circuit.catalogue import spread_of
+from rfopt.circuit.deviations import TYPICAL, Deviations, Quantity
 from rfopt.circuit.microstrip import Substrate
-from rfopt.grammar import NAME, Node, forms
+from rfopt.circuit.packages import PACKAGES
+from rfopt.grammar import NAME, Node, Style, forms
 from rfopt.measured.measurement import Measurement
 from rfopt.measured.parts import Nominal
-from rfopt.parameters import Tuned, Value
+from rfopt.parameters import Tuned, Uncertain, Value
 
 T = TypeVar("T")
 
@@ -30,10 +34,19 @@ def number(value: Value, batch: Batch) -> Any:
 
 
 class Sweep:
-    """Frequencies, with whatever is worth computing once for them."""
+    """Frequencies, with whatever is worth computing once for them.
 
-    def __init__(self, f: Array, substrate: Substrate | None = None) -> None:
-        self.f, self.substrate = f, substrate
+    With `deviations`, `f` holds the same frequencies once for each built board, one board after another.
+    """
+
+    def __init__(
+        self,
+        f: Array,
+        substrate: Substrate | None = None,
+        board: Board | None = None,
+        deviations: Deviations | None = None,
+    ) -> None:
+        self.f, self.substrate, self.board, self.deviations = f, substrate, board, deviations
         self.has_dc = bool(f.min() == 0)
         # 0 Hz is taken as its limit. This close to it, the error is below rounding.
         self.w = 2 * np.pi * (np.where(f > 0, f, 1e-20 * (f.max() or 1)) if self.has_dc else f)
@@ -49,6 +62,20 @@ class Sweep:
             self._known[key] = compute()
         result: T = self._known[key]
         return result
+
+    def deviation(self, quantity: Quantity) -> Array:
+        """At each point, the share of the quantity's spread by which that point's board is off."""
+        boards = self.deviations or TYPICAL
+        return self.once(quantity, lambda: np.repeat(boards.of(quantity), len(self) // boards.count))
+
+    def actual(self, value: Any, quantity: Quantity) -> Any:
+        """The value on each point's board."""
+        if self.deviations is None or not isinstance(value, Uncertain):
+            return value
+        return value + value.spread * self.deviation(quantity)
+
+    def of_board(self, key: str) -> Any:
+        return self.actual(getattr(self.board, key, None) or 0.0, ("board", key))
 
 
 class Scale(NamedTuple):
@@ -78,6 +105,7 @@ class Usual(NamedTuple):
     step: float | None = None
 
 
+LEAST_SHARE = 1e-3  # of its nominal value, for a part whose tolerance reaches zero
 REACH = 100  # a part this far from the system's impedance is a wire or an open
 
 
@@ -111,6 +139,18 @@ class Component(Node):
         """The value that it is sold by."""
         return Nominal(getattr(self, self.main_key), self.unit_of(self.main_key))
 
+    @property
+    def package_keys(self) -> dict[str, Any]:
+        """Those of its keys that are as its package gives them."""
+        package = PACKAGES.get(getattr(self, "package", None) or "")
+        typical = package.keys[self.designator] if package else {}
+        own = {key: getattr(self, key, None) for key in typical}
+        same = {key: v for key, v in own.items() if v == typical[key] and type(v) is type(typical[key])}
+        return {key: value for key, value in same.items() if key != "q_at" or "q" in same}
+
+    def to_grammar(self, style: Style) -> Any:
+        return Node.to_grammar(replace(self, **dict.fromkeys(self.package_keys)), style)
+
     def value_name(self, key: str) -> str:
         return f"{self.name}" if key == self.main_key else f"{self.name}.{key}"
 
@@ -120,6 +160,21 @@ class Component(Node):
     def tuned(self) -> dict[str, Tuned]:
         found = {key: value for key, value in vars(self).items() if isinstance(value, Tuned)}
         return dict(sorted(found.items(), key=lambda item: item[0] != self.main_key))
+
+    def actual(self, key: str, batch: Batch, sweep: Sweep) -> Any:
+        """A key's value for each candidate on each board of the sweep; 0 if it has none."""
+        value = number(getattr(self, key) or 0.0, batch)
+        if sweep.deviations is None:
+            return value
+        if key == self.main_key:
+            return self.within_tolerance(value, sweep)
+        return sweep.actual(value, (self.letter, key))
+
+    def within_tolerance(self, value: Any, sweep: Sweep) -> Any:
+        if (tolerance := getattr(self, "tolerance", None)) is None:
+            return value
+        error = spread_of(tolerance, value, self.nominal.unit) * sweep.deviation((str(self.name), "value"))
+        return np.maximum(value + error, LEAST_SHARE * value)
 
     def usual(self, key: str, scale: Scale) -> Usual:
         low, high = scale.z_low / REACH, scale.z_high * REACH

@@ -1,41 +1,83 @@
 """What a network does to DC, which decides whether a bias needs a further part."""
 
+import math
 from collections.abc import Sequence
+from functools import reduce
+from itertools import pairwise
 
+from rfopt.circuit.block import Block
 from rfopt.circuit.elements import Series, Shunt, Transformer
 from rfopt.circuit.lines import Stub
 from rfopt.circuit.lumped import Capacitor, Resistor, TwoTerminal
 from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.stages import Element
+from rfopt.circuit.unfitted import Empty
+from rfopt.measured.measurement import REFERENCE
+from rfopt.parameters import Tuned
+
+# What a search's `dc` may ask for, and the states of `dc_state` that satisfy it.
+DC_DEMANDS = {"passes": {"passes"}, "blocks": {"blocks"}, "no-short": {"passes", "blocks"}}
+SHORT = 1.0  # ohms: less than this to ground takes any bias down
 
 
-def _conducts(part: TwoTerminal, resistors_too: bool) -> bool:
+def _resistance(part: TwoTerminal) -> float:
+    """At DC. An inductor counts as a wire, and a resistor that is yet to be tuned as the system's
+    impedance.
+    """
     if isinstance(part, InSeries):
-        return all(_conducts(member, resistors_too) for member in part.series)
+        return sum(map(_resistance, part.series))
     if isinstance(part, InParallel):
-        return any(_conducts(member, resistors_too) for member in part.parallel)
-    if isinstance(part, Stub):
-        return part.stub == "short"
-    if isinstance(part, MeasuredPart):
-        return not part.is_capacitor
-    return resistors_too or part.R == 0 if isinstance(part, Resistor) else not isinstance(part, Capacitor)
+        return reduce(_in_parallel, map(_resistance, part.parallel))
+    if isinstance(part, Resistor):
+        return REFERENCE if isinstance(part.R, Tuned) else part.R
+    is_open = (
+        isinstance(part, Capacitor | Empty)
+        or (isinstance(part, Stub) and part.stub == "open")
+        or (isinstance(part, MeasuredPart) and part.is_capacitor)
+    )
+    return math.inf if is_open else 0.0
+
+
+def _in_parallel(first: float, second: float) -> float:
+    low, high = sorted((first, second))
+    return low if high in (0, math.inf) else low / (1 + low / high)
 
 
 def blocks_dc(network: Sequence[Element]) -> bool:
     """Whether the way from source to load is open."""
     return any(
-        isinstance(e, Transformer) or (isinstance(e, Series) and not _conducts(e.part, True)) for e in network
+        isinstance(e, Transformer) or (isinstance(e, Series) and _resistance(e.part) == math.inf)
+        for e in network
     )
 
 
 def shorts_dc(network: Sequence[Element]) -> bool:
-    """Whether the source sees a short to ground."""
+    """Whether the line is shorted to ground before any series part blocks it."""
     for element in network:
         if isinstance(element, Transformer) or (
-            isinstance(element, Shunt) and _conducts(element.part, False)
+            isinstance(element, Shunt) and _resistance(element.part) < SHORT
         ):
             return True
-        if isinstance(element, Series) and not _conducts(element.part, False):
+        if blocks_dc([element]):
             break
     return False
+
+
+def dc_state(network: Sequence[Element]) -> str:
+    """What happens to a bias on the source's side."""
+    return "shorts" if shorts_dc(network) else "blocks" if blocks_dc(network) else "passes"
+
+
+def keeps_dc(network: Sequence[Element], changed: Sequence[Element]) -> bool:
+    """Whether a change of parts leaves every DC block in place and adds no short, on each side of each
+    device.
+    """
+    cuts = [-1, *(k for k, element in enumerate(network) if isinstance(element, Block)), len(network)]
+    sides = [(network[a + 1 : b], changed[a + 1 : b]) for a, b in pairwise(cuts)]
+    return all(
+        blocks_dc(old) == blocks_dc(new)
+        and shorts_dc(new) <= shorts_dc(old)
+        and shorts_dc(new[::-1]) <= shorts_dc(old[::-1])
+        for old, new in sides
+    )

@@ -4,10 +4,22 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
+from rfopt.arrays import Array, reciprocal
+from rfopt.circuit.board import Board
 from rfopt.circuit.component import Batch, Component, Sweep, number
+from rfopt.circuit.lines import Stub
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.parts import PART, InParallel, InSeries
-from rfopt.circuit.stages import Element, MatrixStage, SeriesStage, ShuntStage, Stage
+from rfopt.circuit.stages import (
+    Element,
+    MatrixStage,
+    MountedStage,
+    SeriesStage,
+    ShuntStage,
+    Stage,
+    trace_and_pad,
+)
+from rfopt.circuit.unfitted import Empty, Link
 from rfopt.errors import Where, inside
 from rfopt.grammar import Node, tunable
 from rfopt.parameters import Value
@@ -27,7 +39,8 @@ class Series(Element):
         return self.series
 
     def stage(self, batch: Batch, sweep: Sweep) -> Stage:
-        return SeriesStage(self.series.impedance(batch, sweep))
+        arm = SeriesStage(self.series.impedance(batch, sweep))
+        return MountedStage(arm, trace_and_pad(sweep)) if is_mounted(self, sweep.board) else arm
 
 
 @dataclass(frozen=True)
@@ -41,7 +54,14 @@ class Shunt(Element):
         return self.shunt
 
     def stage(self, batch: Batch, sweep: Sweep) -> Stage:
-        return ShuntStage(self.shunt.admittance(batch, sweep))
+        arm = ShuntStage(self.admittance(batch, sweep))
+        return MountedStage(arm, trace_and_pad(sweep)) if is_mounted(self, sweep.board) else arm
+
+    def admittance(self, batch: Batch, sweep: Sweep) -> Array:
+        """Of the part with its via."""
+        if not is_mounted(self, sweep.board):
+            return self.shunt.admittance(batch, sweep)
+        return reciprocal(self.shunt.impedance(batch, sweep) + sweep.of_board("via") * sweep.jw)
 
 
 @dataclass(frozen=True)
@@ -90,6 +110,19 @@ def map_components(tree: Tree, change: Callable[[Component], Node]) -> Tree:
             with inside(index):
                 changed += (map_components(item, change),)
     return changed  # type: ignore[no-any-return]
+
+
+def is_mounted(element: Element, board: Board | None) -> bool:
+    """Whether it sits on pads. A stub is copper itself."""
+    return board is not None and isinstance(element, Arm) and not isinstance(element.part, Stub)
+
+
+def is_spare_pad(element: Element) -> bool:
+    return element in (Series(Link()), Shunt(Empty()))
+
+
+def parts_alone(network: Sequence[Element]) -> Network:
+    return tuple(element for element in network if not is_spare_pad(element))
 
 
 def is_active(network: Sequence[Element]) -> bool:

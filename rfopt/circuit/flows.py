@@ -10,7 +10,7 @@ from rfopt.arrays import Array, abs2
 from rfopt.circuit.catalogue import Sold
 from rfopt.circuit.chain import Response
 from rfopt.circuit.component import Batch, Component, Sweep
-from rfopt.circuit.elements import Series, Shunt
+from rfopt.circuit.elements import Series, Shunt, is_mounted
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.slot import Slot
@@ -47,7 +47,9 @@ def _in_element(element: Element, batch: Batch, sweep: Sweep, near: Pair, far: P
     if isinstance(element, Series):
         yield from _in_part(element.part, batch, sweep, element.part.impedance(batch, sweep) * i, i)
     elif isinstance(element, Shunt):
-        yield from _in_part(element.part, batch, sweep, v, element.part.admittance(batch, sweep) * v)
+        current = element.admittance(batch, sweep) * v
+        across_via = sweep.of_board("via") * sweep.jw * current if is_mounted(element, sweep.board) else 0
+        yield from _in_part(element.part, batch, sweep, v - across_via, current)
     elif isinstance(element, Slot):
         shape = (batch.shape[1], len(sweep))
         for choice, values, rows in element.options(batch):

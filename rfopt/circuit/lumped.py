@@ -10,9 +10,10 @@ from typing import Annotated, Any
 import numpy as np
 
 from rfopt.arrays import Array, reciprocal
-from rfopt.circuit.catalogue import Sold, Values, kit_form, values_form
+from rfopt.circuit.catalogue import Sold, kit_form, values_form
 from rfopt.circuit.component import Batch, Component, Scale, Sweep, Usual, number
-from rfopt.grammar import Node, span, tunable
+from rfopt.circuit.preferred_values import Values
+from rfopt.grammar import Node, span, tunable, uncertain
 from rfopt.measured.kits import Kit
 from rfopt.parameters import Value
 
@@ -28,21 +29,10 @@ class TwoTerminal(Node):
 
 @dataclass(frozen=True, kw_only=True)
 class _Loss(Sold):
-    q: Annotated[Value | None, tunable("")] = None
+    q: Annotated[Value | None, uncertain(tunable(""))] = None
     q_at: Annotated[Value | None, tunable("Hz")] = None
     q_exponent: Annotated[Value | None, tunable("", "any")] = None
-    esr: Annotated[Value | None, tunable("ohm", "not negative")] = None
-
-    def _with_loss(self, ideal: Array, usual_exponent: float, batch: Batch, sweep: Sweep) -> Array:
-        """The impedance of a unit value: jX + |X| / Q."""
-        if self.q is None:
-            return ideal
-        q: Any = number(self.q, batch)
-        if self.q_at is not None:
-            exponent = usual_exponent if self.q_exponent is None else number(self.q_exponent, batch)
-            q = q * (sweep.w / (2 * np.pi * number(self.q_at, batch))) ** exponent
-        lossy: Array = ideal + np.abs(ideal.imag) / q
-        return lossy
+    esr: Annotated[Value | None, uncertain(tunable("ohm", "not negative"))] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,8 +50,8 @@ class Resistors(Sold):
 class Inductors(_Loss):
     """The keys of an inductor that `parts` can set for all of them."""
 
-    cp: Annotated[Value | None, tunable("F", "not negative")] = None
-    srf: Annotated[Value | None, tunable("Hz")] = None
+    cp: Annotated[Value | None, uncertain(tunable("F", "not negative"))] = None
+    srf: Annotated[Value | None, uncertain(tunable("Hz"))] = None
     range: Annotated[tuple[float, float] | None, span("H")] = None
     values: Annotated[Values | None, values_form("H")] = None
     kit: Annotated[Kit | None, kit_form("H")] = None
@@ -76,7 +66,7 @@ class Inductors(_Loss):
 class Capacitors(_Loss):
     """The keys of a capacitor that `parts` can set for all of them."""
 
-    esl: Annotated[Value | None, tunable("H", "not negative")] = None
+    esl: Annotated[Value | None, uncertain(tunable("H", "not negative"))] = None
     range: Annotated[tuple[float, float] | None, span("F")] = None
     values: Annotated[Values | None, values_form("F")] = None
     kit: Annotated[Kit | None, kit_form("F")] = None
@@ -96,7 +86,7 @@ class Resistor(Resistors, Component, TwoTerminal):
         return self.R != 0
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
-        resistance: Array = number(self.R, batch) + np.zeros(len(sweep), complex)
+        resistance: Array = self.actual("R", batch, sweep) + np.zeros(len(sweep), complex)
         return resistance
 
 
@@ -105,6 +95,22 @@ class _Reactive(_Loss, Component, TwoTerminal):
     @property
     def is_lossy(self) -> bool:
         return self.q is not None or bool(self.esr) or getattr(self, "kit", None) is not None
+
+    def _with_loss(self, ideal: Array, usual_exponent: float, batch: Batch, sweep: Sweep) -> Array:
+        """The impedance of a unit value: jX + |X| / Q."""
+        if self.q is None:
+            return ideal
+        q = self.actual("q", batch, sweep)
+        if self.q_at is not None:
+            exponent = usual_exponent if self.q_exponent is None else number(self.q_exponent, batch)
+            q = q * (sweep.w / (2 * np.pi * number(self.q_at, batch))) ** exponent
+        lossy: Array = ideal + np.abs(ideal.imag) / q
+        return lossy
+
+    def _from_kit(self, kit: Kit, batch: Batch, sweep: Sweep) -> Array:
+        value, unit = number(self.nominal.value, batch), self.nominal.unit
+        z = _between_parts(kit, value, sweep, 1 if unit == "H" else -1)
+        return off_nominal(z, value, self.actual(self.main_key, batch, sweep), unit, sweep)
 
     def usual(self, key: str, scale: Scale) -> Usual:
         """A loss key or a parasitic starts small, and may shrink until it is nothing."""
@@ -125,26 +131,25 @@ class Inductor(Inductors, _Reactive):
     L: Annotated[Value, tunable("H")]
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
-        inductance = number(self.L, batch)
         if self.kit:
-            return _between_parts(self.kit, inductance, sweep, 1)
-        z: Array = inductance * self._with_loss(sweep.jw, 0.5, batch, sweep)
+            return self._from_kit(self.kit, batch, sweep)
+        z: Array = self.actual("L", batch, sweep) * self._with_loss(sweep.jw, 0.5, batch, sweep)
         if self.esr:
-            z = z + number(self.esr, batch)
+            z = z + self.actual("esr", batch, sweep)
         if self.cp or self.srf:
-            z = z * reciprocal(1 + z * (self.capacitance_across(batch) * sweep.jw))
+            z = z / (1 + 1e-30j + z * (self.capacitance_across(batch, sweep) * sweep.jw))
         return z
 
     def admittance(self, batch: Batch, sweep: Sweep) -> Array:
         if self.esr or self.cp or self.srf or self.kit:
             return super().admittance(batch, sweep)
-        y: Array = (1 / number(self.L, batch)) * (1 / self._with_loss(sweep.jw, 0.5, batch, sweep))
+        y: Array = (1 / self.actual("L", batch, sweep)) * (1 / self._with_loss(sweep.jw, 0.5, batch, sweep))
         return y
 
-    def capacitance_across(self, batch: Batch) -> Any:
+    def capacitance_across(self, batch: Batch, sweep: Sweep) -> Any:
         if self.srf is None:
-            return number(self.cp or 0.0, batch)
-        return 1 / ((2 * np.pi * number(self.srf, batch)) ** 2 * number(self.L, batch))
+            return self.actual("cp", batch, sweep)
+        return 1 / ((2 * np.pi * self.actual("srf", batch, sweep)) ** 2 * self.actual("L", batch, sweep))
 
 
 @dataclass(frozen=True)
@@ -154,19 +159,25 @@ class Capacitor(Capacitors, _Reactive):
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
         if self.kit:
-            return _between_parts(self.kit, number(self.C, batch), sweep, -1)
-        z: Array = (1 / number(self.C, batch)) * self._with_loss(sweep.over_jw, -1, batch, sweep)
-        if self.esr:
-            z = z + number(self.esr, batch)
-        if self.esl:
-            z = z + number(self.esl, batch) * sweep.jw
+            return self._from_kit(self.kit, batch, sweep)
+        z: Array = (1 / self.actual("C", batch, sweep)) * self._with_loss(sweep.over_jw, -1, batch, sweep)
+        if self.esr or self.esl:
+            z = z + (self.actual("esr", batch, sweep) + self.actual("esl", batch, sweep) * sweep.jw)
         return z
 
     def admittance(self, batch: Batch, sweep: Sweep) -> Array:
         if self.esr or self.esl or self.kit:
             return super().admittance(batch, sweep)
-        y: Array = number(self.C, batch) * (1 / self._with_loss(sweep.over_jw, -1, batch, sweep))
+        y: Array = self.actual("C", batch, sweep) * (1 / self._with_loss(sweep.over_jw, -1, batch, sweep))
         return y
+
+
+def off_nominal(z: Array, nominal: Any, value: Any, unit: str, sweep: Sweep) -> Array:
+    """A measured part's impedance at another value. A capacitor keeps its ESR and ESL, an inductor its Q."""
+    if sweep.deviations is None:
+        return z
+    moved: Array = z + (1 / value - 1 / nominal) * sweep.over_jw if unit == "F" else z * (value / nominal)
+    return moved
 
 
 def _between_parts(kit: Kit, value: Array, sweep: Sweep, exponent: int) -> Array:

@@ -5,15 +5,14 @@ from typing import Annotated
 
 from rfopt.arrays import Array
 from rfopt.circuit.catalogue import Sold
-from rfopt.circuit.component import Batch, Component, Sweep, number
+from rfopt.circuit.component import Batch, Component, Sweep
 from rfopt.circuit.data_file import DataFile
-from rfopt.circuit.lumped import Capacitor, Inductor, TwoTerminal
+from rfopt.circuit.lumped import Capacitor, Inductor, TwoTerminal, off_nominal
 from rfopt.errors import InputError
-from rfopt.grammar import choice, tunable
+from rfopt.grammar import choice
 from rfopt.measured.kits import KitPart
 from rfopt.measured.measurement import Measurement
 from rfopt.measured.parts import Nominal, evident_fixture, nominal_of, part_impedance
-from rfopt.parameters import Value
 
 
 @dataclass(frozen=True)
@@ -58,21 +57,8 @@ class MeasuredPart(Sold, Component, DataFile, TwoTerminal):
         return self.nominal.unit == "F"
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
-        return sweep.once((self.file, self.fixture), lambda: part_impedance(self.file, sweep.f, self.fixture))
-
-
-@dataclass(frozen=True, kw_only=True)
-class StrayedPart(MeasuredPart):
-    """A measured part off its nominal value. A capacitor keeps its ESR and ESL, an inductor its Q."""
-
-    main_key = "value"
-    value: Annotated[Value, tunable("")]
-
-    def impedance(self, batch: Batch, sweep: Sweep) -> Array:
-        nominal, z, value = self.nominal, super().impedance(batch, sweep), number(self.value, batch)
-        strayed: Array = (
-            z + (1 / value - 1 / nominal.value) * sweep.over_jw
-            if nominal.unit == "F"
-            else z * (value / nominal.value)
-        )
-        return strayed
+        z = sweep.once((self.file, self.fixture), lambda: part_impedance(self.file, sweep.f, self.fixture))
+        if sweep.deviations is None:
+            return z
+        value, unit = self.nominal
+        return off_nominal(z, value, self.within_tolerance(value, sweep), unit, sweep)

@@ -13,14 +13,19 @@ from rfopt.circuit.component import Batch, Sweep
 from rfopt.circuit.lines import Stub
 from rfopt.circuit.lumped import Capacitor, Inductor, Resistor, TwoTerminal
 from rfopt.circuit.measured_part import MeasuredPart
-from rfopt.grammar import Form, list_of, read_one_of, reference_to
+from rfopt.circuit.unfitted import UNFITTED, Unfitted
+from rfopt.grammar import Form, list_of, plain_key, read_one_of, reference_to
 
 
 def read_part(written: object, folder: Path) -> TwoTerminal:
+    if isinstance(written, Unfitted):
+        return written
+    if isinstance(written, str) and plain_key(written) in UNFITTED:
+        return UNFITTED[plain_key(written)]
     return read_one_of(PART_KINDS, "a part, like {L: 3.3 nH}", written, folder)
 
 
-PART = Form(read_part, reference_to("part"))
+PART = Form(read_part, {"anyOf": [reference_to("part"), {"enum": list(UNFITTED)}]})
 
 
 @dataclass(frozen=True)

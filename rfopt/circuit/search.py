@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from rfopt import limits
+from rfopt.circuit.dc import DC_DEMANDS
 from rfopt.circuit.stages import Element
 from rfopt.errors import InputError
 from rfopt.grammar import choice, integer, list_of, quantity, tunable
@@ -18,7 +19,8 @@ class Search(Element):
     """Any ladder of up to `max_parts` parts, or one that fits the `pads` already on a board.
 
     `use` says what it is made of. Its lines and stubs have this `z0` (50 ohm if not given) and
-    their lengths in degrees `at` a frequency, or are microstrip of this `width`.
+    their lengths in degrees `at` a frequency, or are microstrip of this `width`. `dc` says what it
+    has to do to a bias on its source's side.
     """
 
     wrapper = "search"
@@ -29,6 +31,7 @@ class Search(Element):
     z0: Annotated[Value | None, tunable("ohm")] = None
     at: Annotated[float | None, quantity("Hz")] = None
     width: Annotated[Value | None, tunable("m")] = None
+    dc: Annotated[str | None, choice(*DC_DEMANDS)] = None
 
     def check(self) -> None:
         self.require_one_of("z0", "width", optional=True)

@@ -13,6 +13,7 @@ import numpy as np
 
 from rfopt.circuit.component import Batch, Sweep
 from rfopt.grammar import Node
+from rfopt.measured.measurement import REFERENCE
 
 Pair = tuple[Any, Any]
 
@@ -50,7 +51,29 @@ class MatrixStage(NamedTuple):
         return self.d * v + self.b * i, self.c * v + self.a * i
 
 
-Stage = SeriesStage | ShuntStage | MatrixStage
+class MountedStage(NamedTuple):
+    """An arm on a board, with its pad and trace on the source's side."""
+
+    arm: SeriesStage | ShuntStage
+    copper: MatrixStage
+
+    def toward_source(self, v: Any, i: Any) -> Pair:
+        return self.copper.toward_source(*self.arm.toward_source(v, i))
+
+    def toward_load(self, v: Any, i: Any) -> Pair:
+        return self.arm.toward_load(*self.copper.toward_load(v, i))
+
+
+Stage = SeriesStage | ShuntStage | MatrixStage | MountedStage
+
+
+def trace_and_pad(sweep: Sweep) -> MatrixStage:
+    def matrix() -> MatrixStage:
+        angle = sweep.of_board("trace") * sweep.w
+        cos, j_sin, y = np.cos(angle) + 0j, 1j * np.sin(angle), sweep.of_board("pad") * sweep.jw
+        return MatrixStage(cos + j_sin * REFERENCE * y, j_sin * REFERENCE, j_sin / REFERENCE + cos * y, cos)
+
+    return sweep.once("trace and pad", matrix)
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ from rfopt.grammar import (
 )
 from rfopt.measured.files import is_network, names_data_file
 from rfopt.measured.measurement import CALIBRATION_NOISE, REFERENCE, Measurement, impedance_of, reflection_of
+from rfopt.parameters import Uncertain
 from rfopt.units import engineering, engineering_impedance, parse_impedance
 
 MOST_TURNS = 1e5  # of phase, that a port extension may take out
@@ -175,9 +176,12 @@ def _fixed(part: TwoTerminal) -> TwoTerminal:
             raise InputError(
                 "a source or load cannot be tuned. Fix this value, or move it to network.", where
             )
-        if any(getattr(component, key, None) for key in ("width", "kit", "tolerance")):
+        if any(getattr(component, key, None) for key in ("width", "kit", "tolerance", "package")) or any(
+            isinstance(value, Uncertain) for value in vars(component).values()
+        ):
             raise InputError(
-                "microstrip, kits and tolerances belong to the network. Move this part there.", where
+                "microstrip, kits, packages and tolerances belong to the network. Move this part there.",
+                where,
             )
     return part
 

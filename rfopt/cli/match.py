@@ -12,8 +12,12 @@ from rfopt.cli.runs import run_specs, spec_options
 @spec_options
 @click.option("--max-parts", "--parts", type=int, metavar="N", help="The most parts that a search may use.")
 @click.option("--pick", type=int, metavar="N", help="Take a search's best design of N parts.")
+@click.option("--dc", metavar="WHAT", help="What a search's network does to DC: passes, blocks or no-short.")
+@click.option("--package", metavar="SIZE", help="Real parts on a real board: 0402, 0603, leaded and so on.")
 @click.option("--method", help="auto, gradient-descent, levenberg-marquardt or minimax.")
-@click.option("--maximize", metavar="WHAT", help="margin (the default), or yield.")
+@click.option(
+    "--maximize", metavar="WHAT", help="auto (on built boards), margin (on the typical one), or yield."
+)
 @picture_options
 def match(**options: Any) -> int:
     """Tune or find a network.

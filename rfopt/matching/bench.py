@@ -7,7 +7,8 @@ import numpy as np
 
 from rfopt.arrays import Array, in_chunks
 from rfopt.circuit.chain import Response
-from rfopt.circuit.component import NO_VALUES, Batch, as_batch
+from rfopt.circuit.component import NO_VALUES, Batch, Sweep, as_batch
+from rfopt.circuit.deviations import TYPICAL, Deviations
 from rfopt.circuit.stages import Element
 from rfopt.circuit.terminations import passive_impedance
 from rfopt.matching.goals import Band, Goal, merged
@@ -17,26 +18,34 @@ DENSE_POINTS = 801  # per band, besides the measured ones
 
 
 class Fixture:
-    """The problem's ends at some frequencies. Its states lie one after the other along the sweep."""
+    """The problem's ends at some frequencies, on the typical board or on each of some built `boards`.
 
-    def __init__(self, problem: Problem, f: Array) -> None:
-        self.problem, self.f = problem, f
-        ends = problem.states.values()
-        self.states = len(ends)
-        sweep = problem.sweep(f)
-        self.source = np.concatenate([passive_impedance(source, sweep) for source, _ in ends])
-        self.load = np.concatenate([passive_impedance(load, sweep) for _, load in ends])
-        self.sweep = sweep if self.states == 1 else problem.sweep(np.tile(f, self.states))
+    A condition is one state on one board. Along the sweep lie the boards, and within each the states.
+    """
+
+    def __init__(self, problem: Problem, f: Array, boards: Deviations | None = None) -> None:
+        self.problem, self.f, self.boards = problem, f, boards
+        ends, count, sweep = problem.states.values(), (boards or TYPICAL).count, Sweep(f, problem.substrate)
+        self.conditions = count * len(ends)
+        self.source = np.concatenate([passive_impedance(source, sweep) for source, _ in ends] * count)
+        self.load = np.concatenate([passive_impedance(load, sweep) for _, load in ends] * count)
+        self.sweep = problem.sweep(np.tile(f, self.conditions), boards)
 
     def respond(self, network: Sequence[Element], batch: Batch = NO_VALUES) -> Response:
         return Response(network, self.sweep, self.source, self.load, batch, self.problem.power or 1.0)
 
 
 class Bench(Fixture):
-    def __init__(self, problem: Problem, goals: Sequence[Goal], frequencies: Sequence[Array]) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        goals: Sequence[Goal],
+        frequencies: Sequence[Array],
+        boards: Deviations | None = None,
+    ) -> None:
         """`frequencies` holds a sorted array with no repeats for each goal."""
         super().__init__(
-            problem, frequencies[0] if len(goals) == 1 else np.unique(np.concatenate(frequencies))
+            problem, frequencies[0] if len(goals) == 1 else np.unique(np.concatenate(frequencies)), boards
         )
         self.goals, self.frequencies = tuple(goals), tuple(frequencies)
         self.columns = [self._columns(f) for f in frequencies]
@@ -44,7 +53,7 @@ class Bench(Fixture):
     def _columns(self, f: Array) -> Array | slice:
         if len(f) == len(self.f):
             return slice(None)
-        return (np.searchsorted(self.f, f) + len(self.f) * np.arange(self.states)[:, None]).ravel()
+        return (np.searchsorted(self.f, f) + len(self.f) * np.arange(self.conditions)[:, None]).ravel()
 
     def badness(self, response: Response) -> list[Array]:
         """For each goal, (candidates, its points)."""
@@ -57,25 +66,37 @@ class Bench(Fixture):
         ]
 
     def _over_least(self, badness: Array) -> Array:
-        by_state = badness.reshape(len(badness), self.states, -1) + 1e-300
+        by_state = badness.reshape(len(badness), self.conditions, -1) + 1e-300
         ratios: Array = (by_state / by_state.min(axis=2, keepdims=True)).reshape(badness.shape)
         return ratios
 
-    @np.errstate(all="ignore")
     def figures(self, network: Sequence[Element], values: Array) -> Array:
         """Each goal's figure at its worst point, as (candidates, goals)."""
+        return self._figures(network, values, 1)[:, 0]
 
+    def figures_by_board(self, network: Sequence[Element], values: Array) -> Array:
+        """As (candidates, boards, goals)."""
+        return self._figures(network, values, (self.boards or TYPICAL).count)
+
+    @np.errstate(all="ignore")
+    def _figures(self, network: Sequence[Element], values: Array, groups: int) -> Array:
         def worst(rows: Array) -> Array:
-            return np.stack(
-                [b.max(axis=1) for b in self.badness(self.respond(network, as_batch(rows)))], axis=1
-            )
+            found = self.badness(self.respond(network, as_batch(rows)))
+            return np.stack([b.reshape(len(rows), groups, -1).max(axis=2) for b in found], axis=2)
 
-        badness = np.nan_to_num(in_chunks(worst, values, len(self.sweep)), nan=np.inf)
-        return np.stack([goal.kind.figure(b) for goal, b in zip(self.goals, badness.T, strict=True)], axis=1)
+        badness = in_chunks(worst, values, len(self.sweep))
+        badness[np.isnan(badness)] = np.inf
+        return np.stack([goal.kind.figure(badness[..., k]) for k, goal in enumerate(self.goals)], axis=2)
 
     def with_points(self, extra: Sequence[Array]) -> "Bench":
         joined = [np.union1d(old, new) for old, new in zip(self.frequencies, extra, strict=True)]
-        return Bench(self.problem, self.goals, joined)
+        return self.with_goals(self.goals, joined)
+
+    def with_goals(self, goals: Sequence[Goal], frequencies: Sequence[Array]) -> "Bench":
+        return Bench(self.problem, goals, frequencies, self.boards)
+
+    def on(self, boards: Deviations | None) -> "Bench":
+        return Bench(self.problem, self.goals, self.frequencies, boards)
 
 
 def crowded(bands: Sequence[Band], points: int) -> Array:
@@ -102,8 +123,8 @@ def sparse_bench(problem: Problem, goals: Sequence[Goal], points: int, least_per
     return Bench(problem, goals, [crowded(goal.bands, n) for goal, n in zip(goals, shares, strict=True)])
 
 
-def dense_bench(problem: Problem, goals: Sequence[Goal]) -> Bench:
-    return Bench(problem, goals, [dense(problem, goal.bands) for goal in goals])
+def dense_bench(problem: Problem, goals: Sequence[Goal], points: int = DENSE_POINTS) -> Bench:
+    return Bench(problem, goals, [dense(problem, goal.bands, points) for goal in goals])
 
 
 class Benches(NamedTuple):
@@ -114,8 +135,13 @@ class Benches(NamedTuple):
     dense: Bench
 
     @classmethod
-    def of(cls, problem: Problem, goals: Sequence[Goal], values: int) -> "Benches":
-        """More values can make more ripples, and so need more points."""
+    def of(
+        cls, problem: Problem, goals: Sequence[Goal], values: int, boards: Deviations | None = None
+    ) -> "Benches":
+        """More values can make more ripples, and so need more points. Boards' spread blurs the ripples."""
+        if boards:
+            sizes = ((max(3, values), 3), (max(9, 2 * values + 1), 5), (65, 33))
+            return cls(*(sparse_bench(problem, goals, *size).on(boards) for size in sizes))
         coarse = sparse_bench(problem, goals, max(9, 3 * values // 2), 5)
         return cls(
             coarse, sparse_bench(problem, goals, max(25, 4 * values + 1), 13), dense_bench(problem, goals)

@@ -1,120 +1,182 @@
-"""Moves a design to where the most boards pass.
+"""Moves a design to where built boards do best: the margin that nine in ten reach, or the yield.
 
-Every design is tried on the same draws, so that differences between designs are not noise. The
-count of passes is a staircase, so the solver sees each board's pass as a sigmoid of its margin.
-The yield that is reported comes from fresh draws, which this has not fitted.
+Every design is tried on the same boards, so that differences between designs are not noise. The
+figures that are reported come from fresh boards, which this has not fitted.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from rfopt.arrays import Array
-from rfopt.circuit.elements import components
-from rfopt.matching.bench import Bench, Benches, sparse_bench
-from rfopt.matching.boards import Boards
-from rfopt.matching.finish import Candidate, verified
-from rfopt.matching.goals import Goal
-from rfopt.matching.stock.choosing import has_stock, held, is_all_stock, window
+from rfopt.circuit.deviations import TYPICAL, Deviations
+from rfopt.matching.bench import Benches, dense_bench, sparse_bench
+from rfopt.matching.boards import critical_bench, scaled_margins, variations, worst_corners
+from rfopt.matching.finish import Candidate, finish, finish_verified, verified
+from rfopt.matching.goals import Rule
+from rfopt.matching.landscape import BROKEN
+from rfopt.matching.stock.choosing import has_stock, held, is_all_stock, stock_designs, window
 from rfopt.matching.stock.enumeration import combinations
+from rfopt.matching.verify import read_goals
+from rfopt.matching.yields import NINE_IN_TEN
 from rfopt.solvers.differences import gauss_newton, jacobian
 from rfopt.solvers.levenberg_marquardt import MarquardtSettings, levenberg_marquardt
 
-BOARDS = 3000
-FIRST_BOARDS = 100
-MOVED = 3  # of the designs given
-NEIGHBOURS, MOST_TRIED, MOST_MOVES = 20_000, 200, 3
-SOFTNESS = 0.12  # of the sigmoid, as a share of the margins' standard deviation
-SETTINGS = MarquardtSettings(max_iterations=25, tolerance=3e-4, good_enough=0.1, longest_move=0.3)
-FINE_PER_DB = 300.0  # on a nominal design that comes nearer than CLEARANCE_DB to breaking a goal or a rule
-CLEARANCE_DB = 0.05
+MARGIN_BOARDS, YIELD_BOARDS = 400, 3000
+FIRST_BOARDS = 48
+MOVED = 2  # of the designs given
+NEIGHBOURS, MOST_TRIED, MOST_MOVES = 350, 40, 3
+MOST_CORNERS = 5
+SOFTNESS = 0.12  # of the sigmoid that stands for a pass, as a share of the margins' standard deviation
+SETTINGS = MarquardtSettings(max_iterations=20, tolerance=3e-4, good_enough=0.1, longest_move=0.3)
+PENALTY_PER_DB = 300.0
+CLEARANCE_DB = 0.05  # of the typical board from a goal's limit, while the yield is raised
 
 
-class Centring:
-    """`goals` are what a board has to pass; `benches` also hold the rules for the nominal design."""
+class Centering:
+    """`benches` hold the goals and rules on the few boards that the designs were found on."""
 
-    def __init__(self, benches: Benches, goals: Sequence[Goal], designs: Sequence[Candidate]) -> None:
-        self.benches, problem = benches, benches.fine.problem
-        self.bench: Bench = sparse_bench(problem, goals, 15, 7)
-        parts = max(sum(1 for _ in components(design.network)) for design in designs)
-        self.draws = np.random.default_rng([problem.solver.seed, 2]).uniform(-1, 1, (BOARDS, parts))
+    def __init__(self, benches: Benches, for_yield: bool) -> None:
+        self.benches, self.for_yield = benches, for_yield
+        problem, goals = benches.fine.problem, benches.fine.goals
+        self.typical, self.dense = sparse_bench(problem, goals, 9, 5), dense_bench(problem, goals)
+        self.count = YIELD_BOARDS if for_yield else MARGIN_BOARDS
+        boards = Deviations.random(self.count, problem.solver.seed, 2)
+        self.first_boards = cache(lambda count: self.typical.on(boards.rows(slice(count))))
 
-    def margins(self, design: Candidate, count: int) -> Array:
-        boards = Boards(design.network)
-        margins: Array = boards.margins(self.bench, self.draws[:count, : len(boards)]).min(axis=1)
-        return margins
+    def margins(self, design: Candidate, points: Array, count: int) -> Array:
+        """As (points, boards). A rule counts only on a board that breaks it, and that on heat not at all."""
+        goals = self.typical.goals
+        figures = self.first_boards(count).figures_by_board(
+            design.landscape.network, design.space.values(points)
+        )
+        margins = scaled_margins(goals, figures)
+        for k, goal in enumerate(goals):
+            if isinstance(goal, Rule):
+                margins[..., k][(margins[..., k] >= 0) | goal.kind.wants_delivery] = np.inf
+        least: Array = margins.min(axis=2)
+        return least
 
-    def cost(self, design: Candidate, count: int) -> float:
-        """Minus the logarithm of the smoothed yield."""
-        margins = self.margins(design, count)
-        log_passes = -np.logaddexp(0, -margins / (SOFTNESS * margins.std() + 1e-9))
-        return float(-np.log(np.mean(np.exp(log_passes - log_passes.max()))) - log_passes.max())
+    def scores(self, design: Candidate, points: Array, count: int) -> Array:
+        margins = self.margins(design, points, count)
+        if not self.for_yield:
+            return np.asarray(np.quantile(margins, 1 - NINE_IN_TEN, axis=1))
+        log_passes = -np.logaddexp(0, -margins / (SOFTNESS * margins.std(axis=1, keepdims=True) + 1e-9))
+        return np.asarray(np.logaddexp.reduce(log_passes, axis=1)).round(5)
 
-    def leaders(self, designs: Sequence[Candidate], kept: int) -> list[Candidate]:
-        """By successive halving: more boards for fewer designs. A tie goes to the earlier one."""
-        count, ranked = FIRST_BOARDS if len(designs) > 20 else BOARDS, list(designs)
-        while True:
-            ranked.sort(key=lambda design: round(self.cost(design, count), 5))
-            if count == BOARDS:
-                return ranked[:kept]
-            count, ranked = min(6 * count, BOARDS), ranked[: max(2 * kept, len(ranked) // 5)]
+    def yield_of(self, design: Candidate) -> float:
+        return float(np.mean(self.margins(design, design.point[None], self.count) >= 0))
 
-    def meeting(self, designs: Sequence[Candidate]) -> list[Candidate]:
-        checked = [verified(design, self.benches.dense)[0] for design in designs]
-        return [design for design in checked if design.merit >= 0]
+    def best_of(self, designs: Sequence[Candidate], kept: int) -> list[Candidate]:
+        """A tie goes to the earlier one."""
+        return sorted(designs, key=lambda d: -self.scores(d, d.point[None], self.count)[0])[:kept]
+
+    def is_allowed(self, design: Candidate) -> bool:
+        """Whether it keeps the rules, and, for yield, meets the goals on the typical board."""
+        least = 0.0 if self.for_yield else BROKEN
+        return verified(design, self.dense)[0].merit >= least and self.unstable_corner(design) is None
+
+    def unstable_corner(self, design: Candidate) -> Deviations | None:
+        problem, network = self.dense.problem, design.network
+        goals = [
+            replace(goal, limit=min(goal.limit, 1.0))
+            for goal in self.dense.goals
+            if goal.metric == "stability"
+        ]
+        quantities = [variation.quantity for variation in variations(problem, network)]
+        if not goals or not quantities:
+            return None
+        corners = Deviations.listed(
+            quantities, worst_corners(critical_bench(problem, goals, network), network, quantities)
+        )
+        is_stable = all(
+            reading.met for reading in read_goals(network, dense_bench(problem, goals).on(corners))
+        )
+        return None if is_stable else corners
+
+    def stabilized(self, design: Candidate) -> Candidate:
+        """Adds the least stable corner to the boards and tunes again, until no corner is unstable."""
+        benches, boards = self.benches, self.benches.fine.boards or TYPICAL
+        for _ in range(MOST_CORNERS):
+            if design.merit <= BROKEN or (corner := self.unstable_corner(design)) is None:
+                break
+            boards = boards.joined(corner)
+            benches = Benches(benches.coarse.on(boards), benches.fine.on(boards), self.dense.on(boards))
+            valley = finish(
+                replace(design, landscape=design.landscape.on(benches.fine), bounds=design.space.bounds)
+            )
+            if has_stock(design.space):
+                design = next(iter(stock_designs([valley], [], benches)), design)
+            else:
+                design = finish_verified(valley, benches.dense)
+        return design
 
     def among_neighbours(self, design: Candidate) -> Candidate:
+        """By successive halving: more boards for fewer of the stock values around the design."""
         for _ in range(MOST_MOVES):
             points = design.space.points(combinations(window(design, NEIGHBOURS)))
             merits = design.landscape.merit(points)
-            best = np.argsort(-merits)[: min(MOST_TRIED, np.count_nonzero(merits >= 0))]
-            rivals = self.meeting(self.leaders([replace(design, point=points[k]) for k in best], MOVED))
-            moved = self.leaders([design, *rivals], 1)[0]
-            if moved is design:
+            points = points[np.argsort(-merits)[: min(MOST_TRIED, max(np.sum(merits > BROKEN), 1))]]
+            count = FIRST_BOARDS
+            while count < self.count:
+                points = points[np.argsort(-self.scores(design, points, count))[: max(4, len(points) // 5)]]
+                count *= 9
+            if (moved := self._first_allowed(design, points)) is design:
                 break
             design = moved
         return design
 
+    def _first_allowed(self, design: Candidate, points: Array) -> Candidate:
+        """The best of the points that beats the design and is allowed; else the design."""
+        points = points[design.landscape.merit(points) >= min(design.merit, BROKEN)]
+        own, *scores = self.scores(design, np.vstack([design.point, points]), self.count)
+        rivals = (
+            replace(design, point=points[k]) for k in np.argsort(scores)[::-1] if scores[k] > own + 1e-6
+        )
+        return next(filter(self.is_allowed, rivals), design)
+
     def descended(self, design: Candidate) -> Candidate:
-        """A board's residual is the root of its chance to fail, so the sum of squares counts the failures."""
-        softness = SOFTNESS * float(self.margins(design, BOARDS).std()) + 1e-9
-        bounds = held(design.space, design.point)
+        """A board's residual is the root of its chance to fall short, so the squares count such boards."""
+        margins = self.margins(design, design.point[None], self.count)[0]
+        level = 0.0 if self.for_yield else np.quantile(margins, 1 - NINE_IN_TEN)
+        softness, bounds = SOFTNESS * float(margins.std()) + 1e-9, held(design.space, design.point)
 
         def residuals(points: Array) -> Array:
-            margins = np.array([self.margins(replace(design, point=point), BOARDS) for point in points])
-            fines = FINE_PER_DB * _shortfall(design, points)
-            return np.column_stack([np.exp(-np.logaddexp(0, margins / softness) / 2), fines])
+            excess = (self.margins(design, points, self.count) - level) / softness
+            penalties = PENALTY_PER_DB * self._shortfall(design, points)
+            return np.column_stack([np.exp(-np.logaddexp(0, excess) / 2), penalties])
 
-        outcome = levenberg_marquardt(
+        steps = levenberg_marquardt(
             lambda points, _: gauss_newton(*jacobian(residuals, points, bounds)),
             design.point[None],
             bounds,
             SETTINGS,
-        ).first
-        way = [
-            replace(design, point=step.point) for step in sorted(outcome.steps, key=lambda step: step.cost)
-        ]
-        return self.leaders([design, *self.meeting(way)[:1]], 1)[0]
+        ).steps
+        return self._first_allowed(design, np.array([step.point for step in steps]))
 
+    def _shortfall(self, design: Candidate, points: Array) -> Array:
+        """In dB: from the rules on the design's own boards, and for yield from the goals on the typical
+        one.
+        """
+        landscape = design.landscape
+        broken = np.maximum(BROKEN - landscape.merit(points), 0)
+        if not self.for_yield:
+            return np.asarray(broken)
+        figures = self.typical.figures(landscape.network, landscape.to_values(points))
+        return np.asarray(
+            broken + np.maximum(0, CLEARANCE_DB - scaled_margins(self.typical.goals, figures).min(axis=1))
+        )
 
-def _shortfall(design: Candidate, points: Array) -> Array:
-    landscape = design.landscape
-    figures = landscape.bench.figures(landscape.network, landscape.to_values(points)).T
-    margins = [
-        goal.margin(figure) * goal.kind.db_per_unit
-        for goal, figure in zip(landscape.goals, figures, strict=True)
-    ]
-    shortfall: Array = np.maximum(0, CLEARANCE_DB - np.min(margins, axis=0))
-    return shortfall
-
-
-@np.errstate(all="ignore")
-def best_yield(designs: Sequence[Candidate], benches: Benches, goals: Sequence[Goal]) -> Candidate:
-    """The design with the highest yield near any of these that meet the goals; the first, if none does."""
-    centring = Centring(benches, goals, designs)
-    moved = []
-    for design in centring.leaders(centring.meeting(designs), MOVED):
-        design = centring.among_neighbours(design) if has_stock(design.space) else design
-        moved.append(design if is_all_stock(design.space) else centring.descended(design))
-    return centring.leaders(moved, 1)[0] if moved else designs[0]
+    @np.errstate(all="ignore")
+    def centered(self, designs: Sequence[Candidate]) -> Candidate:
+        """The best design near any of these; the first, if none is allowed."""
+        leaders = [self.stabilized(design) for design in self.best_of(designs, MOVED)]
+        moved = []
+        for design in list(filter(self.is_allowed, leaders)) or filter(self.is_allowed, designs):
+            if not len(design.space):
+                return design
+            design = self.among_neighbours(design) if has_stock(design.space) else design
+            moved.append(design if is_all_stock(design.space) else self.descended(design))
+        return self.best_of(moved, 1)[0] if moved else designs[0]

@@ -106,7 +106,12 @@ class Rule(Goal):
     clearance: float = 1e-3  # the solvers aim this far inside, so that it also holds between their points
 
 
+DEFAULT_GOAL = Goal("return_loss", 30.0)  # known by its identity from the same goal when a user writes it
+
+
 def read_goal(written: object, folder: Path) -> Goal:
+    if written is DEFAULT_GOAL:
+        return DEFAULT_GOAL
     if isinstance(written, Goal):
         metric = _METRIC.read(written.metric, folder)
         written = {metric: written.limit, "band": written.band, "weight": written.weight}

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from rfopt.circuit.component import Component
-from rfopt.circuit.elements import Network, components, map_components
-from rfopt.circuit.lumped import Lumped, Resistor
+from rfopt.circuit.dc import keeps_dc
+from rfopt.circuit.deviations import Deviations
+from rfopt.circuit.elements import Network, components, map_components, parts_alone
+from rfopt.circuit.lumped import Lumped
 from rfopt.circuit.measured_part import MeasuredPart
+from rfopt.circuit.packages import PACKAGES
+from rfopt.circuit.unfitted import Empty, Link
 from rfopt.matching import heat, rules
 from rfopt.matching.bench import Bench, dense_bench, sparse_bench
+from rfopt.matching.boards import NO_TUNED_VALUES, has_spread
 from rfopt.matching.finish import Candidate
 from rfopt.matching.goals import Goal
 from rfopt.matching.problem import Problem
@@ -20,9 +23,8 @@ from rfopt.measured.parts import part_number
 from rfopt.units import engineering
 
 UNNOTICED_DB = 0.05  # what leaving a part out may cost, for it to be called needless
+TRIED_BOARDS = 64  # on which a part has to be needless
 DEEP_MATCH = 1e-5  # 50 dB: differences beyond it are not worth a part
-YIELD_PER_PART = 0.05  # what a further part has to add
-NO_CANDIDATES = np.empty((1, 0))
 
 
 class Judge:
@@ -41,7 +43,7 @@ class Judge:
     def tuned_design(self, candidate: Candidate) -> Design:
         space, point = candidate.space, candidate.point
         values, design = space.final_values(point), self.design(candidate.network)
-        if not design.network and all(reading.met for reading in design.readings):
+        if not parts_alone(design.network) and all(reading.met for reading in design.readings):
             design = replace(
                 design, rules=design.shown[len(design.readings) :]
             )  # a load that needs no network makes no heat
@@ -53,7 +55,7 @@ class Judge:
             if name in needless:
                 note = f"omit: {needless[name]}"
                 warnings.append(f"{name} does next to nothing here. Omit it ({needless[name]}).")
-            elif side and parameter.low < parameter.high:
+            elif side and parameter.low < parameter.high and not self._is_all_that_is_sold(by_name.get(name)):
                 note = f"at its {'upper' if side > 0 else 'lower'} bound"
                 warnings.append(
                     f"{name} ended {note}, {engineering(value, parameter.unit)}. A wider range may do better."
@@ -62,7 +64,14 @@ class Judge:
                 value, note = part.nominal.value, f"{part_number(part.file)} {note}".strip()
             start = parameter.start if parameter.start_given else None
             changes.append(Change(name, parameter.unit, start, float(value), note))
-        return replace(design, changes=tuple(changes), warnings=tuple(warnings))
+        return replace(design, changes=tuple(changes), warnings=tuple(warnings), omitted=needless)
+
+    def _is_all_that_is_sold(self, part: Component | None) -> bool:
+        """Whether its range is its package's, which no user can widen."""
+        if part is None or not (package := PACKAGES.get(getattr(part, "package", None) or "")):
+            return False
+        sold = package.values[part.designator]
+        return part.nominal.value in (sold[0], sold[-1]) or not self.problem.parts.setting(part, "range")
 
     def _needless(self, design: Design, tuned: Sequence[str]) -> dict[str, str]:
         """The tuned parts that can all go, each with what takes its place."""
@@ -71,11 +80,14 @@ class Judge:
             [r.peaks for r in readings]
         )
         network, needless = design.network, {}
+        bench = bench.on(Deviations.stratified(TRIED_BOARDS)) if has_spread(self.problem, network) else bench
+        figures = bench.figures(network, NO_TUNED_VALUES)[0].tolist()
         for where, part in components(design.network):
             if isinstance(part, Lumped | MeasuredPart) and part.name in tuned:
                 in_series = next(key for key in reversed(where) if isinstance(key, str)) == "series"
-                without = _with_resistor(network, part, 0.0 if in_series else 1e15)
-                if _does_as_well(bench, without, [reading.figure for reading in readings]):
+                without = _unfitted(network, part, in_series)
+
+                if keeps_dc(network, without) and _does_as_well(bench, without, figures):
                     network, needless[str(part.name)] = (
                         without,
                         "use a wire" if in_series else "leave it open",
@@ -83,21 +95,14 @@ class Judge:
         return needless
 
 
-def recommended(designs: Sequence[Design]) -> Design:
-    """The smallest design that meets the goals, unless more parts buy enough yield; else the best."""
-    if meeting := [design for design in designs if design.met]:
-        return max(meeting, key=lambda d: (d.boards.fraction if d.boards else 1) - YIELD_PER_PART * d.size)
-    unnoticed = UNNOTICED_DB / 5 / designs[0].readings[0].goal.kind.db_per_unit
-    best = max(design.merit for design in designs)
-    return next(design for design in designs if design.merit >= best - unnoticed)
-
-
-def _with_resistor(network: Network, part: Component, ohms: float) -> Network:
-    return map_components(network, lambda other: Resistor(ohms) if other is part else other)
+def _unfitted(network: Network, part: Component, in_series: bool) -> Network:
+    return map_components(
+        network, lambda other: (Link() if in_series else Empty()) if other is part else other
+    )
 
 
 def _does_as_well(bench: Bench, network: Network, figures: Sequence[float]) -> bool:
-    for goal, old, new in zip(bench.goals, figures, bench.figures(network, NO_CANDIDATES)[0], strict=True):
+    for goal, old, new in zip(bench.goals, figures, bench.figures(network, NO_TUNED_VALUES)[0], strict=True):
         kind = goal.kind
         is_deep = kind.is_reflection and kind.to_badness(new) < DEEP_MATCH
         is_close = kind.sense * (old - new) * kind.db_per_unit < UNNOTICED_DB

@@ -124,7 +124,7 @@ class Landscape:
         def constraints(index: int, badness: Array) -> Array:
             smooth: Array = self.goals[index].kind.smooth(badness)
             if self.goals[index].kind.is_spread:
-                by_state = smooth.reshape(len(smooth), self.bench.states, -1, 1)
+                by_state = smooth.reshape(len(smooth), self.bench.conditions, -1, 1)
                 smooth = (by_state - by_state.mT).reshape(len(smooth), -1)
             return smooth
 
@@ -134,7 +134,7 @@ class Landscape:
     def smooth_sizes(self) -> list[int]:
         bench = self.bench
         return [
-            bench.states * len(f) ** (1 + goal.kind.is_spread)
+            bench.conditions * len(f) ** (1 + goal.kind.is_spread)
             for goal, f in zip(self.goals, bench.frequencies, strict=True)
         ]
 

@@ -9,7 +9,7 @@ from rfopt.arrays import Array
 from rfopt.circuit.component import NO_VALUES, Sweep, as_batch
 from rfopt.circuit.elements import Transformer, components
 from rfopt.circuit.lines import Line
-from rfopt.circuit.stages import Element, MatrixStage, Stage
+from rfopt.circuit.stages import Element, MatrixStage, MountedStage, Stage
 from rfopt.matching.bench import Fixture, crowded
 from rfopt.matching.problem import Problem
 from rfopt.parameters import Tuned
@@ -41,7 +41,7 @@ def paths(built: Problem, frequency: float) -> Paths:
         start, end = ([np.ravel(value)[0] for value in pair] for pair in (far, near))
         stage = _growing(element, sweep)
         way = reflection(*(stage.toward_source(*start) if stage else np.transpose([start, end])))
-        steps.append((", ".join(str(part.name) for _, part in components(element)), way))
+        steps.append((", ".join(str(part.name) for _, part in components(element)) or "spare pad", way))
     load, target = (complex(reflection(z[0], 1)[0]) for z in (response.load, response.source.conj()))
     return Paths(frequency, reference, load, target, steps[::-1])
 
@@ -55,4 +55,9 @@ def _growing(element: Element, sweep: Sweep) -> Stage | None:
         changes: dict[str, Any] = {key: Tuned(column=0)}
         return replace(element, **changes).stage(as_batch(sizes), sweep)
     stage = element.stage(NO_VALUES, sweep)
+    if isinstance(stage, MountedStage):
+        copper = (
+            unit + (entry - unit) * _SHARES for entry, unit in zip(stage.copper, (1, 0, 0, 1), strict=True)
+        )
+        return MountedStage(type(stage.arm)(stage.arm[0] * _SHARES), MatrixStage(*copper))
     return None if isinstance(stage, MatrixStage) else type(stage)(stage[0] * _SHARES)

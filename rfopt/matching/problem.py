@@ -1,7 +1,7 @@
 """The problem: a spec as typed objects."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any
 
@@ -9,14 +9,17 @@ from rfopt import limits
 from rfopt.arrays import Array
 from rfopt.circuit import terminations
 from rfopt.circuit.block import Block
+from rfopt.circuit.board import BOARD, NO_BOARD, Board
 from rfopt.circuit.catalogue import Sold
 from rfopt.circuit.component import Component, Sweep
+from rfopt.circuit.deviations import Deviations
 from rfopt.circuit.elements import Series, Shunt, Transformer, components
 from rfopt.circuit.lines import Line, Microstrip
 from rfopt.circuit.lumped import Capacitors, Inductors, Lumped, Resistors
 from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.microstrip import Substrate
-from rfopt.circuit.search import USUAL_PARTS, Search
+from rfopt.circuit.packages import PACKAGE, PACKAGES
+from rfopt.circuit.search import Search
 from rfopt.circuit.stages import Element
 from rfopt.circuit.states import END, End, States, paired
 from rfopt.circuit.terminations import Termination
@@ -33,7 +36,7 @@ from rfopt.grammar import (
     read_one_of,
     reference_to,
 )
-from rfopt.matching.goals import BANDS, GOAL, Band, Goal, merged
+from rfopt.matching.goals import BANDS, DEFAULT_GOAL, GOAL, Band, Goal, merged
 from rfopt.measured.measurement import Measurement
 
 METHODS = ("auto", "gradient-descent", "levenberg-marquardt", "minimax")
@@ -64,7 +67,7 @@ class Solver(Node):
     max_iterations: Annotated[int | None, integer(1, limits.ITERATIONS)] = None
     restarts: Annotated[int | None, integer(0, limits.RESTARTS)] = None
     learning_rate: Annotated[float | None, LEARNING_RATE] = None
-    maximize: Annotated[str, choice("margin", "yield")] = "margin"
+    maximize: Annotated[str, choice("auto", "margin", "yield")] = "auto"
     trials: Annotated[int, integer(1, limits.TRIALS)] = 10_000
 
 
@@ -80,6 +83,7 @@ class Parts(Node):
     L: Annotated[Inductors | None, node(Inductors)] = None
     C: Annotated[Capacitors | None, node(Capacitors)] = None
     R: Annotated[Resistors | None, node(Resistors)] = None
+    package: Annotated[str | None, PACKAGE] = None
 
     def setting(self, part: Component, key: str) -> Any:
         """The part's own value of a key, else the default for its kind."""
@@ -88,16 +92,17 @@ class Parts(Node):
 
     def _defaults(self, part: Component) -> dict[str, Any]:
         """A measured part has its own loss, so it takes only the tolerance and ratings of its kind."""
-        kind = getattr(self, part.designator) if isinstance(part, Lumped | MeasuredPart) else None
-        keys = (
-            [field.name for field in fields(Sold if isinstance(part, MeasuredPart) else kind)] if kind else []
-        )
-        return {key: getattr(kind, key) for key in keys if key not in _CHOOSING_KEYS}
+        if not isinstance(part, Lumped | MeasuredPart):
+            return {}
+        kind = getattr(self, part.designator) or Sold()
+        keys = [field.name for field in fields(Sold if isinstance(part, MeasuredPart) else kind)]
+        own = {key: getattr(kind, key) for key in keys if key not in _CHOOSING_KEYS}
+        return own | {"package": kind.package or self.package}
 
     def taken_from(self, part: Component) -> Component:
         """The inverse of `applied_to`, so that a change to `parts` still reaches a saved design."""
-        inherited = {key: None for key, value in self._defaults(part).items() if getattr(part, key) == value}
-        return replace(part, **inherited)
+        inherited = [key for key, value in self._defaults(part).items() if getattr(part, key) == value]
+        return replace(part, **dict.fromkeys([*inherited, *part.package_keys]))
 
     def applied_to(self, part: Component) -> Component:
         is_fixed = part.main_key not in part.tuned()
@@ -105,19 +110,34 @@ class Parts(Node):
             raise InputError(
                 "a fixed value cannot come from a kit. Write 'tune', or {file: ...} for one part.", ("kit",)
             )
-        inherited = {
-            key: value
-            for key, value in self._defaults(part).items()
-            if value is not None
-            and getattr(part, key) is None
-            and getattr(part, _RIVALS.get(key, key)) is None
-            and not (is_fixed and key == "kit")
-        }
-        part = replace(part, **inherited)
+        part = _with_defaults(part, self._defaults(part) | ({"kit": None} if is_fixed else {}))
+        part = _with_defaults(part, _from_package(part))
         if hasattr(part, "q"):
             part.require_with("q_at", "q")
             part.require_with("q_exponent", "q_at")
         return part
+
+
+def _with_defaults(part: Component, defaults: Mapping[str, Any]) -> Component:
+    missing = {
+        key: value
+        for key, value in defaults.items()
+        if value is not None and getattr(part, key) is None and getattr(part, _RIVALS.get(key, key)) is None
+    }
+    return replace(part, **missing)
+
+
+def _from_package(part: Component) -> dict[str, Any]:
+    """A measured part has its own loss.
+
+    A written `q` is constant, so it does not take the package's `q_at`.
+    """
+    if not isinstance(part, Sold) or part.package is None:
+        return {}
+    keys = dict(PACKAGES[part.package].keys[part.designator])
+    if isinstance(part, MeasuredPart) or getattr(part, "kit", None):
+        return {"tolerance": keys["tolerance"]}
+    return keys | ({"q_at": None} if getattr(part, "q", None) else {})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,9 +147,10 @@ class Problem(Node):
     source: Annotated[End, END] = 50 + 0j
     load: Annotated[End, END]
     band: Annotated[Sequence[Band] | None, BANDS] = None
-    goals: Annotated[Sequence[Goal], list_of(GOAL, limits.GOALS)] = (Goal("return_loss", 30.0),)
-    network: Annotated[Sequence[Element], list_of(ELEMENT, limits.PARTS, least=0)] = (Search(USUAL_PARTS),)
+    goals: Annotated[Sequence[Goal], list_of(GOAL, limits.GOALS)] = (DEFAULT_GOAL,)
+    network: Annotated[Sequence[Element], list_of(ELEMENT, limits.PARTS, least=0)] = (Search(),)
     parts: Annotated[Parts, node(Parts)] = Parts()
+    board: Annotated[Board | str | None, BOARD] = None
     substrate: Annotated[Substrate | None, node(Substrate)] = None
     power: Annotated[float | None, quantity("W")] = None
     solver: Annotated[Solver, node(Solver)] = Solver()
@@ -141,6 +162,10 @@ class Problem(Node):
         paired(self.source, self.load)
         if sum(1 for _ in components(self.network)) > limits.PARTS:
             raise InputError(f"the network is past the limit of {limits.PARTS} parts.", ("network",))
+
+    @property
+    def has_default_goal(self) -> bool:
+        return len(self.goals) == 1 and self.goals[0] is DEFAULT_GOAL
 
     @property
     def banded_goals(self) -> tuple[Goal, ...]:
@@ -177,8 +202,23 @@ class Problem(Node):
                 found.append(((key,), end))
         return found
 
-    def sweep(self, f: Array) -> Sweep:
-        return Sweep(f, self.substrate)
+    @property
+    def package(self) -> str | None:
+        """The largest that any part has."""
+        holders = [self.parts, *vars(self.parts).values(), *(part for _, part in components(self.network))]
+        named = {getattr(holder, "package", None) for holder in holders}
+        return next((name for name in PACKAGES if name in named), None)
+
+    @property
+    def actual_board(self) -> Board | None:
+        """The written board, with any key that it lacks from the package's typical one."""
+        typical = PACKAGES[self.package].board if self.package else None
+        if isinstance(self.board, Board):
+            return replace(typical or Board(), **self.board.given)
+        return None if self.board == NO_BOARD else typical
+
+    def sweep(self, f: Array, deviations: Deviations | None = None) -> Sweep:
+        return Sweep(f, self.substrate, self.actual_board, deviations)
 
     @property
     def span(self) -> Band:

@@ -1,6 +1,7 @@
 """What a match found, as plain data."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +13,7 @@ from rfopt.matching.limit import Limit, limit_of
 from rfopt.matching.problem import Problem
 from rfopt.matching.stress import Stress, stress_of
 from rfopt.matching.trail import Course
-from rfopt.matching.verify import Reading
+from rfopt.matching.verify import ROUNDING, Reading
 from rfopt.matching.yields import Yield
 from rfopt.parameters import Space
 from rfopt.solvers.outcome import History, Stop
@@ -48,6 +49,40 @@ class Design:
     course: Course | None = None
     tried_all: bool | None = None  # every combination of stock values; None if there is no stock
     boards: Yield | None = None
+    omitted: Mapping[str, str] = field(default_factory=dict)  # needless parts, and what takes their place
+
+    @property
+    def yield_fraction(self) -> float:
+        return self.boards.fraction if self.boards else float(self.met)
+
+    @property
+    def as_built(self) -> Sequence[float]:
+        """For each of the readings that are shown."""
+        return self.boards.as_built if self.boards else [reading.figure for reading in self.shown]
+
+    @property
+    def loss_as_built(self) -> float:
+        return self.boards.loss if self.boards else self.delivery.figure
+
+    @property
+    def margin_as_built(self) -> float:
+        """On the scale of dB of return loss."""
+        return (
+            self.boards.margin
+            if self.boards
+            else min(r.margin * r.goal.kind.db_per_unit for r in self.readings)
+        )
+
+    @property
+    def unstable_boards(self) -> float | None:
+        """The least stability of any board, if that is below 1 where it should not be."""
+        pairs = zip(self.shown, self.as_built, strict=True)
+        least = [x for r, x in pairs if r.goal.metric == "stability" and x < min(r.goal.limit, 1) - ROUNDING]
+        return min(least, default=None)
+
+    @property
+    def keeps_rules(self) -> bool:
+        return all(rule.met for rule in self.rules) and self.unstable_boards is None
 
     @property
     def met(self) -> bool:
@@ -84,6 +119,8 @@ class Match:
     warnings: tuple[str, ...]
     alternatives: tuple[Design, ...] = ()
     is_assumed: bool = False  # there was no spec, only a load
+    is_recommended: bool = True  # and not another size that the user picked
+    by_delivery: bool = False  # where the goals are out of reach, designs were chosen for the power delivered
 
     @property
     def closest_reflection(self) -> Reading | None:
@@ -103,7 +140,8 @@ class Match:
     @property
     def built(self) -> Problem:
         """The problem with the design for its network."""
-        return replace(self.problem, network=self.design.network)
+        problem = self.problem
+        return replace(problem, network=self.design.network, board=problem.actual_board or problem.board)
 
     @cached_property
     def strips(self) -> list[Strip]:
@@ -124,4 +162,13 @@ class Match:
 
     @property
     def all_warnings(self) -> tuple[str, ...]:
-        return self.warnings + self.design.warnings
+        design = self.design
+        on_some: tuple[str, ...] = ()
+        if design.unstable_boards is not None and all(
+            r.met for r in design.shown if r.goal.metric == "stability"
+        ):
+            on_some = (
+                f"This amplifier is stable on the typical board and not on all: the worst has a stability of "
+                f"{design.unstable_boards:.3f}. Give it more resistance, or tighter parts.",
+            )
+        return self.warnings + design.warnings + on_some

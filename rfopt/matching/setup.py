@@ -1,5 +1,6 @@
 """From a problem as written to one that is ready to solve."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from rfopt import limits
 from rfopt.circuit.component import Component, Scale
 from rfopt.circuit.elements import Network, map_components
+from rfopt.circuit.packages import PACKAGES
 from rfopt.circuit.search import Search
 from rfopt.circuit.tuned_values import bind, named, parameter_for
 from rfopt.errors import InputError, inside
@@ -15,7 +17,7 @@ from rfopt.matching.checks import check_data, check_ends, check_microstrip, chec
 from rfopt.matching.goals import Goal, Rule
 from rfopt.matching.problem import Problem
 from rfopt.matching.rules import standing_rules
-from rfopt.matching.stock.shelf import kit_notes, listed_values, stocked, with_usable_kit
+from rfopt.matching.stock.shelf import kit_notes, listed_values, sold_values, stocked, with_usable_kit
 from rfopt.parameters import Parameter, Space, Tuned
 
 
@@ -55,9 +57,13 @@ def bound(problem: Problem, network: Network, scale: Scale) -> tuple[Network, Sp
         if key != component.main_key:
             return parameter_for(component, key, tuned, scale)
         allowed, values = problem.parts.setting(component, "range"), listed_values(problem, component)
+        if package := getattr(component, "package", None):
+            has_range = allowed or tuned.low is not None or getattr(component, "kit", None)
+            sold = PACKAGES[package].values[key] if has_range else sold_values(component, scale)
+            allowed = allowed or (None if isinstance(values, tuple) else _reach(sold, tuned))
+            values = values or sold
         if isinstance(values, tuple) and not allowed:
-            reach = [*values, *filter(None, [tuned.start])]
-            allowed = min(reach), max(reach)
+            allowed = _reach(values, tuned)
         parameter = parameter_for(component, key, tuned, scale, allowed)
         return stocked(parameter, values) if values else parameter
 
@@ -72,15 +78,14 @@ def bound(problem: Problem, network: Network, scale: Scale) -> tuple[Network, Sp
     return network, Space(parameters)
 
 
+def _reach(values: Sequence[float], tuned: Tuned) -> tuple[float, float]:
+    reach = [*values, *filter(None, [tuned.start])]
+    return min(reach), max(reach)
+
+
 @np.errstate(all="ignore")
 def _glance(problem: Problem) -> Fixture:
     return Fixture(problem, crowded(problem.matched_bands, 7))
-
-
-def scale_of(problem: Problem) -> Scale:
-    fixture = _glance(problem)
-    check_ends(fixture)
-    return _scale(fixture)
 
 
 def _scale(fixture: Fixture) -> Scale:

@@ -8,16 +8,19 @@ import numpy as np
 
 from rfopt.arrays import one_blas_thread
 from rfopt.circuit.block import Block
+from rfopt.circuit.deviations import Deviations
 from rfopt.circuit.elements import Network, components
 from rfopt.circuit.tuned_values import filled
 from rfopt.errors import InputError
 from rfopt.matching import heat
 from rfopt.matching.bench import Benches
-from rfopt.matching.centering import best_yield
+from rfopt.matching.boards import has_spread
+from rfopt.matching.centering import Centering
 from rfopt.matching.goals import Goal, Rule
-from rfopt.matching.judge import Judge, recommended
+from rfopt.matching.judge import Judge
 from rfopt.matching.landscape import BROKEN
 from rfopt.matching.problem import Problem
+from rfopt.matching.recommending import HALF, recommended, recommended_as_built
 from rfopt.matching.result import Design, Match, SolverRun
 from rfopt.matching.search.searcher import Searcher
 from rfopt.matching.search.topologies import pad_contents, searches
@@ -25,8 +28,11 @@ from rfopt.matching.setup import Setup, set_up
 from rfopt.matching.stock.choosing import has_stock
 from rfopt.matching.trail import Trail
 from rfopt.matching.tuning import Found, Progress, Tuner
-from rfopt.matching.yields import yield_of
+from rfopt.matching.yields import NINE_IN_TEN, yield_of
 from rfopt.solvers.outcome import Stop
+
+SEARCH_BOARDS = 8  # the worst of eight is about what nine in ten reach
+HOPELESS = 0.1  # a yield that no small move raises to a half
 
 
 def no_progress(task: str, share: float) -> None:
@@ -49,9 +55,26 @@ class _Finder:
         rungs = self.searcher.rungs.values() if self.searcher else ()
         return (*self.setup.network, *(rung.element for rung in rungs))
 
+    @property
+    def is_on_built_boards(self) -> bool:
+        problem = self.setup.problem
+        return problem.solver.maximize != "margin" and has_spread(problem, self.possible_parts)
+
+    @property
+    def by_delivery(self) -> bool:
+        """Whether the most delivered power is the next best thing to the goals."""
+        problem = self.setup.problem
+        on_reflection = all(goal.kind.is_reflection for goal in problem.goals)
+        is_auto = self.is_on_built_boards and problem.solver.maximize == "auto"
+        return is_auto and on_reflection and heat.applies(problem, self.possible_parts)
+
     def benches(self, goals: Sequence[Goal]) -> Benches:
+        problem = self.setup.problem
         values = self.searcher.most_values if self.searcher else len(self.setup.space)
-        return Benches.of(self.setup.problem, goals, values)
+        boards = (
+            Deviations.stratified(SEARCH_BOARDS, problem.solver.seed) if self.is_on_built_boards else None
+        )
+        return Benches.of(problem, goals, values, boards)
 
     def find(self, benches: Benches, method: str, anchors: Mapping[int, Found]) -> dict[int, Found]:
         if self.searcher:
@@ -63,26 +86,39 @@ class _Finder:
     def under_the_rules(self) -> tuple[dict[int, Found], list[Rule]]:
         """The designs, and the rule on heat if one applies."""
         problem, rules = self.setup.problem, self.setup.rules
-        found: dict[int, Found] = {}
+        efficient: dict[int, Found] = {}
         on_heat = []
+        for_delivery = self.benches([heat.delivery_goal(problem), *rules])
         if heat.applies(problem, self.possible_parts):
-            found = self.find(self.benches([heat.delivery_goal(problem), *rules]), "auto", {})
-            most = max(efficient.best.merit for efficient in found.values())
+            efficient = self.find(for_delivery, "auto", {})
+            most = max(found.best.merit for found in efficient.values())
             on_heat = [heat.rule(problem, -most)] if most > BROKEN else []
+        if self.interrupted:
+            return efficient, on_heat
         benches = self.benches([*problem.banded_goals, *rules, *on_heat])
-        if not self.interrupted:
-            found |= self.find(benches, problem.solver.method, found)
-        if problem.solver.maximize == "yield" and not self.interrupted:
-            found = {size: self._centred(size, best, benches) for size, best in found.items()}
+        found = efficient | self.find(benches, problem.solver.method, efficient)
+        if self.is_on_built_boards and not self.interrupted:
+            centering = [Centering(benches, False), Centering(benches, True), Centering(for_delivery, False)]
+            for index, size in enumerate(found):
+                self.progress("built boards", index / len(found))
+                found[size] = self._as_built(found[size], efficient.get(size), *centering)
         return found, on_heat
 
-    def _centred(self, size: int, found: Found, benches: Benches) -> Found:
-        self.progress("yield", size / (max(self.searcher.by_size) + 1) if self.searcher else 0)
-        best = best_yield(found.candidates, benches, self.setup.board_goals)
-        if best.topology == found.best.topology and (best.point == found.best.point).all():
-            return replace(found, tried_all=found.tried_all and best.merit < 0)
+    def _as_built(
+        self, found: Found, efficient: Found | None, margin: Centering, yields: Centering, delivery: Centering
+    ) -> Found:
+        """The best of one size: for the margin on nine boards in ten, else the yield, else the power."""
+        best = found.best
+        if not self.by_delivery or max(map(margin.yield_of, found.candidates)) >= HOPELESS:
+            best = margin.centered(found.candidates)
+        is_doubtful = HOPELESS <= margin.yield_of(best) < NINE_IN_TEN
+        if is_doubtful or self.setup.problem.solver.maximize == "yield":
+            best = yields.centered([best, *found.candidates])
+        if efficient and self.by_delivery and margin.yield_of(best) < HALF:
+            found, best = efficient, delivery.centered(efficient.candidates)
         trail = found.trail if best.topology == found.best.topology else Trail()
-        trail.add([best.point], "yield")
+        if trail is not found.trail or (best.point != found.best.point).any():
+            trail.add([best.point], "built boards")
         return Found([best], trail, found.warnings)
 
 
@@ -92,9 +128,7 @@ def solve(problem: Problem, progress: Progress = no_progress) -> Match:
     if not len(setup.space) and not searches(setup.network):
         return _evaluated(setup, setup.network, began)
     finder = _Finder(setup, progress)
-    if problem.solver.maximize == "yield" and not any(
-        getattr(part, "tolerance", None) for _, part in components(finder.possible_parts)
-    ):
+    if problem.solver.maximize == "yield" and not finder.is_on_built_boards:
         raise InputError(
             "no part has a tolerance, so there is no yield to maximize. Add some, like 'tolerance: 5%'.",
             ("solver", "maximize"),
@@ -102,7 +136,10 @@ def solve(problem: Problem, progress: Progress = no_progress) -> Match:
     found, on_heat = finder.under_the_rules()
     judge = Judge(problem, [*setup.rules, *on_heat])
     designs = [_design(setup, judge, size, best) for size, best in found.items()]
-    design = recommended(designs)
+    if finder.is_on_built_boards and problem.solver.maximize == "auto":
+        design = recommended_as_built(designs, finder.by_delivery, problem.has_default_goal)
+    else:
+        design = recommended(designs, problem.solver.maximize)
     stop = Stop.INTERRUPTED if finder.interrupted else found[design.size].best.stop
     warnings = (*setup.warnings, *found[design.size].warnings)
     if finder.searcher and problem.solver.method != "auto":
@@ -112,8 +149,9 @@ def solve(problem: Problem, progress: Progress = no_progress) -> Match:
             "No design meets the goals even with exact parts, so the margin was maximized, not the yield.",
         )
     run = SolverRun("auto" if finder.searcher else problem.solver.method, stop, time.perf_counter() - began)
+    alternatives = tuple(designs) if finder.searcher else ()
     return Match(
-        problem, design, _before(setup, judge), run, warnings, tuple(designs) if finder.searcher else ()
+        problem, design, _before(setup, judge), run, warnings, alternatives, by_delivery=finder.by_delivery
     )
 
 

@@ -52,7 +52,7 @@ def stand_ins(built: Problem, keep_q: bool) -> Network:
 
 def series_resistance(part: Inductor | Capacitor, sweep: Sweep) -> float:
     bare = replace(part, cp=None, srf=None) if isinstance(part, Inductor) else part
-    return float(bare.impedance(NO_VALUES, sweep)[0].real)
+    return float(np.ravel(bare.impedance(NO_VALUES, sweep))[0].real)
 
 
 def _ideal_line(strip: Run, sweep: Sweep) -> Run:

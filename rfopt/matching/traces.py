@@ -7,19 +7,20 @@ import numpy as np
 from rfopt.arrays import Array, chunks
 from rfopt.circuit.block import noise_span
 from rfopt.circuit.chain import Response
-from rfopt.circuit.component import as_batch
+from rfopt.circuit.deviations import Deviations
 from rfopt.circuit.elements import Network
 from rfopt.circuit.terminations import Measured, impedance
 from rfopt.matching.bench import Fixture, dense
-from rfopt.matching.boards import Boards
+from rfopt.matching.boards import has_spread
 from rfopt.matching.goals import merged
 from rfopt.matching.metrics import METRICS
 from rfopt.matching.problem import Problem
 from rfopt.matching.result import Match
+from rfopt.matching.yields import NINE_IN_TEN
 from rfopt.measured.measurement import REFERENCE
 
 SHOWN_POINTS = 601
-ENVELOPE_BOARDS = 300
+ENVELOPE_BOARDS = 200
 MOST_SHOWN_POINTS = 4000
 
 
@@ -74,26 +75,18 @@ def traces(problem: Problem, network: Network, f: Array, metrics: list[str]) -> 
 
 @np.errstate(all="ignore")
 def envelope(match: Match, f: Array, metrics: list[str]) -> dict[str, Array]:
-    """For each metric, the least and the most of some simulated boards, as (2, states, frequencies)."""
-    boards = Boards(match.design.network)
-    if not len(boards):
+    """For each metric, what one built board in ten reaches and what nine do, as (2, states, frequencies)."""
+    problem, network = match.problem, match.design.network
+    if not has_spread(problem, network):
         return {}
-    fixture = Fixture(match.problem, f)
-
-    def badness(values: Array) -> Array:
-        response = fixture.respond(boards.network, as_batch(values))
-        return np.stack([METRICS[name].badness(response) for name in metrics], axis=1)
-
-    values = boards.values(boards.draw(ENVELOPE_BOARDS, np.random.default_rng(match.problem.solver.seed)))
-    low = high = badness(values[:1])[0]
-    for rows in chunks(len(values), len(fixture.sweep)):
-        found = badness(values[rows])
-        low, high = np.minimum(low, found.min(axis=0)), np.maximum(high, found.max(axis=0))
-    edges = np.stack([low, high], axis=1)
-    return {
-        name: METRICS[name].figure(edge).reshape(2, -1, len(f))
-        for name, edge in zip(metrics, edges, strict=True)
-    }
+    boards, states = Deviations.stratified(ENVELOPE_BOARDS, problem.solver.seed), len(problem.states)
+    edges = []
+    for columns in chunks(len(f), ENVELOPE_BOARDS * states, 20_000):
+        response = Fixture(problem, f[columns], boards).respond(network)
+        badness = [METRICS[name].badness(response).reshape(ENVELOPE_BOARDS, states, -1) for name in metrics]
+        edges.append(np.quantile(badness, [1 - NINE_IN_TEN, NINE_IN_TEN], axis=1))
+    joined = np.concatenate(edges, axis=3)
+    return {name: METRICS[name].figure(joined[:, k]) for k, name in enumerate(metrics)}
 
 
 def exported_frequencies(match: Match) -> Array:

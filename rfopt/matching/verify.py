@@ -10,7 +10,7 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.chain import Response
-from rfopt.circuit.stages import Element, MatrixStage
+from rfopt.circuit.stages import Element, MatrixStage, MountedStage
 from rfopt.matching.bench import Bench
 from rfopt.matching.goals import Goal, merged
 
@@ -30,6 +30,7 @@ class Reading:
     worst_at: float
     peaks: Array
     by_state: dict[str, float]
+    by_condition: Array
 
     @property
     def margin(self) -> float:
@@ -52,7 +53,7 @@ def read_goals(network: Sequence[Element], bench: Bench) -> tuple[Reading, ...]:
             readings.append(_ripple(network, bench, index))
             continue
         poles = _poles(response, bench, index)
-        readings.append(_reading(network, bench, index, badness.reshape(bench.states, -1), poles))
+        readings.append(_reading(network, bench, index, badness.reshape(bench.conditions, -1), poles))
     return tuple(readings)
 
 
@@ -60,9 +61,16 @@ def _ripple(network: Sequence[Element], bench: Bench, index: int) -> Reading:
     """In each state, the most loss less the least. Its worst frequency is that of the least gain."""
     goal, f = bench.goals[index], bench.frequencies[index]
     extremes = [replace(goal, metric=metric) for metric in ("insertion_loss", "rejection")]
-    most, least = read_goals(network, Bench(bench.problem, extremes, [f, f]))
-    by_state = {state: most.by_state[state] - least.by_state[state] for state in most.by_state}
-    return Reading(goal, max(by_state.values()), most.worst_at, np.append(most.peaks, least.peaks), by_state)
+    most, least = read_goals(network, bench.with_goals(extremes, [f, f]))
+    ripples = most.by_condition - least.by_condition
+    return _of_conditions(bench, goal, ripples, most.worst_at, np.append(most.peaks, least.peaks))
+
+
+def _of_conditions(bench: Bench, goal: Goal, figures: Array, worst_at: float, peaks: Array) -> Reading:
+    states, sense = bench.problem.states, goal.kind.sense
+    worst = sense * (sense * figures).reshape(-1, len(states)).min(axis=0)
+    by_state = dict(zip(states, worst.tolist(), strict=True))
+    return Reading(goal, float(sense * (sense * worst).min()), worst_at, peaks, by_state, figures)
 
 
 def _reading(network: Sequence[Element], bench: Bench, index: int, badness: Array, poles: Array) -> Reading:
@@ -75,16 +83,18 @@ def _reading(network: Sequence[Element], bench: Bench, index: int, badness: Arra
         if not len(gaps):
             break
         f = np.unique(np.linspace(gaps[:, 0], gaps[:, 1], ZOOM_POINTS))
-        closer = Bench(bench.problem, [goal], [f])
+        closer = bench.with_goals([goal], [f])
         response = closer.respond(network)
-        badness, poles = closer.badness(response)[0].reshape(bench.states, -1), _poles(response, closer, 0)
+        badness, poles = (
+            closer.badness(response)[0].reshape(bench.conditions, -1),
+            _poles(response, closer, 0),
+        )
         seen.append((f, badness))
     f, badness = (np.concatenate(arrays, axis=-1) for arrays in zip(*seen, strict=True))
     badness = np.nan_to_num(badness, nan=np.inf)
-    by_state = dict(zip(bench.problem.states, map(float, goal.kind.figure(badness.max(axis=1))), strict=True))
     worst_at = float(f[badness.max(axis=0).argmax()])
-    return Reading(
-        goal, float(goal.kind.figure(badness.max())), worst_at, np.append(peaks, worst_at), by_state
+    return _of_conditions(
+        bench, goal, goal.kind.figure(badness.max(axis=1)), worst_at, np.append(peaks, worst_at)
     )
 
 
@@ -120,7 +130,8 @@ def _poles(response: Response, bench: Bench, index: int) -> Array:
     """
     count = len(bench.frequencies[index])
     found = np.zeros(count - 1, bool)
-    for stage in response.stages:
+    for whole in response.stages:
+        stage = whole.arm if isinstance(whole, MountedStage) else whole
         for immittance in (stage.b, stage.c) if isinstance(stage, MatrixStage) else stage:
             if np.ndim(immittance):
                 reactance = np.ravel(immittance).imag[bench.columns[index]][:count]

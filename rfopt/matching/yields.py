@@ -2,24 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from rfopt.arrays import Array, chunks
+from rfopt.circuit.board import NO_BOARD
+from rfopt.circuit.deviations import Deviations, Quantity
 from rfopt.circuit.elements import Network
-from rfopt.circuit.tuned_values import filled
 from rfopt.matching.bench import Bench, dense_bench
-from rfopt.matching.boards import Boards
+from rfopt.matching.boards import board_figures, critical_bench, scaled_margins, variations, worst_corners
 from rfopt.matching.goals import Goal
+from rfopt.matching.heat import delivery_goal
 from rfopt.matching.problem import Problem
 from rfopt.matching.verify import ROUNDING, Reading, read_goals
 
 Z_95 = 1.959964
-TRIALS_AT_ONCE = 20_000
+TRIALS_AT_ONCE = 10_000
 SHARE_BOARDS = 2000  # over all parts
-ALL_CORNERS_UP_TO = 10  # parts
+NINE_IN_TEN = 0.9
 
 
 class Contribution(NamedTuple):
@@ -30,11 +31,16 @@ class Contribution(NamedTuple):
     share: float
     corner: float
     is_high: bool
+    is_value: bool  # a part's own value, and not a parasitic
 
 
 @dataclass(frozen=True)
 class Yield:
-    """`corner` has each goal at its own worst corner, and `by_goal` the share of boards that pass it."""
+    """For each goal: the share of boards that pass it, its figure at its own worst corner, and `as_built`.
+
+    That is the figure that nine boards in ten reach, or for stability the least on any board. `loss` is
+    the same for the loss to the load, and `margin` for the least margin of the goals.
+    """
 
     fraction: float
     interval: tuple[float, float]
@@ -42,6 +48,9 @@ class Yield:
     by_goal: Sequence[float]
     corner: Sequence[Reading]
     parts: Sequence[Contribution]
+    as_built: Sequence[float]
+    loss: float
+    margin: float
 
 
 def wilson_interval(fraction: float, trials: int) -> tuple[float, float]:
@@ -54,58 +63,76 @@ def wilson_interval(fraction: float, trials: int) -> tuple[float, float]:
 
 @np.errstate(all="ignore")
 def yield_of(problem: Problem, goals: Sequence[Goal], design: Network) -> Yield | None:
-    boards = Boards(design)
-    if not len(boards):
+    if not (varied := variations(problem, design)):
         return None
-    problem = replace(problem, network=design)
-    random, trials = np.random.default_rng([problem.solver.seed, 1]), problem.solver.trials
-    bench = boards.critical_bench(problem, goals, random)
-    passed, by_goal = 0, np.zeros(len(goals))
-    for rows in chunks(trials, 1, TRIALS_AT_ONCE):
-        passes = boards.margins(bench, boards.draw(rows.stop - rows.start, random)) >= -ROUNDING
-        passed, by_goal = passed + int(passes.all(axis=1).sum()), by_goal + passes.sum(axis=0)
-    corners = _worst_corners(boards, bench, random)
-    corner = corners[np.lexsort((boards.margins(bench, corners).diagonal(), by_goal))[0]]
-    values = boards.values(corner)
-    parts = zip(
-        boards.names,
-        boards.units,
-        _shares(boards, bench, random).tolist(),
-        values.tolist(),
-        (corner > 0).tolist(),
-        strict=True,
-    )
+    problem = replace(problem, network=design, board=problem.actual_board or NO_BOARD)
+    bench, trials = critical_bench(problem, [*goals, delivery_goal(problem)], design), problem.solver.trials
+    passed, by_goal, sample = _trials(bench, design)
+    quantities = [variation.quantity for variation in varied]
+    bench = bench.with_goals(goals, bench.frequencies[:-1])
+    corners = worst_corners(bench, design, quantities)
+    at_corner = [
+        read_goals(design, dense_bench(problem, [goal]).on(Deviations.listed(quantities, own[None])))[0]
+        for goal, own in zip(goals, corners, strict=True)
+    ]
+    worst = corners[
+        np.lexsort((np.array([r.margin * r.goal.kind.db_per_unit for r in at_corner]), by_goal))[0]
+    ]
+    parts = [
+        Contribution(
+            variation.name,
+            variation.unit,
+            share,
+            variation.value(side),
+            side > 0,
+            variation.quantity[1] == "value",
+        )
+        for variation, share, side in zip(
+            varied, _shares(bench, design, quantities), worst.tolist(), strict=True
+        )
+    ]
+    written = len(problem.goals)
     return Yield(
         passed / trials,
         wilson_interval(passed / trials, trials),
         trials,
         (by_goal / trials).tolist(),
-        [
-            read_goals(filled(boards.network, own), dense_bench(problem, [goal]))[0]
-            for goal, own in zip(goals, boards.values(corners), strict=True)
-        ],
-        [Contribution(*part) for part in parts],
+        at_corner,
+        parts,
+        [_as_built(reading, figures) for reading, figures in zip(at_corner, sample.T, strict=False)],
+        float(np.quantile(sample[:, -1], NINE_IN_TEN)),
+        float(np.quantile(scaled_margins(goals[:written], sample).min(axis=1), 1 - NINE_IN_TEN)),
     )
 
 
-def _shares(boards: Boards, bench: Bench, random: np.random.Generator) -> Array:
-    """Each part's total effect on the least margin, by drawing it alone again (Jansen, 1999)."""
-    count, own = max(SHARE_BOARDS // (len(boards) + 1), 100), np.eye(len(boards) + 1, len(boards), -1, bool)
-    deviations = np.where(own[:, None], boards.draw(count, random), boards.draw(count, random))
-    margins = boards.margins(bench, deviations.reshape(-1, len(boards))).min(axis=1).reshape(-1, count)
-    effects: Array = np.mean((margins[1:] - margins[0]) ** 2, axis=1)
-    return effects / (effects.sum() or 1)
+def _trials(bench: Bench, design: Network) -> tuple[int, Array, Array]:
+    """The boards that pass all goals but the last, those that pass each, and the first boards' figures."""
+    solver, goals = bench.problem.solver, bench.goals[:-1]
+    passed, by_goal, sample = 0, np.zeros(len(goals)), np.empty(0)
+    for rows in chunks(solver.trials, 1, TRIALS_AT_ONCE):
+        figures = board_figures(
+            bench, design, Deviations.random(rows.stop - rows.start, solver.seed, 1, rows.start)
+        )
+        passes = scaled_margins(goals, figures) >= -ROUNDING
+        passed, by_goal = passed + int(passes.all(axis=1).sum()), by_goal + passes.sum(axis=0)
+        sample = sample if rows.start else figures
+    return passed, by_goal, sample
 
 
-def _worst_corners(boards: Boards, bench: Bench, random: np.random.Generator) -> Array:
-    """For each goal. Of all corners; or with many parts, of a sample, and then by flipping one at a time."""
-    if len(boards) <= ALL_CORNERS_UP_TO:
-        corners = np.array(list(product((-1.0, 1.0), repeat=len(boards))))
-    else:
-        corners = np.sign(boards.draw(2**ALL_CORNERS_UP_TO, random))
-    flips = 1 - 2 * np.eye(len(boards) + 1, len(boards), -1)
-    worst: Array = corners[boards.margins(bench, corners).argmin(axis=0)]
-    for goal, corner in enumerate(worst):
-        while flip := boards.margins(bench, corner * flips)[:, goal].argmin():
-            corner *= flips[flip]
-    return worst
+def _as_built(corner: Reading, figures: Array) -> float:
+    goal = corner.goal
+    if goal.metric == "stability":
+        return min(corner.figure, float(figures.min()))
+    return goal.kind.sense * float(np.quantile(goal.kind.sense * figures, 1 - NINE_IN_TEN, method="lower"))
+
+
+def _shares(bench: Bench, design: Network, quantities: Sequence[Quantity]) -> list[float]:
+    """Each quantity's total effect on the least margin, by drawing it alone again (Jansen, 1999)."""
+    size, random = len(quantities), np.random.default_rng([bench.problem.solver.seed, 4])
+    count, own = max(SHARE_BOARDS // (size + 1), 100), np.eye(size + 1, size, -1, bool)
+    again, first = random.uniform(-1, 1, (2, count, size))
+    rows = np.where(own[:, None], again, first).reshape(-1, size)
+    figures = board_figures(bench, design, Deviations.listed(quantities, rows))
+    margins = scaled_margins(bench.goals, figures).min(axis=1).reshape(-1, count)
+    effects = np.mean((margins[1:] - margins[0]) ** 2, axis=1)
+    return [float(effect / (effects.sum() or 1)) for effect in effects]

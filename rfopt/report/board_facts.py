@@ -8,10 +8,14 @@ from rfopt.report.facts import Table, percent
 from rfopt.report.labels import figure_text, goal_text, outcome
 from rfopt.units import engineering
 
+NOTABLE_SHARE = 0.02  # of the spread, for a parasitic to be listed
+
 
 def yield_blocks(boards: Yield | None, is_met: bool) -> list[Table | str]:
     if boards is None:
         return []
+    if not boards.fraction and not is_met:
+        return []  # the table of goals says it all
     low, high = boards.interval
     goals = [
         [
@@ -30,16 +34,18 @@ def yield_blocks(boards: Yield | None, is_met: bool) -> list[Table | str]:
             f"{engineering(part.corner, part.unit)} ({'high' if part.is_high else 'low'})",
         ]
         for part in boards.parts
+        if part.is_value or part.share >= NOTABLE_SHARE
     ]
     widest = max(boards.parts, key=lambda part: part.share)
     advice = (
-        f" Buy {widest.name} tighter first." if is_met and boards.fraction < 0.999 and widest.share else ""
+        f" Buy {widest.name} tighter first." if widest.is_value else f" Pin down the {widest.name} first."
     )
+    advice = advice if is_met and boards.fraction < 0.999 and widest.share else ""
     return [
         f"Yield: {percent(boards.fraction)} of {boards.trials:,} simulated boards pass "
         f"(95% interval {percent(low)} to {percent(high)}).{advice}",
         Table("Yield by goal", ["goal", "boards that pass", "worst corner", "at", ""], goals),
-        Table("Tolerances", ["part", "share of the spread", "at the worst corner"], parts),
+        Table("Tolerances", ["what varies", "share of the spread", "at the worst corner"], parts),
     ]
 
 

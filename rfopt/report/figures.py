@@ -15,6 +15,8 @@ from rfopt.units import prefix_scale
 BEFORE, AFTER, GOAL, BAND, LIMIT = "#8a8f98", "#1459b8", "#c8321e", "#fdf0cf", "#1c7c4c"
 SERIES_COLOURS = (AFTER, "#d9730d", LIMIT, "#8e44ad", "#0e9aa7", "#a0522d", "#d63384", "#6b7a00")
 DOTS_PER_INCH = 120
+BACKING = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0.6}  # of text that lies over curves
+MOST_LABELS = 6  # of one curve
 
 Drawing = Callable[[Figure], object]
 
@@ -106,3 +108,26 @@ def circle_of(centre: complex, radius: float, points: int = 361) -> Array:
 
 def plot_reflection(axes: Axes, reflection: Array, **style: object) -> None:
     axes.plot(reflection.real, reflection.imag, **style)  # type: ignore[arg-type]
+
+
+def label_points(axes: Axes, points: Array, texts: Sequence[str], shade: str) -> None:
+    """Each label goes to the side of its point that has the most room."""
+    taken = [complex(*text.get_position()) for text in axes.texts] + list(points)
+    sides = np.array([0.2, -0.2, 0.19 + 0.09j, -0.19 - 0.09j, 0.19 - 0.09j, -0.19 + 0.09j, 0.09j, -0.09j])
+    for point, text in list(zip(points, texts, strict=True))[:MOST_LABELS]:
+        gaps = (point + sides)[:, None] - np.array(taken)
+        room = np.minimum(np.maximum(np.abs(gaps.real) / 0.32, np.abs(gaps.imag) / 0.08).min(axis=1), 1)
+        spot = point + sides[np.argmax(room - (np.abs((point + sides).real) > 1.0))]
+        taken.append(spot)
+        leader = {"arrowstyle": "-", "color": shade, "linewidth": 0.5, "shrinkA": 0, "shrinkB": 3}
+        axes.annotate(
+            text,
+            (point.real, point.imag),
+            (spot.real, spot.imag),
+            color=shade,
+            fontsize=8,
+            ha="center",
+            va="center",
+            arrowprops=leader,
+            bbox=BACKING,
+        )

@@ -1,23 +1,24 @@
 """What there is to say about a match."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
-from typing import Any
 
 from rfopt.circuit.block import Block
-from rfopt.circuit.dc import blocks_dc, shorts_dc
-from rfopt.circuit.elements import Network, is_active
+from rfopt.circuit.dc import dc_state, shorts_dc
+from rfopt.circuit.elements import Network, components, is_active, parts_alone
 from rfopt.matching.goals import Rule, merged
 from rfopt.matching.metrics import DB_CAP, from_minus_db
+from rfopt.matching.recommending import HALF, PART_MUST_BUY_DB
 from rfopt.matching.result import Design, Match
 from rfopt.matching.verify import Reading
 from rfopt.report.board_facts import stress_blocks, yield_blocks
 from rfopt.report.facts import Facts, Schematic, Table, counted, percent
 from rfopt.report.labels import figure_text, goal_text, limit_text, outcome
 from rfopt.report.limit_facts import bands_text, limit_lines
+from rfopt.report.model_facts import model_text
+from rfopt.report.parts_list import order_table
 from rfopt.report.text_schematic import one_line
 from rfopt.solvers.outcome import Stop
-from rfopt.spec.writing import WITH_UNITS
 from rfopt.units import engineering
 
 MATCH_COST = "Cost (dB² short of the goal)"
@@ -27,12 +28,13 @@ MIL = 25.4e-6
 def match_facts(match: Match) -> Facts:
     design, closest = match.design, match.closest_reflection
     reached = closest.goal.as_return_loss(closest.figure) if closest else None
-    drawn = Schematic(design.network) if design.network else ""
+    drawn = Schematic(design.network) if parts_alone(design.network) else ""
     sections: dict[str, Sequence[Table | Schematic | str]] = {
-        "Goals": [_assumed(match), _goals(match), _states(design)],
+        "Goals": [_choice(match), _assumed(match), model_text(match), _goals(match), _states(design)],
         "Network": [
             drawn,
             _values(design),
+            order_table(match.built, design),
             _pads(design),
             _strips(match),
             _stock(match),
@@ -46,27 +48,49 @@ def match_facts(match: Match) -> Facts:
         "Stress": stress_blocks(match.stress),
         "Convergence": [_solver(match)],
     }
-    return Facts(verdict(design), design.met, sections, match.all_warnings)
+    return Facts(verdict(match), design.met, sections, match.all_warnings)
 
 
 def closest_goal(design: Design) -> str:
     worst = min(design.readings, key=lambda reading: reading.margin * reading.goal.kind.db_per_unit)
     worst = next((rule for rule in design.rules if not rule.met), worst)
-    goal = worst.goal
-    return f"{goal.kind.label} {figure_text(goal, worst.figure)} at worst, against {limit_text(goal)[3:]}"
+    goal, where = worst.goal, "at worst"
+    if design.boards and worst in design.shown:
+        as_built = figure_text(goal, design.as_built[design.shown.index(worst)])
+        where = (
+            f"on the typical board and {as_built} on "
+            f"{'every one' if goal.metric == 'stability' else '9 in 10'}"
+        )
+    return f"{goal.kind.label} {figure_text(goal, worst.figure)} {where}, against {limit_text(goal)[3:]}"
 
 
-def verdict(design: Design) -> str:
-    found = closest_goal(design)
-    if design.met and not design.network:
+def verdict(match: Match) -> str:
+    design, found = match.design, closest_goal(match.design)
+    if not parts_alone(design.network) and design.met:
         return f"No network needed: {found}."
+    if not parts_alone(design.network) and match.is_recommended and len(match.alternatives) > 1:
+        return f"No network helps: {found}."
     if len(design.readings) == 1 or not design.met:
         return f"Goal {'met' if design.met else 'missed'}: {found}."
     return f"All {len(design.readings)} goals met. The closest is {found}."
 
 
+def _choice(match: Match) -> str:
+    """Why the design is not the one with the best return loss."""
+    if not (match.by_delivery and match.is_recommended) or match.design.yield_fraction >= HALF:
+        return ""
+    if any(design.met and design.yield_fraction >= HALF for design in match.alternatives):
+        cause = "A network that meets the default goal would lose more power than it saves"
+    else:
+        cause = "No design found meets the goal on half of the built boards"
+    buys = f" A further part has to buy {PART_MUST_BUY_DB} dB." if match.alternatives else ""
+    return f"{cause}, so this is the choice that delivers the most power on 9 boards in 10.{buys}"
+
+
 def _goals(match: Match) -> Table:
-    def row(before: Reading, after: Reading) -> list[str]:
+    design = match.design
+
+    def row(before: Reading, after: Reading, as_built: float) -> list[str]:
         goal = after.goal
         weight = "" if goal.weight == 1 else f"{goal.weight:g}"
         start = (
@@ -74,7 +98,8 @@ def _goals(match: Match) -> Table:
             if match.before is not match.design and before.figure > -DB_CAP
             else ""
         )
-        figures = [start, figure_text(goal, after.figure), engineering(after.worst_at, "Hz", 5)]
+        built = figure_text(goal, as_built) + " (all)" * (goal.metric == "stability") if design.boards else ""
+        figures = [start, figure_text(goal, after.figure), built, engineering(after.worst_at, "Hz", 5)]
         return [
             goal_text(goal) + (" (required)" if isinstance(goal, Rule) else ""),
             bands_text(goal.bands),
@@ -88,11 +113,12 @@ def _goals(match: Match) -> Table:
         "band",
         "weight",
         "before",
-        "worst" if match.before is match.design else "after",
+        "typical" if design.boards else "worst" if match.before is design else "after",
+        "9 in 10",
         "at",
         "",
     ]
-    return Table("Goals", columns, list(map(row, match.before.shown, match.design.shown)))
+    return Table("Goals", columns, list(map(row, match.before.shown, design.shown, design.as_built)))
 
 
 def _states(design: Design) -> Table:
@@ -112,6 +138,8 @@ def _states(design: Design) -> Table:
 def _stock(match: Match) -> str:
     if match.design.tried_all is None:
         return ""
+    if not match.design.tried_all and match.design.boards:
+        return ""
     if not match.design.tried_all:
         return "Stock values: the best of a wide search, which did not try every combination."
     ladders = f" in every plain ladder of {counted(match.design.size, 'part')}" if match.design.size else ""
@@ -128,24 +156,18 @@ def _values(design: Design) -> Table:
         ]
         for c in design.changes
     ]
-    return Table("Values", ["part", "start", "final", "note"], rows)
+    is_in_order_table = all(getattr(part, "package", None) for _, part in components(design.network))
+    adds_nothing = is_in_order_table and not any(start or note for _, start, _, note in rows)
+    return Table("Values", ["part", "start", "final", "note"], [] if adds_nothing else rows)
 
 
 def _assumed(match: Match) -> str:
     if not match.is_assumed:
         return ""
-    problem = match.problem
-    kinds = {"L": problem.parts.L, "C": problem.parts.C}
-    parts = "; ".join(
-        f"{name} {_keys_text(kind.to_grammar(WITH_UNITS))}" for name, kind in kinds.items() if kind
-    )
-    size = counted(match.alternatives[-1].size, "part")
-    return f"Assumed: up to {size}; {parts}. To change this, edit the saved spec."
-
-
-def _keys_text(written: Mapping[str, Any]) -> str:
-    return ", ".join(
-        f"{key} {value:g}" if isinstance(value, float) else f"{key} {value}" for key, value in written.items()
+    size = f"up to {counted(match.alternatives[-1].size, 'part')}, and " if match.alternatives else ""
+    return (
+        f"Assumed: {size}a load that was measured just beyond the last pad. "
+        "To change this or the parts, edit the saved spec."
     )
 
 
@@ -192,20 +214,27 @@ def _stability(match: Match) -> str:
 
 def _alternatives(match: Match) -> Table:
     def row(design: Design) -> list[str]:
-        figures = [figure_text(reading.goal, reading.figure) for reading in design.readings]
+        figures = [
+            figure_text(reading.goal, reading.figure)
+            + (f" / {figure_text(reading.goal, built)}" if design.boards else "")
+            for reading, built in zip(design.readings, design.as_built, strict=False)
+        ]
+        losses = [design.delivery.figure, *([design.loss_as_built] if design.boards else [])]
         wastes = all(reading.met for reading in design.shown) and not design.met
         return [
             f"{design.size}{' *' if design is match.design else ''}",
             *figures,
-            "" if is_active(design.network) else percent(from_minus_db(design.delivery.figure)),
-            percent(design.boards.fraction) if design.boards else "",
+            "" if is_active(design.network) else " / ".join(percent(from_minus_db(loss)) for loss in losses),
+            percent(design.yield_fraction) if shows_yield else "",
             _dc(design.network),
             "wasteful" if wastes else outcome(design.met),
             one_line(design.network),
         ]
 
-    has_more = bool(match.alternatives and match.alternatives[0].network)
-    labels = [reading.goal.kind.label for reading in match.design.readings]
+    has_more = any(sum(1 for _ in components(d.network)) > d.size for d in match.alternatives)
+    both = " (typical / 9 in 10)" if any(design.boards for design in match.alternatives) else ""
+    shows_yield = any(design.boards and design.boards.fraction for design in match.alternatives)
+    labels = [reading.goal.kind.label + both * (not k) for k, reading in enumerate(match.design.readings)]
     columns = [
         "parts found" if has_more else "parts",
         *labels,
@@ -225,20 +254,25 @@ def _alternatives(match: Match) -> Table:
 def _dc(network: Network) -> str:
     if any(isinstance(element, Block) for element in network):
         return ""
-    return "shorts" if shorts_dc(network) else "blocks" if blocks_dc(network) else "passes"
+    return dc_state(network)
 
 
-def delivered_text(design: Design) -> str:
-    loss = design.delivery.figure
+def delivered_text(design: Design, loss: float) -> str:
     if is_active(design.network):
         return f"{-loss:.2f} dB"
     return f"{percent(from_minus_db(loss))} ({-loss + 0.0 if abs(loss) >= 0.005 else 0:.2f} dB)"
 
 
 def _delivery(match: Match) -> str:
-    before = "" if match.before is match.design else f"; before, {delivered_text(match.before)}"
-    what = "Gain" if is_active(match.design.network) else "Power delivered to the load"
-    return f"{what}, at worst: {delivered_text(match.design)}{before}."
+    design, start = match.design, match.before
+    before = "" if start is design else f"; before, {delivered_text(start, start.delivery.figure)}"
+    built = (
+        f" on the typical board and {delivered_text(design, design.loss_as_built)} on 9 in 10"
+        if design.boards
+        else ""
+    )
+    what = "Gain" if is_active(design.network) else "Power delivered to the load"
+    return f"{what}, at worst: {delivered_text(design, design.delivery.figure)}{built}{before}."
 
 
 def _solver(match: Match) -> str:

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from rfopt.circuit.elements import is_active
+from rfopt.circuit.elements import parts_alone
 from rfopt.matching.result import Match
 from rfopt.matching.traces import exported_frequencies, matched_s, network_s
 from rfopt.measured.measurement import Measurement
@@ -11,8 +11,8 @@ from rfopt.report.documents import json_text
 from rfopt.report.folder import EDITED_SPEC
 from rfopt.report.match_facts import MATCH_COST, match_facts, verdict
 from rfopt.report.match_json import match_document
+from rfopt.report.parts_list import bom_text
 from rfopt.report.spice import spice_text
-from rfopt.report.tables import bom_text
 from rfopt.report.touchstone import measurement_text, touchstone_text
 from rfopt.spec.writing import saved_name, spec_text
 
@@ -23,10 +23,10 @@ def match_files(match: Match, title: str, folder: Path, plots: bool) -> dict[str
 
     unsaved: list[Measurement] = []
     files: dict[str, bytes | str] = {
-        "design.yaml": spec_text(match.built, folder, verdict(match.design), unsaved),
+        "design.yaml": spec_text(match.built, folder, verdict(match), unsaved),
         "schematic.svg": schematic_svg(match.design.network),
         "network.cir": spice_text(match.built),
-        "bom.csv": bom_text(match.design),
+        "bom.csv": bom_text(match.built, match.design),
         **_touchstone_files(match),
     }
     if match.is_assumed:
@@ -42,14 +42,15 @@ def _pictures(match: Match, title: str, spec: str) -> dict[str, bytes | str]:
     from rfopt.report.figures import png
     from rfopt.report.history_plot import draw_history
     from rfopt.report.html import report_page
-    from rfopt.report.match_plot import draw_delivery, draw_match
+
+    pass
+    from rfopt.report.match_plot import draw_match
     from rfopt.report.path_plot import draw_paths
 
     network = match.design.network
     drawings = {
         "Response": partial(draw_match, match, title),
-        "What each part does": partial(draw_paths, match) if network else None,
-        "Delivered power": None if is_active(network) else partial(draw_delivery, match),
+        "What each part does": partial(draw_paths, match) if parts_alone(network) else None,
         "Convergence": partial(draw_history, match.history, MATCH_COST, True)
         if len(match.history) > 1
         else None,

@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from rfopt.circuit.dc import blocks_dc
-from rfopt.circuit.elements import components
+from rfopt.circuit.dc import blocks_dc, dc_state
+from rfopt.circuit.elements import components, parts_alone
 from rfopt.matching.metrics import from_minus_db
 from rfopt.matching.result import Design, Match
 from rfopt.matching.verify import Reading
 from rfopt.report.board_facts import stress_document, yield_document
 from rfopt.report.documents import FORMAT
 from rfopt.report.limit_facts import limit_document
+from rfopt.report.model_facts import model_text
 from rfopt.spec.writing import network_grammar
 
 
@@ -30,17 +31,19 @@ def match_document(match: Match) -> dict[str, Any]:
             "seconds": run.seconds,
             "seed": match.problem.solver.seed,
         },
+        "model": model_text(match),
         "warnings": list(match.all_warnings),
     }
 
 
-def _goal(before: Reading, after: Reading) -> dict[str, Any]:
+def _goal(before: Reading, after: Reading, as_built: float) -> dict[str, Any]:
     return {
         "metric": after.goal.metric,
         "limit": after.goal.limit,
         "band": [list(band) for band in after.goal.bands],
         "before": before.figure,
         "after": after.figure,
+        "as_built": as_built,
         "worst_at": after.worst_at,
         "met": after.met,
         **({} if "" in after.by_state else {"states": after.by_state}),
@@ -48,17 +51,18 @@ def _goal(before: Reading, after: Reading) -> dict[str, Any]:
 
 
 def _design(design: Design, before: Design) -> dict[str, Any]:
-    goals, written = list(map(_goal, before.shown, design.shown)), len(design.readings)
+    goals, written = list(map(_goal, before.shown, design.shown, design.as_built)), len(design.readings)
     return {
         "met": design.met,
         "goals": goals[:written],
         "required": goals[written:],
-        "network": network_grammar(design.network),
+        "network": network_grammar(parts_alone(design.network) if design.pads else design.network),
         "values": design.values,
         "parts": sum(1 for _ in components(design.network)),
         **({} if design.tried_all is None else {"stock": "optimum" if design.tried_all else "wide search"}),
         **yield_document(design.boards),
         "blocks_dc": blocks_dc(design.network),
+        "dc": dc_state(design.network),
         **(
             {"pads": [{"pad": kind, "part": name or None} for kind, name in design.pads]}
             if design.pads
@@ -67,6 +71,7 @@ def _design(design: Design, before: Design) -> dict[str, Any]:
         "delivered": {
             "before": from_minus_db(before.delivery.figure),
             "after": from_minus_db(design.delivery.figure),
+            "as_built": from_minus_db(design.loss_as_built),
             "worst_at": design.delivery.worst_at,
         },
     }

@@ -1,5 +1,6 @@
 """The picture of a match: each goal's metric before and after, beside the Smith chart."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,14 +14,17 @@ from rfopt.matching.device import planes
 from rfopt.matching.goals import Goal
 from rfopt.matching.metrics import METRICS, from_db
 from rfopt.matching.result import Match
-from rfopt.matching.traces import ENVELOPE_BOARDS, Traces, envelope, in_bands, shown_frequencies, traces
+from rfopt.matching.traces import Traces, envelope, in_bands, shown_frequencies, traces
 from rfopt.report import figures
 from rfopt.report.device_plot import draw_planes
 from rfopt.report.figures import AFTER, BEFORE, GOAL, LIMIT, literal
 from rfopt.report.match_facts import verdict
+from rfopt.units import engineering
 
 # Metrics that are shown on another one's panel.
 _PANEL_OF = {"vswr": "return_loss", "rejection": "insertion_loss", "ripple": "gain"}
+
+FAR_GOAL_DB = 8  # a goal that lies this far beyond the curve's usual range is named, and not drawn
 _LOSSES = ("return_loss", "output_return_loss", "insertion_loss")  # drawn downward, as an analyzer does
 
 
@@ -58,7 +62,7 @@ def _lay_out(figure: Figure, match: Match, panels: int) -> tuple[list[Axes], Axe
     """The panels' axes, and the Smith chart's. An amplifier also gets the charts of its device's ports."""
     device = planes(match.built, _circle_frequencies(match))
     if device is None:
-        figure.set_size_inches(11.5, max(4.8, 2.3 * panels + 1))
+        figure.set_size_inches(11.5, max(4.8, 2.4 * panels + 1.2))
         grid = figure.add_gridspec(panels, 2, width_ratios=(1.55, 1))
         return [figure.add_subplot(grid[row, 0]) for row in range(panels)], figure.add_subplot(grid[:, 1])
     rows = -(-panels // 3)
@@ -76,9 +80,12 @@ def _circle_frequencies(match: Match) -> list[float]:
 
 def draw_match(match: Match, title: str, figure: Figure) -> None:
     panels = _panels(match)
-    curves = _curves(match, panels)
-    panel_axes, smith = _lay_out(figure, match, len(panels))
-    for axes, metric in zip(panel_axes, panels, strict=True):
+    shows_delivery = not {"gain", "insertion_loss"} & set(panels)
+    curves = _curves(match, panels + ["gain"] * shows_delivery)
+    panel_axes, smith = _lay_out(figure, match, len(panels) + shows_delivery)
+    if shows_delivery:
+        _draw_delivery(panel_axes[-1], match, curves)
+    for axes, metric in zip(panel_axes, panels, strict=False):
         _draw_metric(axes, match, _curves(match, [metric], True) if metric == "stability" else curves, metric)
     _draw_smith(smith, match, curves)
     entries = {
@@ -87,7 +94,7 @@ def draw_match(match: Match, title: str, figure: Figure) -> None:
         for line, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     figure.legend(entries.values(), entries, loc="outside lower left", ncols=6, frameon=False)
-    figure.suptitle(literal(f"{title}\n{verdict(match.design)}".strip()), x=0.01, ha="left", fontsize=12)
+    figure.suptitle(literal(f"{title}\n{verdict(match)}".strip()), x=0.01, ha="left", fontsize=12, wrap=True)
 
 
 def _styles(match: Match, curves: Curves) -> list[tuple[Traces, int, dict[str, Any]]]:
@@ -103,7 +110,7 @@ def _styles(match: Match, curves: Curves) -> list[tuple[Traces, int, dict[str, A
             found.append(
                 (curves.before, index, {**look, "linestyle": "--", "label": None if index else label})
             )
-        label = state if state else "after" if curves.before else "as written"
+        label = state or ("typical board" if curves.envelope else "after" if curves.before else "as written")
         found.append((curves.after, index, {"color": shade, "label": literal(label) if index < 8 else None}))
     return found
 
@@ -112,17 +119,13 @@ def _draw_metric(axes: Axes, match: Match, curves: Curves, metric: str) -> None:
     readings = [reading for reading in match.design.shown if _panel(reading.goal) == metric]
     bands = [band for reading in readings for band in reading.goal.bands] or match.problem.matched_bands
     divisor, x_label = figures.frequency_axis(axes, curves.after.f, bands)
-    for shown, state, style in _styles(match, curves):
-        axes.plot(shown.f / divisor, shown.figures[metric][state], linewidth=1.8, **style)
-    for state, edges in enumerate(curves.envelope[metric].swapaxes(0, 1) if curves.envelope else ()):
-        label = None if state else f"spread of {ENVELOPE_BOARDS} simulated boards"
-        axes.fill_between(
-            curves.after.f / divisor, *edges, color=figures.colour(state), alpha=0.2, linewidth=0, label=label
-        )
+    _draw_curves(axes, match, curves, metric, divisor, np.asarray)
+    inside = in_bands(curves.after.f, bands)
+    in_band = [shown.figures[metric][:, inside] for shown in (curves.before, curves.after) if shown]
+    reach = max(1.3 * float(np.quantile(figures, 0.8)) + FAR_GOAL_DB for figures in in_band)
     marked = []
     for reading in (reading for reading in readings if not reading.goal.kind.is_spread):
         limit, worst = (_on_panel(reading.goal, value) for value in (reading.goal.limit, reading.figure))
-        _across_bands(axes, reading.goal, divisor, limit, GOAL, "goal")
         axes.plot(
             reading.worst_at / divisor,
             worst,
@@ -131,25 +134,43 @@ def _draw_metric(axes: Axes, match: Match, curves: Curves, metric: str) -> None:
             markerfacecolor="white",
             label="worst in band",
         )
-        marked += [limit, worst]
-        if (
-            reading is match.closest_reflection
-            and match.limit
-            and match.limit.figure
-            and not match.limit.is_no_obstacle
-        ):
-            _across_bands(axes, reading.goal, divisor, match.limit.figure, LIMIT, "physical limit (estimate)")
-            marked += [limit, match.limit.figure]
+        levels = [(limit, GOAL, "goal")]
+        physical = match.limit if reading is match.closest_reflection else None
+        if physical and physical.figure and not physical.is_no_obstacle:
+            levels.append((physical.figure, LIMIT, "physical limit (estimate)"))
+        marked.append(worst)
+        for row, (level, shade, name) in enumerate(levels):
+            if reading.goal.kind.is_reflection and level > reach:
+                place: dict[str, Any] = {
+                    "bbox": figures.BACKING,
+                    "transform": axes.transAxes,
+                    "ha": "right",
+                    "fontsize": 9,
+                }
+                axes.text(
+                    0.99, 0.03 + 0.08 * row, f"{name}: {level:.3g} dB, off the scale", color=shade, **place
+                )
+            else:
+                _across_bands(axes, reading.goal, divisor, level, shade, name)
+                marked.append(level)
     kind = METRICS[metric]
     label = "Loss to the load" if metric == "insertion_loss" else kind.label.capitalize()
     figures.dress(axes, f"{label} ({kind.unit})" if kind.unit else label, x_label)
-    inside = in_bands(curves.after.f, bands)
-    _set_range(
-        axes,
-        metric,
-        marked,
-        [shown.figures[metric][:, inside] for shown in (curves.before, curves.after) if shown],
-    )
+    _set_range(axes, metric, marked, in_band)
+
+
+def _draw_curves(
+    axes: Axes, match: Match, curves: Curves, metric: str, divisor: float, scaled: Callable[[Array], Array]
+) -> None:
+    f = curves.after.f / divisor
+    for shown, state, style in _styles(match, curves):
+        axes.plot(f, scaled(shown.figures[metric][state]), linewidth=1.8, **style)
+    for state, (best, worst) in enumerate(
+        scaled(curves.envelope[metric]).swapaxes(0, 1) if curves.envelope else ()
+    ):
+        shade = figures.colour(state)
+        axes.fill_between(f, best, worst, color=shade, alpha=0.16, linewidth=0)
+        axes.plot(f, worst, color=shade, linewidth=0.8, label=None if state else "9 boards in 10 do better")
 
 
 def _across_bands(axes: Axes, goal: Goal, divisor: float, level: float, colour: str, label: str) -> None:
@@ -166,10 +187,11 @@ def _set_range(axes: Axes, metric: str, marked: list[float], in_band: list[Any])
         return
     if metric in _LOSSES:
         reach = max([*marked, float(np.median(after))])
-        deepest = 1.3 * reach + (6 if METRICS[metric].is_reflection else 0.5)
+        deepest = 1.3 * reach + (min(6, 1 + reach / 2) if METRICS[metric].is_reflection else 0.5)
+        deepest = max(deepest, min(1.05 * max(shown.max() for shown in in_band), deepest + FAR_GOAL_DB))
         if metric == "insertion_loss":
             deepest = max(deepest, min(1.1 * in_band[0].max(), 20))
-        axes.set_ylim(min(deepest, max(70, 1.3 * max(marked[::2], default=0))), min(0, after.min()))
+        axes.set_ylim(min(deepest, max(70, 1.3 * max(marked[1:], default=0))), min(0, after.min()))
     else:
         values = [*marked, after.min(), np.median(after), np.median(in_band[0]), in_band[0].min()]
         room = 0.3 * (max(values) - min(values)) + 0.1 * abs(max(values)) + 0.05
@@ -183,22 +205,28 @@ def _draw_smith(axes: Axes, match: Match, curves: Curves) -> None:
         s11, look = shown.s11[state], {"color": style["color"], "alpha": style.get("alpha")}
         figures.plot_reflection(axes, s11, linewidth=0.7, linestyle=style.get("linestyle", "-"), **look)
         figures.plot_reflection(axes, np.where(inside, s11, np.nan), linewidth=2.8, **look)
-        starts = np.isin(shown.f, [low for low, _ in match.problem.matched_bands])
-        figures.plot_reflection(axes, s11[starts], marker="o", linestyle="", markersize=5, **look)
+        edges = np.flatnonzero(np.isin(shown.f, np.ravel(match.problem.matched_bands)))
+        figures.plot_reflection(axes, s11[edges], marker="o", linestyle="", markersize=5, **look)
+        if not state:
+            figures.label_points(
+                axes, s11[edges], [engineering(f, "Hz") for f in shown.f[edges]], style["color"]
+            )
     for goal in match.problem.goals:
         if _panel(goal) == "return_loss":
             radius = float(np.sqrt(goal.kind.to_badness(goal.limit)))
             figures.plot_reflection(axes, figures.circle_of(0, radius), color=GOAL, linewidth=1)
-    axes.set_title("S11 against the source: thick in band, dot at its low edge", fontsize=9, y=-0.06)
+    axes.set_title("S11 against the source: thick in band", fontsize=9, y=-0.06)
 
 
-def draw_delivery(match: Match, figure: Figure) -> None:
+def _draw_delivery(axes: Axes, match: Match, curves: Curves) -> None:
     """The share of the available power that reaches the load."""
-    figure.set_size_inches(8.5, 3.4)
-    axes, curves = figure.add_subplot(), _curves(match, ["gain"])
-    divisor, x_label = figures.frequency_axis(axes, curves.after.f, match.problem.matched_bands)
-    for shown, state, style in _styles(match, curves):
-        axes.plot(shown.f / divisor, 100 * from_db(shown.figures["gain"][state]), linewidth=1.8, **style)
-    axes.set_ylim(0, 102)
-    axes.legend(frameon=False, fontsize=9, loc="center left", bbox_to_anchor=(1, 0.5))
+    bands = match.problem.matched_bands
+    divisor, x_label = figures.frequency_axis(axes, curves.after.f, bands)
+    _draw_curves(axes, match, curves, "gain", divisor, lambda gain: 100 * from_db(gain))
+    shown = [traces.figures["gain"] for traces in (curves.before, curves.after) if traces]
+    shares = 100 * from_db(
+        np.array([*shown, *curves.envelope.get("gain", ())])[..., in_bands(curves.after.f, bands)]
+    )
+    room = 2 + 0.3 * np.ptp(shares)
+    axes.set_ylim(max(shares.min() - room, 0), min(shares.max() + room, 101))
     figures.dress(axes, "Delivered to the load (%)", x_label)

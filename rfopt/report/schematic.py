@@ -7,6 +7,7 @@ from rfopt.circuit.component import Component
 from rfopt.circuit.elements import Network, Series, Shunt
 from rfopt.circuit.lines import Stub
 from rfopt.circuit.parts import InParallel, InSeries
+from rfopt.circuit.unfitted import Unfitted
 from rfopt.grammar import Node
 from rfopt.report.labels import value_text
 
@@ -23,6 +24,8 @@ _SYMBOLS = {
     "C": "M-20 0h16m0-11v22m8-22v22m0-11h16",
     "T": "M-20 0h8" + "a6 4 0 0 1 0 8" * 3 + "v7h24v-7" + "a6 4 0 0 1 0-8" * 3 + "h8M0 31v5m-9 0h18m-14 4h10",
     "U": "M-20-12h40v24h-40zM-8-6 8 0-8 6z",
+    "link": "M-20 0h40M-10-4v8M10-4v8",
+    "empty": "M-20 0h10m0-4v8M10-4v8m0-4h10",
     "ground": "M0-11v22m4-18v14m4-10v6",
     "open": "M0 0a3 3 0 0 0 6 0a3 3 0 0 0-6 0",
 }
@@ -50,8 +53,8 @@ class Sheet:
         self.symbols.append((_SYMBOLS.get(symbol, _BOX), at, 0 if way == RIGHT else 90))
 
 
-def _lines(part: Component) -> list[str]:
-    return [str(part.name), value_text(part)]
+def _lines(part: Component | Unfitted) -> list[str]:
+    return ["", part.word] if isinstance(part, Unfitted) else [str(part.name), value_text(part)]
 
 
 def _size(part: Node, way: complex) -> tuple[float, float]:
@@ -62,7 +65,7 @@ def _size(part: Node, way: complex) -> tuple[float, float]:
     if isinstance(part, InParallel):
         lengths, breadths = zip(*(_size(member, way) for member in part.parallel), strict=True)
         return max(lengths) + LEAD, sum(breadths)
-    assert isinstance(part, Component)
+    assert isinstance(part, Component | Unfitted)
     text, least = CHARACTER * max(map(len, _lines(part))), 2 * (HALF_SYMBOL + LEAD)
     return (max(text + LEAD, least), 64) if way == RIGHT else (least, text + 2 * LEAD + 4)
 
@@ -83,15 +86,20 @@ def _draw(sheet: Sheet, part: Node, start: complex, way: complex) -> complex:
             sheet.wires += [(near, near + offset), (reached, far + offset), (far, far + offset)]
             offset += across * _size(member, way)[1]
     else:
-        assert isinstance(part, Component)
+        assert isinstance(part, Component | Unfitted)
         _draw_component(sheet, part, start, end, way)
     return end
 
 
-def _draw_component(sheet: Sheet, part: Component, start: complex, end: complex, way: complex) -> None:
+def _draw_component(
+    sheet: Sheet, part: Component | Unfitted, start: complex, end: complex, way: complex
+) -> None:
     middle = (start + end) / 2
     sheet.wires += [(start, middle - way * HALF_SYMBOL), (middle + way * HALF_SYMBOL, end)]
-    sheet.place("" if part.designator == "U" and not part.is_active else part.designator, middle, way)
+    if isinstance(part, Unfitted):
+        sheet.place(part.word, middle, way)
+    else:
+        sheet.place("" if part.designator == "U" and not part.is_active else part.designator, middle, way)
     first, anchor = (middle - 33j, "middle") if way == RIGHT else (middle + LEAD - 3j, "start")
     sheet.labels += [Label(first + 15j * k, line, anchor, not k) for k, line in enumerate(_lines(part))]
 

@@ -7,14 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from rfopt.circuit.board import Board
 from rfopt.circuit.component import NO_VALUES, Component, Sweep
-from rfopt.circuit.elements import Network, Series, Shunt, Transformer, components
+from rfopt.circuit.elements import Network, Series, Shunt, Transformer, components, is_mounted, is_spare_pad
 from rfopt.circuit.lines import Run, Stub
 from rfopt.circuit.lumped import Capacitor, Inductor, Resistor
 from rfopt.circuit.parts import InParallel, InSeries
+from rfopt.circuit.unfitted import Empty, Link
 from rfopt.grammar import Node
 from rfopt.matching.problem import Problem
 from rfopt.matching.stand_ins import Narrowband, error_in_s11, series_resistance, stand_ins
+from rfopt.measured.measurement import REFERENCE
 from rfopt.report.labels import value_text
 from rfopt.units import engineering
 
@@ -35,15 +38,19 @@ def spice_text(built: Problem) -> str:
 
 
 def _subcircuit(name: str, built: Problem, network: Network) -> list[str]:
-    netlist = _Netlist(built.middle)
+    netlist = _Netlist(built.middle, built.actual_board or Board())
     node = "in"
     for element in network:
+        is_on_pad = is_mounted(element, built.actual_board)
+        node = netlist.trace_and_pad(node) if is_on_pad else node
         if isinstance(element, Shunt):
-            netlist.add(element.part, node, "0")
+            netlist.add(element.part, node, netlist.via() if is_on_pad and not is_spare_pad(element) else "0")
         else:
-            is_last = all(isinstance(later, Shunt) for later in network[network.index(element) + 1 :])
-            near, node = node, "out" if is_last else netlist.node()
+            near, node = node, netlist.node()
             netlist.add(element.part if isinstance(element, Series) else element, near, node)
+    netlist.cards = [
+        re.sub(rf"(?<= ){node}(?= )", "out", card) for card in netlist.cards if node != "in"
+    ] or netlist.cards
     if node == "in":
         netlist.card("R", "link", "in", "out", WIRE)
     return ["", *_approximations(built, network), f".subckt {name} in out", *netlist.cards, f".ends {name}"]
@@ -74,8 +81,8 @@ def _how_approximated(part: Component, stand_in: Component, at: str) -> str:
 
 
 class _Netlist:
-    def __init__(self, middle: float) -> None:
-        self.middle = middle
+    def __init__(self, middle: float, board: Board) -> None:
+        self.middle, self.board = middle, board
         self.cards: list[str] = []
         self._names: set[str] = set()
         self._nodes = count(1)
@@ -101,9 +108,29 @@ class _Netlist:
         elif isinstance(part, InParallel):
             for member in part.parallel:
                 self.add(member, near, far)
-        else:
+        elif isinstance(part, Link) and self.board.link:
+            self.card("L", "link", near, far, self.board.link)
+        elif isinstance(part, Link):
+            self.card("R", "link", near, far, WIRE)
+        elif not isinstance(part, Empty):
             writer = next(writer for kind, writer in _WRITERS.items() if isinstance(part, kind))
             writer(self, part, near, far)
+
+    def trace_and_pad(self, near: str) -> str:
+        """Gives the pad's node."""
+        pad = self.node() if self.board.trace else near
+        if self.board.trace:
+            self.card("T", "trace", near, "0", pad, "0", f"Z0={REFERENCE:g} TD={self.board.trace:.12g}")
+        if self.board.pad:
+            self.card("C", "pad", pad, "0", self.board.pad)
+        return pad
+
+    def via(self) -> str:
+        """Gives the node at its top."""
+        top = self.node() if self.board.via else "0"
+        if self.board.via:
+            self.card("L", "via", top, "0", self.board.via)
+        return top
 
     def _chain(self, near: str, far: str, links: int) -> list[tuple[str, str]]:
         nodes = [near, *(self.node() for _ in range(links - 1)), far]
@@ -121,7 +148,7 @@ class _Netlist:
         present = [card for card in in_series if card[2]]
         for (letter, name, value), ends in zip(present, self._chain(near, far, len(present)), strict=True):
             self.card(letter, name, *ends, value)
-        if isinstance(part, Inductor) and (across := part.capacitance_across(NO_VALUES)):
+        if isinstance(part, Inductor) and (across := part.capacitance_across(NO_VALUES, Sweep(np.ones(1)))):
             self.card("C", f"{part.name}_cp", near, far, across)
 
     def _loss(self, part: Any) -> str:

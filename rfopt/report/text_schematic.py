@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from rfopt.circuit.component import Component
-from rfopt.circuit.elements import Series, Shunt
+from rfopt.circuit.elements import Series, Shunt, parts_alone
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.stages import Element
+from rfopt.circuit.unfitted import Unfitted
 from rfopt.grammar import Node
 from rfopt.report.labels import value_text
 
@@ -17,6 +18,8 @@ def _part_text(part: Node, named: bool, nested: bool = False) -> str:
         mark, members = (" + ", part.series) if isinstance(part, InSeries) else (" || ", part.parallel)
         text = mark.join(_part_text(member, named, True) for member in members)
         return f"({text})" if nested else text
+    if isinstance(part, Unfitted):
+        return part.word
     assert isinstance(part, Component)
     return f"{part.name} {value_text(part)}" if named else value_text(part, 3)
 
@@ -27,7 +30,7 @@ def one_line(network: Sequence[Element]) -> str:
             return f"{type(element).__name__.lower()} {_part_text(element.part, False, True)}"
         return _part_text(element, False)
 
-    return ", ".join(map(text, network)) or "none"
+    return ", ".join(map(text, parts_alone(network))) or "none"
 
 
 def text_schematic(network: Sequence[Element]) -> str:

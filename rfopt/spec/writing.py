@@ -42,7 +42,8 @@ def spec_text(problem: Problem, folder: Path, heading: str, unsaved: list[Measur
 
     style = Style(with_units=True, file_name=file_name)
     network = map_components(tuple(problem.network), problem.parts.taken_from)
-    written = replace(problem, goals=list(problem.goals), network=list(network)).to_grammar(style)
+    goals = problem.goals if problem.has_default_goal else list(problem.goals)
+    written = replace(problem, goals=goals, network=list(network)).to_grammar(style)
     return "".join(f"# {line}\n" for line in heading.splitlines()) + yaml_text(written)
 
 

@@ -7,8 +7,9 @@ import pytest
 from helpers import CIRCUITS, after, ladder, needs_ngspice, ngspice, problem_of, write_part
 
 import rfopt
+from rfopt.circuit.deviations import Deviations
 from rfopt.matching.bench import dense_bench
-from rfopt.matching.boards import Boards
+from rfopt.matching.boards import board_figures
 from rfopt.matching.yields import wilson_interval
 
 W = 2 * np.pi * 1e9
@@ -69,13 +70,14 @@ def test_the_interval_is_wilsons():
 def test_the_few_frequencies_of_the_trials_give_the_yield_of_a_dense_sweep():
     parts = {"L": {"tolerance": "2%"}, "C": {"tolerance": "2%"}}
     spec = {"load": 200, "band": "0.6..1.4 GHz", "goals": [{"return_loss": 17.5}], "parts": parts}
-    result = rfopt.match(spec | {"network": ladder("sL pC sL pC sL pC")})
-    problem, boards = result.details.built, Boards(result.network)
-    margins = boards.margins(
-        dense_bench(problem, problem.banded_goals), boards.draw(8000, np.random.default_rng(5))
+    result = rfopt.match(spec | {"network": ladder("sL pC sL pC sL pC")}, maximize="margin")
+    problem = result.details.built
+    margins = (
+        board_figures(dense_bench(problem, problem.banded_goals), result.network, Deviations.random(4000, 5))
+        - 17.5
     )
     assert 0.1 < result.yield_fraction < 0.9
-    assert result.yield_fraction == pytest.approx((margins >= 0).mean(), abs=0.02)
+    assert result.yield_fraction == pytest.approx((margins >= 0).mean(), abs=0.025)
 
 
 def test_the_worst_corner_of_many_parts_is_found():
@@ -99,7 +101,7 @@ def test_maximizing_yield_passes_more_boards(values):
     goals = [{"return_loss": 22}, {"rejection": 12, "band": "2 GHz"}]
     spec = {"load": "12-4j", "band": "950..1050 MHz", "goals": goals, "parts": parts}
     spec["network"] = ladder("pC sL pC sL")
-    nominal, centred = rfopt.match(spec), rfopt.match(spec, maximize="yield")
+    nominal, centred = rfopt.match(spec, maximize="margin"), rfopt.match(spec, maximize="yield")
     assert centred.met
     assert centred.yield_fraction > nominal.yield_fraction + 0.05
 

@@ -7,7 +7,7 @@ import pytest
 from helpers import CIRCUITS, DATA, after, ladder, needs_data, write_part
 
 import rfopt
-from rfopt.circuit.catalogue import stock_within
+from rfopt.circuit.preferred_values import stock_within
 from rfopt.measured.kits import open_kit
 
 BAND = (0.9e9, 1.1e9)

@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 
 from rfopt.arrays import Array
-from rfopt.circuit.component import as_batch
+from rfopt.circuit.component import Batch, Sweep, as_batch
 from rfopt.circuit.elements import Arm, Series, Shunt, components
 from rfopt.circuit.lumped import Lumped, TwoTerminal
+from rfopt.circuit.stages import trace_and_pad
 from rfopt.matching.bench import Bench
 from rfopt.matching.landscape import Hinge
 from rfopt.matching.search.family import BoundRung, Family
@@ -26,7 +27,7 @@ def can_compile(family: Family, bench: Bench) -> bool:
     """One ladder of plain arms between fixed ends, with goals on S-parameters alone."""
     setup = family.setup
     simple_arms = all(
-        isinstance(r.element, Arm) and len(r.space) == sum(isinstance(part, Lumped) for part in _parts(r))
+        isinstance(r.element, Arm) and 0 < len(r.space) == sum(isinstance(part, Lumped) for part in _parts(r))
         for r in family.rungs
     )
     passive_goals = all(goal.kind.wave for goal in bench.goals)
@@ -53,17 +54,30 @@ def linearizer(family: Family, bench: Bench, aims: Sequence[Hinge], power: int, 
     tables, grids, roles = bench.sweep.once(
         ("tables", id(family.setup)), lambda: _tables(family.rungs, bench, waves.columns)
     )
-    kinds = family.kinds
+    kinds, copper = family.kinds, np.empty((0, len(waves.columns)), complex)
+    if bench.sweep.board:
+        copper = np.ascontiguousarray(np.array(trace_and_pad(bench.sweep))[:, waves.columns])
 
     def linearize(points: Array, members: Array) -> Quadratic:
         own = kinds[members]
         return Quadratic(
             *ladder_quadratics(
-                np.ascontiguousarray(points), own, roles[own], tables, grids, ends, goals, power
+                np.ascontiguousarray(points), own, roles[own], tables, grids, ends, copper, goals, power
             )
         )
 
     return linearize
+
+
+def _immittances(rung: BoundRung, batch: Batch, sweep: Sweep) -> list[Array]:
+    """Of each part, in the form in which the arm adds them up. A via goes with the first."""
+    arm, (first, *others) = rung.element, _parts(rung)
+    if not others:
+        return [arm.admittance(batch, sweep) if isinstance(arm, Shunt) else first.impedance(batch, sweep)]
+    if isinstance(arm, Series):
+        return [part.admittance(batch, sweep) for part in (first, *others)]
+    via = sweep.of_board("via") * sweep.jw
+    return [first.impedance(batch, sweep) + via, *(part.impedance(batch, sweep) for part in others)]
 
 
 def _tables(rungs: Sequence[BoundRung], bench: Bench, columns: Array) -> tuple[Array, Array, Array]:
@@ -72,12 +86,8 @@ def _tables(rungs: Sequence[BoundRung], bench: Bench, columns: Array) -> tuple[A
     for rung in rungs:
         low, high = rung.space.bounds.low, rung.space.bounds.high
         batch = as_batch(rung.space.values(np.linspace(low, high, TABLE_ROWS)))
-        parts = _parts(rung)
-        adds_impedances = isinstance(rung.element, Series) == (len(parts) == 1)
-        for k, part in enumerate(parts):
-            tables.append(
-                (part.impedance if adds_impedances else part.admittance)(batch, bench.sweep)[:, columns]
-            )
+        for k, immittance in enumerate(_immittances(rung, batch, bench.sweep)):
+            tables.append(immittance[:, columns])
             grids.append((low[k], (TABLE_ROWS - 1) / max(high[k] - low[k], 1e-9)))
             roles.append(isinstance(rung.element, Shunt) + 2 * k)
     return np.ascontiguousarray(tables), np.array(grids), np.array(roles)

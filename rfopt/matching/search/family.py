@@ -26,7 +26,8 @@ class BoundRung:
 
 
 def bind_rungs(setup: Setup) -> dict[Rung, BoundRung]:
-    rungs = dict.fromkeys(rung for search in searches(setup.network) for rung in rungs_of(search))
+    on_board = setup.problem.actual_board is not None
+    rungs = dict.fromkeys(rung for search in searches(setup.network) for rung in rungs_of(search, on_board))
     found = {}
     for code, rung in enumerate(rungs):
         (element,), space = bound(setup.problem, (rung.element,), setup.scale)

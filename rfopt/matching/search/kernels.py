@@ -71,8 +71,21 @@ def _join_resonators(roles: Array, value: Array, slope: Array) -> None:
 
 
 @_compiled
+def _through(a: Array, b: Array, c: Array, d: Array, v: Array, i: Array) -> None:
+    for m in range(len(v)):
+        v[m], i[m] = a[m] * v[m] + b[m] * i[m], c[m] * v[m] + d[m] * i[m]
+
+
+@_compiled
 def _form(
-    roles: Array, value: Array, slope: Array, ends: Array, pair: Array, size: Array, change: Array
+    roles: Array,
+    value: Array,
+    slope: Array,
+    ends: Array,
+    copper: Array,
+    pair: Array,
+    size: Array,
+    change: Array,
 ) -> None:
     """A form's squared size, and the slope of that in each part: one pass to the source and one back."""
     points = value.shape[1]
@@ -84,11 +97,15 @@ def _form(
         for m in range(points):
             seen[k, m] = through[m] * slope[k, m]
             across[m] += value[k, m] * through[m]
+        if len(copper) and not roles[k] & 2:
+            _through(copper[0], copper[1], copper[2], copper[3], v, i)
     for m in range(points):
         form = v[m] * ends[1, m] + i[m] * ends[0, m]
         size[m] = form.real**2 + form.imag**2
         v[m], i[m] = ends[0, m] * form.conjugate(), ends[1, m] * form.conjugate()
     for k in range(len(roles)):
+        if len(copper) and not roles[k] & 2:
+            _through(copper[3], copper[1], copper[2], copper[0], v, i)
         through, across = (v, i) if roles[k] & 1 else (i, v)
         for m in range(points):
             change[k, m] = 2 * (seen[k, m].real * through[m].real - seen[k, m].imag * through[m].imag)
@@ -123,6 +140,7 @@ def ladder_quadratics(
     tables: Array,
     grids: Array,
     ends: Array,
+    copper: Array,
     goals: Array,
     power: int,
 ) -> tuple[Array, Array, Array]:
@@ -130,6 +148,7 @@ def ladder_quadratics(
 
     roles: 1 if a part's arm goes to ground, plus 2 if the part is a resonator's second.
     ends: (2 forms, source v and i and load v and i, points). goals: a row for each point.
+    copper: the ABCD entries of the trace and pad before each arm, as (4, points); no rows with no board.
     """
     (runs, n), count = points.shape, tables.shape[2]
     cost, gradient, hessian = np.zeros(runs), np.empty((runs, n)), np.empty((runs, n, n))
@@ -145,7 +164,7 @@ def ladder_quadratics(
         _look_up(tables, grids, kinds[run], points[run], value, slope)
         _join_resonators(roles[run], value, slope)
         for form in range(forms):
-            _form(roles[run], value, slope, ends[form], pair, sizes[form], changes[form])
+            _form(roles[run], value, slope, ends[form], copper, pair, sizes[form], changes[form])
         for m in range(count):
             residual, by_size, by_upper = _residual(goals[m], sizes[0, m], sizes[1, m])
             weight[m] = residual ** (power - 2)

@@ -7,12 +7,19 @@ from functools import partial
 import numpy as np
 
 from rfopt.arrays import Array
+from rfopt.errors import InputError
 from rfopt.matching.bench import Benches
 from rfopt.matching.finish import Candidate, best_verified, finish
 from rfopt.matching.landscape import BROKEN, is_exact
 from rfopt.matching.search.family import Family, bind_rungs
 from rfopt.matching.search.scouting import Scout
-from rfopt.matching.search.topologies import Topology, network_of, plain_topologies, topologies_by_size
+from rfopt.matching.search.topologies import (
+    Topology,
+    network_of,
+    plain_topologies,
+    searches,
+    topologies_by_size,
+)
 from rfopt.matching.setup import Setup, bound
 from rfopt.matching.stock.choosing import EXACT_PARTS, best_of_all, has_stock, is_all_stock, stock_designs
 from rfopt.matching.trail import Trail
@@ -30,7 +37,13 @@ class Searcher:
 
     def __init__(self, setup: Setup, progress: Progress) -> None:
         self.setup, self.progress = setup, progress
-        self.by_size = topologies_by_size(setup.network)
+        self.on_board = setup.problem.actual_board is not None
+        self.by_size = topologies_by_size(setup.network, self.on_board)
+        if not self.by_size:
+            raise InputError(
+                "no ladder of this search does to DC what `dc` asks. Allow a series capacitor, or drop `dc`.",
+                ("network", setup.network.index(searches(setup.network)[0])),
+            )
         self.rungs = bind_rungs(setup)
         self.interrupted = False
         # The best stock values, and the best yield, may lie in a valley that is not the deepest.
@@ -106,10 +119,11 @@ class Searcher:
 
     def _from_stock(self, size: int, designs: list[Candidate], benches: Benches) -> Found:
         best, tried_all = designs[0], False
+        like_parts = benches.fine.boards is None  # the value between two stock ones is lost in the tolerance
         if size <= EXACT_PARTS and not self.interrupted:
             networks = [
                 (self.candidate(topology, benches), list(map(id, network_of(self.setup.network, topology))))
-                for topology in plain_topologies(self.setup.network, size)
+                for topology in plain_topologies(self.setup.network, size, self.on_board, like_parts)
             ]
             try:
                 best, tried_all = best_of_all(
@@ -124,16 +138,26 @@ class Searcher:
     def _rough(
         self, size: int, benches: Benches, margin: float, random: np.random.Generator
     ) -> list[Candidate]:
-        """Ratings are slow to scout under, and seldom bind, so the first try is without them."""
-        unrated = [goal for goal in benches.fine.goals if goal.metric != "overload"]
-        if len(unrated) < len(benches.fine.goals):
-            found = self._scouted(
-                size, Benches.of(self.setup.problem, unrated, self.most_values), margin, random
-            )
-            found = [replace(c, landscape=c.landscape.on(benches.fine)) for c in found]
-            if self.interrupted or found[0].landscape.merit(found[0].point[None])[0] > BROKEN:
-                return found
-        return self._scouted(size, benches, margin, random)
+        """On the typical board.
+
+        Ratings are slow to scout under and seldom bind, so the first try omits them.
+        """
+        goals = benches.fine.goals
+        unrated = [goal for goal in goals if goal.metric != "overload"]
+        for tried in [unrated, goals] if len(unrated) < len(goals) else [goals]:
+            is_same = tried is goals and not benches.fine.boards
+            typical = benches if is_same else Benches.of(self.setup.problem, tried, self.most_values)
+            found = [
+                replace(c, landscape=c.landscape.on(benches.fine))
+                for c in self._scouted(size, typical, margin, random)
+            ]
+            if (
+                self.interrupted
+                or tried is goals
+                or found[0].landscape.merit(found[0].point[None])[0] > BROKEN
+            ):
+                break
+        return found
 
     def _scouted(
         self, size: int, benches: Benches, margin: float, random: np.random.Generator

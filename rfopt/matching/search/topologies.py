@@ -13,12 +13,14 @@ from math import prod
 from typing import Any
 
 from rfopt import limits
+from rfopt.circuit.dc import DC_DEMANDS, dc_state
 from rfopt.circuit.elements import Network, Series, Shunt, components
 from rfopt.circuit.lines import Line, Microstrip, Stub
 from rfopt.circuit.lumped import Capacitor, Inductor
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.search import Search
 from rfopt.circuit.stages import Element
+from rfopt.circuit.unfitted import Empty, Link
 from rfopt.errors import InputError
 from rfopt.parameters import Tuned
 
@@ -39,8 +41,11 @@ Ladder = tuple[Rung, ...]
 Topology = tuple[Ladder, ...]  # a ladder for each search of the network
 
 
-def rungs_of(search: Search) -> list[Rung]:
-    return _rungs(replace(search, max_parts=None))
+SPARE_PADS = [Rung(Series(Link()), "series", 0), Rung(Shunt(Empty()), "shunt", 0)]
+
+
+def rungs_of(search: Search, on_board: bool = False) -> list[Rung]:
+    return _rungs(replace(search, max_parts=None)) + (SPARE_PADS if on_board and search.pads else [])
 
 
 @cache
@@ -67,7 +72,20 @@ def _rungs(search: Search) -> list[Rung]:
     return rungs
 
 
-def ladders(search: Search, like_parts: bool = False) -> Iterator[Ladder]:
+def ladders(search: Search, on_board: bool, like_parts: bool) -> Iterator[Ladder]:
+    every = _on_pads(search) if on_board and search.pads else _distinct_ladders(search, like_parts)
+    for ladder in every:
+        if search.dc is None or dc_state([rung.element for rung in ladder]) in DC_DEMANDS[search.dc]:
+            yield ladder
+
+
+def _on_pads(search: Search) -> Iterator[Ladder]:
+    """On a board a spare pad still has its copper, so it matters which pads are used."""
+    choices = [[rung for rung in rungs_of(search, True) if rung.place == pad] for pad in search.pads or ()]
+    return (ladder for ladder in product(*choices) if sum(rung.parts for rung in ladder) <= search.most_parts)
+
+
+def _distinct_ladders(search: Search, like_parts: bool) -> Iterator[Ladder]:
     rungs = rungs_of(search)
 
     def grow(ladder: Ladder, last: int, room: int) -> Iterator[Ladder]:
@@ -91,11 +109,13 @@ def searches(network: Sequence[Element]) -> list[Search]:
     return [element for element in network if isinstance(element, Search)]
 
 
-def topologies_by_size(network: Network, like_parts: bool = False) -> dict[int, list[Topology]]:
+def topologies_by_size(
+    network: Network, on_board: bool = False, like_parts: bool = False
+) -> dict[int, list[Topology]]:
     each: list[list[Ladder]] = []
     for search in searches(network):
         each.append([])
-        for ladder in ladders(search, like_parts):
+        for ladder in ladders(search, on_board, like_parts):
             each[-1].append(ladder)
             if prod(map(len, each)) > limits.TOPOLOGIES:
                 raise InputError(
@@ -109,11 +129,11 @@ def topologies_by_size(network: Network, like_parts: bool = False) -> dict[int, 
     return dict(sorted(by_size.items()))
 
 
-def plain_topologies(network: Network, size: int) -> list[Topology]:
-    """Those with one part in each arm. Like parts may stand side by side."""
+def plain_topologies(network: Network, size: int, on_board: bool, like_parts: bool) -> list[Topology]:
+    """Those with one part in each arm."""
     capped = [replace(e, max_parts=min(size, e.most_parts)) if isinstance(e, Search) else e for e in network]
-    every = topologies_by_size(tuple(capped), like_parts=True).get(size, [])
-    return [topology for topology in every if all(rung.parts == 1 for ladder in topology for rung in ladder)]
+    every = topologies_by_size(tuple(capped), on_board, like_parts).get(size, [])
+    return [topology for topology in every if all(rung.parts <= 1 for ladder in topology for rung in ladder)]
 
 
 def spliced(network: Network, stretches: Sequence[Sequence[Element]]) -> Network:
@@ -137,7 +157,8 @@ def pad_contents(network: Network, topology: Topology, built: Network) -> list[t
             position += 1
             continue
         ladder = next(waiting)
-        names = [str(part.name) for _, part in components(built[position : position + len(ladder)])]
+        arms = built[position : position + len(ladder)]
+        names = ["".join(str(part.name) for _, part in components(arm)) for arm in arms]
         on_pad = dict(zip(element.pads_taken([rung.place for rung in ladder]) or (), names, strict=False))
         contents += [(pad, on_pad.get(index, "")) for index, pad in enumerate(element.pads or ())]
         position += len(ladder)

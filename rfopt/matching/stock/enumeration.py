@@ -9,7 +9,7 @@ import numpy as np
 from rfopt.arrays import Array, chunks
 from rfopt.circuit.component import as_batch
 from rfopt.circuit.elements import Network, components, is_active
-from rfopt.matching.bench import Bench, Benches
+from rfopt.matching.bench import Benches
 from rfopt.matching.finish import Candidate, verified
 from rfopt.matching.goals import Goal, Rule
 from rfopt.matching.landscape import BROKEN
@@ -100,7 +100,7 @@ class Enumerator:
             if shares[k].max() < WORTH_SCREENING:
                 break
             goal, f = coarse.goals[k], coarse.frequencies[k]
-            one_point = Bench(coarse.problem, [goal], [f[[shares[k].argmax() % len(f)]]])
+            one_point = coarse.with_goals([goal], [f[[shares[k].argmax() % len(f)]]])
             kept = goal.kind.to_badness(one_point.figures(network, values)[:, 0]) <= limits[k] + 1e-9 * abs(
                 limits[k]
             )

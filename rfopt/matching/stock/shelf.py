@@ -4,10 +4,11 @@ from dataclasses import replace
 from functools import lru_cache
 
 from rfopt import limits
-from rfopt.circuit.catalogue import stock_within
-from rfopt.circuit.component import Component
+from rfopt.circuit.component import Component, Scale
 from rfopt.circuit.elements import components
 from rfopt.circuit.lumped import Capacitor, Inductor
+from rfopt.circuit.packages import PACKAGES
+from rfopt.circuit.preferred_values import stock_within
 from rfopt.errors import InputError, inside
 from rfopt.matching.goals import Band
 from rfopt.matching.problem import Problem
@@ -17,6 +18,7 @@ from rfopt.parameters import Parameter
 from rfopt.units import engineering_range
 
 MOST_NAMED = 3
+RESONANCE_CLEARANCE = 1.2  # the least self-resonance of a chosen inductor, over the top of the matched bands
 
 
 @lru_cache(maxsize=8)
@@ -74,6 +76,17 @@ def listed_values(problem: Problem, part: Component) -> str | tuple[float, ...] 
     """The name of a series, or the values of a drawer or kit."""
     kit: Kit | None = getattr(part, "kit", None)
     return tuple(kit.values.tolist()) if kit else problem.parts.setting(part, "values")
+
+
+def sold_values(part: Component, scale: Scale) -> tuple[float, ...]:
+    """Of the part's package, those that are neither a wire nor an open here, nor near self-resonance."""
+    values = PACKAGES[getattr(part, "package")].values[part.main_key]  # noqa: B009
+    usual = part.usual(part.main_key, scale)
+    highest = usual.high
+    if isinstance(part, Inductor) and isinstance(part.cp, float) and part.cp:
+        most_cp = part.cp + getattr(part.cp, "spread", 0.0)
+        highest = min(highest, 1 / ((RESONANCE_CLEARANCE * scale.w_high) ** 2 * most_cp))
+    return stock_within(values, min(usual.low, values[-1]), max(highest, values[0])) or values[:1]
 
 
 def stocked(parameter: Parameter, values: str | tuple[float, ...]) -> Parameter:
