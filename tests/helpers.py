@@ -1,6 +1,7 @@
 """What many tests need."""
 
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -18,7 +19,7 @@ from rfopt.matching.setup import set_up
 
 ROOT = Path(__file__).parent.parent
 CIRCUITS = ROOT / "circuits"
-DATA = ROOT.parent / "shared" / "data"
+DATA = Path(os.environ.get("RFOPT_TEST_DATA") or ROOT.parent / "shared" / "data").resolve()
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public measurements are not here")
 
 L_SECTION = {

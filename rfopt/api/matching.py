@@ -110,7 +110,7 @@ class MatchResult(Solved):
         """The schematic."""
         from rfopt.report.html import schematic_svg
 
-        return schematic_svg(self.network)
+        return schematic_svg(self.details.design.printed)
 
     def plot(self) -> "Figure":
         """Return loss before and after, beside the Smith chart."""

@@ -12,6 +12,7 @@ from rfopt.circuit.component import Component
 from rfopt.circuit.stages import Pair
 from rfopt.measured.measurement import REFERENCE
 
+STEEPNESS = 20  # so that a loop with a gain below 1 seldom decides the figure
 MOST_STABILITY = 1e3  # a one-way, matched device has an infinite mu
 
 
@@ -29,19 +30,44 @@ def mu(s11: Array, s12: Array, s21: Array, s22: Array) -> Array:
     return figure
 
 
-def stability(response: Response) -> Array:
-    """The least of the network's mu, and of 1 / |the product of the reflections| at each device's ports.
+def network_mu(response: Response) -> Array:
+    return np.minimum(mu(response.s11, response.s12, response.s21, response.s22), MOST_STABILITY)
 
-    A lossy network can hide an unstable stage behind a good mu.
+
+def loop_gains(response: Response) -> dict[str, Array]:
+    """By the port where each loop is opened. The product of all 1 - gain is det(I - S_passive S_active).
+
+    The devices' ports are connected one by one, from the load's end; those that are not yet
+    connected are ended in 50 ohm (Ohtomo, IEEE Trans. MTT 41, 1993).
     """
-    devices = [k for k, e in enumerate(response.network) if isinstance(e, Component) and e.is_active]
-    ports = [k + side for k in devices for side in (0, 1)]
-    loops = [_size(response.planes_back[k]) * _size(response.planes[k]) for k in ports]
-    whole = np.minimum(mu(response.s11, response.s12, response.s21, response.s22), MOST_STABILITY)
-    least: Array = reduce(np.minimum, [1 / (loop + 1e-30) for loop in loops], whole)
+    gains: dict[str, Array] = {}
+    behind: Pair = (response.source, 1.0)
+    for k, (element, stage) in enumerate(zip(response.network, response.stages, strict=True)):
+        if isinstance(element, Component) and element.is_active:
+            own_output = _reflection(stage.toward_load(REFERENCE, 1.0))
+            gains[f"the input of {element.name}"] = _reflection(behind) * _reflection(response.planes[k])
+            gains[f"the output of {element.name}"] = own_output * _reflection(response.planes[k + 1])
+            behind = (REFERENCE, 1.0)
+        else:
+            behind = stage.toward_load(*behind)
+    return gains
+
+
+def stability(response: Response) -> Array:
+    """For the solvers: mu, or less where a loop's gain lies in the quarter plane beyond +1.
+
+    A lossy network can hide an unstable stage behind a good mu. Nyquist's test finds that, and needs
+    a whole sweep; this form of it holds at each frequency alone, and errs toward caution.
+    """
+    reach = reduce(
+        np.maximum, [gain.real - np.abs(gain.imag) for gain in loop_gains(response).values()], -1e3
+    )
+    least: Array = np.minimum(
+        network_mu(response), np.where(reach > 1, 1 / reach, 1 + STEEPNESS * (1 - reach))
+    )
     return least
 
 
-def _size(pair: Pair) -> Any:
+def _reflection(pair: Pair) -> Any:
     v, i = pair
-    return np.abs(v - REFERENCE * i) / (np.abs(v + REFERENCE * i) + 1e-150)
+    return (v - REFERENCE * i) / (v + REFERENCE * i + 1e-150)

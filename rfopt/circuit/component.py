@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from rfopt.circuit.deviations import TYPICAL, Deviations, Quantity
 from rfopt.circuit.microstrip import Substrate
 from rfopt.circuit.packages import PACKAGES
 from rfopt.grammar import NAME, Node, Style, forms
+from rfopt.measured.interpolation import Interpolant
 from rfopt.measured.measurement import Measurement
 from rfopt.measured.parts import Nominal
 from rfopt.parameters import Tuned, Uncertain, Value
@@ -74,6 +76,16 @@ class Sweep:
             return value
         return value + value.spread * self.deviation(quantity)
 
+    @cached_property
+    def distinct(self) -> tuple[Array, Array]:
+        """Each frequency once, and the place of each point among them."""
+        return np.unique(self.f, return_inverse=True)
+
+    def measured(self, curve: Interpolant) -> Array:
+        values = curve.at(self.f)
+        shift = self.deviations.data_error if self.deviations else 0
+        return values + shift * curve.error(self.f) if shift else values
+
     def of_board(self, key: str) -> Any:
         return self.actual(getattr(self.board, key, None) or 0.0, ("board", key))
 
@@ -105,6 +117,8 @@ class Usual(NamedTuple):
     step: float | None = None
 
 
+UNIT_SLIP = 1e5  # a reactance this far from the system's impedance belongs to no matching network
+BARE_NUMBER = 0.01  # henries or farads from here up look like a number that lost its prefix
 LEAST_SHARE = 1e-3  # of its nominal value, for a part whose tolerance reaches zero
 REACH = 100  # a part this far from the system's impedance is a wire or an open
 
@@ -175,6 +189,11 @@ class Component(Node):
             return value
         error = spread_of(tolerance, value, self.nominal.unit) * sweep.deviation((str(self.name), "value"))
         return np.maximum(value + error, LEAST_SHARE * value)
+
+    def hard_limits(self, key: str, scale: Scale) -> tuple[float, float]:
+        """What physics and the model allow a tuned value."""
+        largest = {"H": scale.z_low, "F": 1 / scale.z_high}.get(self.unit_of(key), np.inf)
+        return -np.inf, 0.99 * max(BARE_NUMBER, UNIT_SLIP * largest / scale.w_low)
 
     def usual(self, key: str, scale: Scale) -> Usual:
         low, high = scale.z_low / REACH, scale.z_high * REACH

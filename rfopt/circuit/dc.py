@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import reduce
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from rfopt.circuit.block import Block
 from rfopt.circuit.elements import Series, Shunt, Transformer
@@ -64,9 +64,12 @@ def shorts_dc(network: Sequence[Element]) -> bool:
     return False
 
 
-def dc_state(network: Sequence[Element]) -> str:
-    """What happens to a bias on the source's side."""
-    return "shorts" if shorts_dc(network) else "blocks" if blocks_dc(network) else "passes"
+def dc_state(network: Sequence[Element]) -> str | None:
+    """What happens to a bias on the source's side. None if it reaches a block, whose data does not say."""
+    known = list(takewhile(lambda element: not isinstance(element, Block), network))
+    if shorts_dc(known):
+        return "shorts"
+    return "blocks" if blocks_dc(known) else "passes" if len(known) == len(network) else None
 
 
 def keeps_dc(network: Sequence[Element], changed: Sequence[Element]) -> bool:

@@ -19,8 +19,9 @@ class Deviations:
     A quantity's draws depend only on its name, so different designs are tried on the same boards.
     """
 
-    def __init__(self, count: int, draw: Callable[[Quantity], Array]) -> None:
-        self.count = count
+    def __init__(self, count: int, draw: Callable[[Quantity], Array], data_error: complex = 0) -> None:
+        """`data_error` moves measured data by this many times its estimated error of interpolation."""
+        self.count, self.data_error = count, data_error
         self.of = cache(draw)
 
     @classmethod

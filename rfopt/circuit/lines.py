@@ -8,13 +8,14 @@ import numpy as np
 from rfopt.arrays import Array, reciprocal
 from rfopt.circuit.component import Batch, Component, Scale, Sweep, Usual, number
 from rfopt.circuit.lumped import TwoTerminal
-from rfopt.circuit.microstrip import LIGHT, lines_at
+from rfopt.circuit.microstrip import LIGHT, NARROWEST, WIDEST, lines_at
 from rfopt.circuit.stages import Element, MatrixStage, Stage
 from rfopt.errors import InputError
 from rfopt.grammar import choice, tunable
 from rfopt.parameters import Tuned, Value
 
 NARROWEST_ETCHED = 0.1e-3
+LONGEST_MICROSTRIP = 1.5  # metres
 NEPERS_PER_DB = np.log(10) / 20
 
 
@@ -51,6 +52,12 @@ class Run(Component):
     @property
     def is_lossy(self) -> bool:
         return bool(self.loss or self.width)
+
+    def hard_limits(self, key: str, scale: Scale) -> tuple[float, float]:
+        if self.width and scale.substrate:
+            height = scale.substrate.height
+            return (NARROWEST * height, WIDEST * height) if key == "width" else (0, LONGEST_MICROSTRIP)
+        return (0, 1) if key == "velocity_factor" else super().hard_limits(key, scale)
 
     def usual(self, key: str, scale: Scale) -> Usual:
         board = scale.substrate if self.width else None

@@ -185,12 +185,13 @@ def _between_parts(kit: Kit, value: Array, sweep: Sweep, exponent: int) -> Array
 
     Impedance over value ** exponent changes slowly from part to part, so that is interpolated.
     """
-    table = sweep.once(kit, lambda: kit.impedances(sweep.f) / kit.values[:, None] ** exponent)
+    f, columns = sweep.distinct
+    table = sweep.once(kit, lambda: kit.impedances(f) / kit.values[:, None] ** exponent)
     place = np.interp(value[:, 0], kit.values, np.arange(len(table)))
     below = place.astype(int)
     lower, upper = table[below], table[np.minimum(below + 1, len(table) - 1)]
     z: Array = (lower + (place - below)[:, None] * (upper - lower)) * value**exponent
-    return z
+    return z[:, columns]
 
 
 Lumped = Resistor | Inductor | Capacitor

@@ -6,7 +6,7 @@ in log(width), and its answers are interpolated. A fixed width goes to it direct
 
 import warnings
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -63,7 +63,18 @@ class Substrate(Node):
                 ep_r=self.er,
                 tand=self.loss_tangent,
             )
-            return np.array([media.z0_characteristic, media.gamma])[:, places]
+            return self._with_dc_resistance(media, width)[:, places]
+
+    def _with_dc_resistance(self, media: Any, width: float) -> Array:
+        """MLine has the skin effect alone, which gives thin copper less than its resistance at DC."""
+        z0, gamma = media.z0_characteristic, media.gamma
+        if not self.thickness:
+            return np.array([z0, gamma])
+        at_dc, by_skin = media.rho / (width * self.thickness), 2 * media.alpha_conductor * z0.real
+        series = np.maximum(at_dc, by_skin) + 1j * gamma.imag * z0.real
+        shunt = (2 * media.alpha_dielectric + 1j * gamma.imag) / z0.real
+        thin = np.sqrt(series) / np.sqrt(shunt), np.sqrt(series) * np.sqrt(shunt)
+        return np.where(by_skin < 2 * at_dc, thin, [z0, gamma])
 
     def series_in_width(self, low: float, high: float, f: Array) -> Array:
         """The Chebyshev coefficients of `line`, as (nodes, 2 * frequencies)."""

@@ -1,6 +1,6 @@
 """Sources and loads: an impedance, a measurement or an equivalent circuit."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,10 +9,11 @@ from typing import Annotated, Any
 import numpy as np
 
 from rfopt import limits
-from rfopt.arrays import Array
+from rfopt.arrays import Array, reciprocal
+from rfopt.circuit.chain import Response
 from rfopt.circuit.component import NO_VALUES, Batch, Sweep
 from rfopt.circuit.data_file import DataFile
-from rfopt.circuit.elements import components
+from rfopt.circuit.elements import Network, components
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.parts import read_part
 from rfopt.errors import InputError, inside
@@ -30,6 +31,7 @@ from rfopt.grammar import (
     write_node,
 )
 from rfopt.measured.files import is_network, names_data_file
+from rfopt.measured.interpolation import Interpolant
 from rfopt.measured.measurement import CALIBRATION_NOISE, REFERENCE, Measurement, impedance_of, reflection_of
 from rfopt.parameters import Uncertain
 from rfopt.units import engineering, engineering_impedance, parse_impedance
@@ -79,11 +81,16 @@ class Measured(DataFile, TwoTerminal):
 
     def reflection(self, f: Array) -> Array:
         """Against the file's own reference."""
-        s = self.file.at(f, self._index, self._index)
-        return s * np.exp(4j * np.pi * f * self.delay) if self.delay else s
+        return self.curve.at(f)
+
+    @cached_property
+    def curve(self) -> Interpolant:
+        """The delay comes out at the measured points, before anything is interpolated."""
+        f, s = self.file.f, self.file.s[:, self._index, self._index]
+        return Interpolant(f, s * np.exp(4j * np.pi * f * self.delay) if self.delay else s)
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
-        return impedance_of(self.reflection(sweep.f), self.reference)
+        return impedance_of(sweep.measured(self.curve), self.reference)
 
     def doubts(self, f: Array) -> list[str]:
         """A little |S11| above 1 at these frequencies is a warning, and a lot an error."""
@@ -145,6 +152,22 @@ class Tabulated(TwoTerminal):
 Termination = complex | TwoTerminal
 
 
+@dataclass(frozen=True)
+class SeenThrough(TwoTerminal):
+    """A load behind some fixed elements, or a source before them."""
+
+    end: Termination
+    elements: Network
+    is_source: bool
+    sweep_at: Callable[[Array], Sweep]
+
+    def impedance(self, batch: Batch, sweep: Sweep) -> Array:
+        z = impedance(self.end, sweep)
+        response = Response(self.elements, self.sweep_at(sweep.f), z, z)
+        v, i = response.planes_back[-1] if self.is_source else response.input
+        return np.ravel(v * reciprocal(i))
+
+
 def read_termination(written: object, folder: Path) -> Termination:
     keys = set(map(plain_key, written)) if isinstance(written, Mapping) else set()
     if isinstance(written, Measured) or (
@@ -204,8 +227,13 @@ def impedance(termination: Termination, sweep: Sweep) -> Array:
 
 
 def passive_impedance(termination: Termination, sweep: Sweep) -> Array:
-    """Calibration noise can read a negative resistance, which would show as gain."""
+    """Calibration noise can read a negative resistance, which would show as gain.
+
+    Beyond its data a termination is 50 ohm. Only the test of stability goes there.
+    """
     z = impedance(termination, sweep)
+    for low, high in (data.span for data in measurements(termination)):
+        z = np.where((sweep.f < low * (1 - 1e-7)) | (sweep.f > high * (1 + 1e-7)), REFERENCE, z)
     passive: Array = np.maximum(z.real, 0) + 1j * z.imag
     return passive
 
@@ -215,5 +243,8 @@ def measurements(termination: Termination) -> Iterator[Measurement]:
         yield termination.file
     elif isinstance(termination, Tabulated):
         yield termination.data
+    elif isinstance(termination, SeenThrough):
+        yield from measurements(termination.end)
+        yield from (part.measurement for _, part in components(termination.elements) if part.measurement)
     elif isinstance(termination, TwoTerminal):
         yield from (part.measurement for _, part in components(termination) if part.measurement)

@@ -16,6 +16,7 @@ from rfopt.errors import InputError, quoted, suggestion
 from rfopt.parameters import Parameter, Tuned
 from rfopt.units import engineering, engineering_range
 
+PRINTED_KEYS = ("z0", "degrees", "at", "width", "length")  # besides a component's main key
 ZERO_BOUND = 1e-6  # a logarithmic range written from 0 starts at this share of its top
 
 
@@ -91,7 +92,8 @@ def parameter_for(
     given = [value for value in (tuned.start, tuned.low, tuned.high) if value is not None]
     spread = 1 if usual.step else 10
     widest = min([usual.low, *(v / spread for v in given)]), max([usual.high, *(v * spread for v in given)])
-    low, high = limits or widest
+    least, most = component.hard_limits(key, scale)
+    low, high = limits or (max(widest[0], min([least, *given])), min(widest[1], max([most, *given])))
     low, high = low if tuned.low is None else tuned.low, high if tuned.high is None else tuned.high
     if tuned.start is not None and not low <= tuned.start <= high:
         raise InputError(
@@ -122,3 +124,16 @@ def filled(tree: Tree, values: Array) -> Tree:
         return replace(component, **changes) if changes else component
 
     return map_components(tree, fill)
+
+
+def rounded(tree: Tree, digits: int) -> Tree:
+    """With the values that are printed cut to this many significant digits."""
+
+    def cut(component: Component) -> Component:
+        keys = [
+            key for key in (component.main_key, *PRINTED_KEYS) if isinstance(vars(component).get(key), float)
+        ]
+        changes: dict[str, Any] = {key: float(f"{vars(component)[key]:.{digits}g}") for key in keys}
+        return replace(component, **changes)
+
+    return map_components(tree, cut)

@@ -25,7 +25,8 @@ class Fixture:
 
     def __init__(self, problem: Problem, f: Array, boards: Deviations | None = None) -> None:
         self.problem, self.f, self.boards = problem, f, boards
-        ends, count, sweep = problem.states.values(), (boards or TYPICAL).count, Sweep(f, problem.substrate)
+        ends, count = problem.states.values(), (boards or TYPICAL).count
+        sweep = Sweep(f, deviations=boards if boards and boards.data_error else None)
         self.conditions = count * len(ends)
         self.source = np.concatenate([passive_impedance(source, sweep) for source, _ in ends] * count)
         self.load = np.concatenate([passive_impedance(load, sweep) for _, load in ends] * count)

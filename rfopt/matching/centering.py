@@ -6,11 +6,11 @@ figures that are reported come from fresh boards, which this has not fitted.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
-from rfopt.arrays import Array
+from rfopt.arrays import Array, chunks
 from rfopt.circuit.deviations import TYPICAL, Deviations
 from rfopt.matching.bench import Benches, dense_bench, sparse_bench
 from rfopt.matching.boards import critical_bench, scaled_margins, variations, worst_corners
@@ -44,14 +44,16 @@ class Centering:
         self.typical, self.dense = sparse_bench(problem, goals, 9, 5), dense_bench(problem, goals)
         self.count = YIELD_BOARDS if for_yield else MARGIN_BOARDS
         boards = Deviations.random(self.count, problem.solver.seed, 2)
-        self.first_boards = cache(lambda count: self.typical.on(boards.rows(slice(count))))
+        self.bench_for = lru_cache(8)(lambda first, last: self.typical.on(boards.rows(slice(first, last))))
 
     def margins(self, design: Candidate, points: Array, count: int) -> Array:
         """As (points, boards). A rule counts only on a board that breaks it, and that on heat not at all."""
         goals = self.typical.goals
-        figures = self.first_boards(count).figures_by_board(
-            design.landscape.network, design.space.values(points)
+        network, values = design.landscape.network, design.space.values(points)
+        benches = (
+            self.bench_for(rows.start, rows.stop) for rows in chunks(count, len(self.typical.sweep), 30_000)
         )
+        figures = np.concatenate([bench.figures_by_board(network, values) for bench in benches], axis=1)
         margins = scaled_margins(goals, figures)
         for k, goal in enumerate(goals):
             if isinstance(goal, Rule):

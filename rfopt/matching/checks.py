@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rfopt.circuit.block import Block
-from rfopt.circuit.component import Component
+from rfopt.circuit.component import BARE_NUMBER, UNIT_SLIP, Component
 from rfopt.circuit.elements import components
+from rfopt.circuit.lines import LONGEST_MICROSTRIP
 from rfopt.circuit.lumped import Capacitor, Inductor, TwoTerminal
 from rfopt.circuit.microstrip import NARROWEST, WIDEST
 from rfopt.circuit.search import Search
@@ -19,16 +20,13 @@ from rfopt.measured.measurement import require_band
 from rfopt.parameters import Tuned, Value
 from rfopt.units import engineering, engineering_range
 
-UNIT_SLIP = 1e5  # a reactance this far from the system's impedance belongs to no matching network
-LONGEST_MICROSTRIP = 1.5  # metres
-BARE_NUMBER = 0.01  # henries or farads from here up look like a number that lost its prefix
-
 
 def check_data(problem: Problem) -> list[str]:
     """Refuses a band that the data does not cover, and returns any doubts about the data."""
     for index, goal in enumerate(problem.goals):
         with inside(*(("goals", index, "band") if goal.band else ("band",))):
-            for measurement in problem.measurements():
+            in_network = [part.measurement for _, part in components(problem.network) if part.measurement]
+            for measurement in in_network if goal.metric == "stability" else problem.measurements():
                 for band in goal.band or problem.band or ():
                     require_band(measurement.name, measurement.span, *band)
         if goal.metric == "noise_figure":

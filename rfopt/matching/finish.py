@@ -18,6 +18,7 @@ from rfopt.solvers.minimax import minimax
 from rfopt.solvers.outcome import Stop
 
 ITERATIONS = 150
+FRESH_STARTS = 2  # after SLSQP fails
 LOOK_EVERY, LEAST_PATIENCE = 6, 12  # iterations
 LEAST_GAIN_DB = 2e-3
 EXCHANGES = 8
@@ -50,6 +51,15 @@ class Candidate:
 
 def finish(start: Candidate) -> Candidate:
     """Maximizes the least margin at the bench's points. The result is never worse than the start."""
+    found = _minimax(start)
+    for _ in range(FRESH_STARTS):
+        if found.stop is not Stop.STALLED or not len(found.path) > len(start.path):
+            break
+        start, found = found, _minimax(found)
+    return found
+
+
+def _minimax(start: Candidate) -> Candidate:
     landscape = start.landscape
     if not (start.bounds.low < start.bounds.high).any():
         return replace(start, merit=float(landscape.merit(start.point[None])[0]))

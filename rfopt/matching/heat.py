@@ -18,15 +18,13 @@ _BINDS_WITHIN_DB = 0.02
 
 
 def applies(problem: Problem, network: Sequence[Element]) -> bool:
-    """A resistor, or a goal on delivered power, shows that the user has decided about loss."""
+    """A tuned resistor, or a goal on delivered power, shows that the user has decided about loss."""
     parts = [component for _, component in components(network)]
-    metrics = {goal.metric for goal in problem.goals}
-    decided = any(isinstance(part, Resistor) and part.is_lossy for part in parts) or metrics & {
-        "insertion_loss",
-        "gain",
-    }
+    tunes_resistor = any(isinstance(part, Resistor) and part.tuned() for part in parts)
+    decided = tunes_resistor or any(goal.kind.wants_delivery for goal in problem.goals)
+    is_lossy = any(part.is_lossy and not isinstance(part, Resistor) for part in parts)
     matches = any(goal.kind.is_reflection for goal in problem.goals)
-    return matches and not decided and not is_active(network) and any(part.is_lossy for part in parts)
+    return matches and is_lossy and not decided and not is_active(network)
 
 
 def delivery_goal(problem: Problem) -> Goal:

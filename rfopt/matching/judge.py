@@ -10,6 +10,7 @@ from rfopt.circuit.elements import Network, components, map_components, parts_al
 from rfopt.circuit.lumped import Lumped
 from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.packages import PACKAGES
+from rfopt.circuit.tuned_values import rounded
 from rfopt.circuit.unfitted import Empty, Link
 from rfopt.matching import heat, rules
 from rfopt.matching.bench import Bench, dense_bench, sparse_bench
@@ -24,6 +25,7 @@ from rfopt.units import engineering
 
 UNNOTICED_DB = 0.05  # what leaving a part out may cost, for it to be called needless
 TRIED_BOARDS = 64  # on which a part has to be needless
+MOST_DIGITS = 12
 DEEP_MATCH = 1e-5  # 50 dB: differences beyond it are not worth a part
 
 
@@ -36,9 +38,29 @@ class Judge:
         *readings, delivery = read_goals(network, self.dense)
         written = len(self.goals)
         warnings = tuple(rules.advice(network, readings))
-        return Design(
+        design = Design(
             network, tuple(readings[:written]), tuple(readings[written:]), delivery, warnings=warnings
         )
+        return replace(design, digits=self._digits(design))
+
+    def _bench_for(self, design: Design) -> Bench:
+        readings = design.readings + design.rules
+        return sparse_bench(self.problem, [r.goal for r in readings], 25, 9).with_points(
+            [r.peaks for r in readings]
+        )
+
+    def _digits(self, design: Design) -> int:
+        """The fewest that leave each figure as it is, and each goal that is met, met."""
+        if design.printed == design.network:
+            return design.digits
+        bench = self._bench_for(design)
+        figures = bench.figures(design.network, NO_TUNED_VALUES)[0].tolist()
+        enough = (
+            n
+            for n in range(design.digits, MOST_DIGITS)
+            if _does_as_well(bench, rounded(design.network, n), figures)
+        )
+        return next(enough, MOST_DIGITS)
 
     def tuned_design(self, candidate: Candidate) -> Design:
         space, point = candidate.space, candidate.point
@@ -75,11 +97,7 @@ class Judge:
 
     def _needless(self, design: Design, tuned: Sequence[str]) -> dict[str, str]:
         """The tuned parts that can all go, each with what takes its place."""
-        readings = design.readings + design.rules
-        bench = sparse_bench(self.problem, [r.goal for r in readings], 25, 9).with_points(
-            [r.peaks for r in readings]
-        )
-        network, needless = design.network, {}
+        bench, network, needless = self._bench_for(design), design.network, {}
         bench = bench.on(Deviations.stratified(TRIED_BOARDS)) if has_spread(self.problem, network) else bench
         figures = bench.figures(network, NO_TUNED_VALUES)[0].tolist()
         for where, part in components(design.network):

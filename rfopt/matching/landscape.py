@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rfopt.arrays import Array, in_chunks
+from rfopt.arrays import Array, chunks, in_chunks
 from rfopt.circuit.component import as_batch
 from rfopt.circuit.elements import Network
 from rfopt.matching.bench import Bench
@@ -13,6 +13,7 @@ from rfopt.matching.goals import Goal, Rule
 from rfopt.parameters import Bounds
 from rfopt.solvers.differences import Quadratic, gauss_newton, jacobian
 
+SLOPES_AT_ONCE = 2_000_000
 AIM_PAST_DB = 1.0  # a cost that ends at the goal only approaches it
 AS_GOOD_AS_EXACT_DB = 60.0
 RULE_WEIGHT = 3.0  # of a broken rule against a missed goal, in a least-squares cost
@@ -158,7 +159,13 @@ class Landscape:
         def residuals(probes: Array) -> Array:
             return self._each_goal(probes, lambda k, badness: aims[k](self.goals[k].kind.smooth(badness)))
 
-        return gauss_newton(*jacobian(residuals, points, bounds, carried=carried), power)
+        def quadratic(rows: slice) -> Quadratic:
+            own = None if carried is None else carried[rows]
+            return gauss_newton(*jacobian(residuals, points[rows], bounds.rows(rows), carried=own), power)
+
+        size = (points.shape[1] + 1) * len(self.bench.sweep) * len(self.goals)
+        first, *more = map(quadratic, chunks(len(points), size, SLOPES_AT_ONCE))
+        return Quadratic(*map(np.concatenate, zip(first, *more, strict=True))) if more else first
 
     def merit(self, points: Array, lenient: bool = False) -> Array:
         return merit(self.goals, self.bench.figures(self.network, self.to_values(points)), lenient)

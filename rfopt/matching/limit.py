@@ -9,9 +9,13 @@ import numpy as np
 from rfopt.arrays import Array, one_blas_thread
 from rfopt.circuit import terminations
 from rfopt.circuit.component import Sweep
-from rfopt.circuit.terminations import Termination
+from rfopt.circuit.elements import Network, components, map_components
+from rfopt.circuit.search import Search
+from rfopt.circuit.terminations import SeenThrough, Termination
+from rfopt.matching.bench import crowded
 from rfopt.matching.goals import Band, merged
 from rfopt.matching.helton import Hankel, Reflection
+from rfopt.matching.problem import Problem
 from rfopt.measured.measurement import reflection_of
 from rfopt.measured.smoothing import smoothed
 
@@ -37,6 +41,7 @@ class Limit:
     goal: float | None = None
     widest: Sequence[Band] = ()
     could_be_wider: bool = False
+    is_reachable: bool = True  # by enough parts; otherwise it is only known that nothing beats it
 
     @property
     def is_no_obstacle(self) -> bool:
@@ -134,7 +139,7 @@ def _ceiling(figure: float, largest: float, is_measured: bool) -> float | None:
 @one_blas_thread()
 def limit_of(ends: Sequence[Termination], bands: Sequence[Band], goal: float | None) -> Limit:
     """The lowest limit that any of these terminations sets."""
-    obstacles = [Obstacle(end, bands) for end in ends if not (isinstance(end, complex) and not end.imag)]
+    obstacles = [Obstacle(end, bands) for end in ends if not _is_resistive(end)]
     found = [(obstacle.limit(), obstacle) for obstacle in obstacles]
     if not found:
         return Limit(None, goal=goal)
@@ -145,3 +150,64 @@ def limit_of(ends: Sequence[Termination], bands: Sequence[Band], goal: float | N
         return replace(limit, goal=goal)
     widest, could_be_wider = obstacle.widest(goal, must_narrow=goal > limit.figure)
     return replace(limit, goal=goal, widest=widest, could_be_wider=could_be_wider)
+
+
+def limit_of_problem(problem: Problem, bands: Sequence[Band], goal: float | None) -> Limit:
+    """Fixed elements at either end of the network count as part of that end."""
+    network = map_components(tuple(problem.network), problem.parts.applied_to)
+    free = [
+        k
+        for k, e in enumerate(network)
+        if isinstance(e, Search) or any(part.tuned() for _, part in components(e))
+    ]
+    first, last = (free[0], free[-1] + 1) if free else (0, len(network))
+
+    def seen(end: Termination, elements: Network, is_source: bool) -> Termination:
+        return SeenThrough(end, elements, is_source, problem.sweep) if elements else end
+
+    pairs = [
+        (seen(s, network[:first], True), seen(z, network[last:], False)) for s, z in problem.states.values()
+    ]
+    ends = list(
+        {
+            id(getattr(end, "end", end)): end for pair in pairs for end in pair if not _is_resistive(end)
+        }.values()
+    )
+    found = limit_of(ends, bands, goal)
+    reasons = {
+        "there are several states": len(pairs) > 1,
+        "the source and the load are both reactive": not any(map(_is_resistive, pairs[0])),
+        "fixed parts lie between the tuned ones": len(free) < last - first and bool(free),
+    }
+    if not (reason := next((text for text, holds in reasons.items() if holds), "")):
+        return found
+    shared = _shared_by_states(pairs, bands)
+    if shared < (TRUSTED_DB if found.figure is None or found.is_no_obstacle else found.figure):
+        is_measured = any(problem.measurements())
+        return Limit(
+            shared, _ceiling(shared, 0.5, is_measured), is_measured=is_measured, goal=goal, is_reachable=False
+        )
+    is_one_frequency = len(pairs) == 1 and all(low == high for low, high in bands)
+    if found.is_no_obstacle and not is_one_frequency:
+        return Limit(None, remark=reason, goal=goal)
+    return replace(
+        found, is_reachable=False, widest=() if goal and goal <= (found.figure or 0) else found.widest
+    )
+
+
+def _is_resistive(end: Termination) -> bool:
+    return isinstance(end, complex) and not end.imag
+
+
+@np.errstate(all="ignore")
+def _shared_by_states(pairs: Sequence[tuple[Termination, Termination]], bands: Sequence[Band]) -> float:
+    """In dB. A lossless network keeps the hyperbolic distance between two loads, so at best each state
+    lies half of that distance from its source's conjugate, less half the distance between the sources.
+    """
+    sweep = Sweep(crowded(bands, 41))
+    z = np.array([[terminations.passive_impedance(end, sweep) for end in pair] for pair in pairs])
+    farthest = 0.0
+    for own in z:
+        distances = np.arctanh(np.minimum(np.abs((z - own) / (z + own.conj())), 1 - 1e-12))
+        farthest = max(farthest, float(np.nan_to_num(np.abs(distances[:, 0] - distances[:, 1])).max()))
+    return float(-20 * np.log10(np.tanh(farthest / 2) + 1e-15))

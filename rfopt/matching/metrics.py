@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from rfopt.arrays import Array
-from rfopt.circuit.amplifier import noise_factor, stability
+from rfopt.circuit.amplifier import network_mu, noise_factor, stability
 from rfopt.circuit.chain import Response
 from rfopt.circuit.flows import overload
 
@@ -142,3 +142,4 @@ METRICS = {
         100,
     ),
 }
+RULE_METRICS["mu"] = replace(METRICS["stability"], badness=lambda response: -network_mu(response))

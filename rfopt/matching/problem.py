@@ -13,7 +13,7 @@ from rfopt.circuit.board import BOARD, NO_BOARD, Board
 from rfopt.circuit.catalogue import Sold
 from rfopt.circuit.component import Component, Sweep
 from rfopt.circuit.deviations import Deviations
-from rfopt.circuit.elements import Series, Shunt, Transformer, components
+from rfopt.circuit.elements import Network, Series, Shunt, Transformer, components
 from rfopt.circuit.lines import Line, Microstrip
 from rfopt.circuit.lumped import Capacitors, Inductors, Lumped, Resistors
 from rfopt.circuit.measured_part import MeasuredPart
@@ -230,3 +230,8 @@ class Problem(Node):
         for _, end in self.ends:
             yield from terminations.measurements(end)
         yield from (part.measurement for _, part in components(self.network) if part.measurement)
+
+
+def with_network(problem: Problem, network: Network) -> Problem:
+    """On the same board, even if the part whose package gave that board is gone."""
+    return replace(problem, network=network, board=problem.actual_board or problem.board)

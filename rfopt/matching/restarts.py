@@ -10,7 +10,9 @@ from rfopt.matching.landscape import Landscape, hinges
 from rfopt.parameters import Bounds
 from rfopt.solvers.levenberg_marquardt import MarquardtSettings, Runs, levenberg_marquardt
 
-SCOUT = MarquardtSettings(max_iterations=30, tolerance=2e-3, damping=0.3, longest_move=2.5, good_enough=1e-36)
+SCOUT = MarquardtSettings(
+    max_iterations=30, tolerance=2e-3, damping=0.3, longest_move=2.5, least_scale=1e-3, good_enough=1e-36
+)
 SHARPEN = replace(SCOUT, max_iterations=20, tolerance=4e-3, damping=0.01, good_enough=1e-72)
 SPREAD = 1.6  # of a random start about the usual value, in nepers
 MOST_AT_ONCE = 1000
@@ -76,13 +78,17 @@ def distinct(costs: Array) -> tuple[Array, Array]:
     return order[first], group
 
 
-def scout(landscape: Landscape, starts: Array, bounds: Bounds, margin: float, fresh: int) -> Valleys:
+def scout(
+    landscape: Landscape, starts: Array, bounds: Bounds, margins: tuple[float, float], fresh: int
+) -> Valleys:
     """Minimizes the residuals' fourth power from every start, and their eighth from the best.
 
     Higher powers lie nearer the minimax. On a ten-part ladder, squares led 0.2% of starts to the
     best valley and fourth powers 5%. The last `fresh` starts are independent of all others.
+    `margins` are those at which the first and the second stage aim.
     """
-    rough = least_squares(landscape, starts, bounds, max(margin, 0.0), 4, SCOUT)
+    first, margin = margins
+    rough = least_squares(landscape, starts, bounds, first, 4, SCOUT)
     leaders, group = distinct(rough.costs**0.5)
     visits = np.bincount(group[len(group) - fresh :], minlength=len(leaders))
     kept = min(MOST_SHARPENED, max(8, len(starts) // 6))

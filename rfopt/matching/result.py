@@ -1,16 +1,17 @@
 """What a match found, as plain data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from rfopt.circuit.elements import Network, is_active
+from rfopt.circuit.tuned_values import rounded
 from rfopt.matching.copper import Strip, strips
 from rfopt.matching.landscape import merit
-from rfopt.matching.limit import Limit, limit_of
-from rfopt.matching.problem import Problem
+from rfopt.matching.limit import Limit, limit_of_problem
+from rfopt.matching.problem import Problem, with_network
 from rfopt.matching.stress import Stress, stress_of
 from rfopt.matching.trail import Course
 from rfopt.matching.verify import ROUNDING, Reading
@@ -50,6 +51,12 @@ class Design:
     tried_all: bool | None = None  # every combination of stock values; None if there is no stock
     boards: Yield | None = None
     omitted: Mapping[str, str] = field(default_factory=dict)  # needless parts, and what takes their place
+
+    digits: int = 4  # of each value, that the figures need
+
+    @property
+    def printed(self) -> Network:
+        return rounded(self.network, self.digits)
 
     @property
     def yield_fraction(self) -> float:
@@ -133,15 +140,16 @@ class Match:
         """What physics allows for that goal. It is slow, so it waits to be asked for."""
         if (closest := self.closest_reflection) is None or is_active(self.design.network):
             return None
-        goal, ends = closest.goal, [end for _, end in self.problem.ends]
-        found = limit_of(ends, goal.bands, None if closest.met else goal.as_return_loss(goal.limit))
+        goal = closest.goal
+        found = limit_of_problem(
+            self.problem, goal.bands, None if closest.met else goal.as_return_loss(goal.limit)
+        )
         return None if closest.met and found.remark else found
 
     @property
     def built(self) -> Problem:
         """The problem with the design for its network."""
-        problem = self.problem
-        return replace(problem, network=self.design.network, board=problem.actual_board or problem.board)
+        return with_network(self.problem, self.design.network)
 
     @cached_property
     def strips(self) -> list[Strip]:

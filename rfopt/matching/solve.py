@@ -19,9 +19,11 @@ from rfopt.matching.centering import Centering
 from rfopt.matching.goals import Goal, Rule
 from rfopt.matching.judge import Judge
 from rfopt.matching.landscape import BROKEN
-from rfopt.matching.problem import Problem
+from rfopt.matching.problem import Problem, with_network
 from rfopt.matching.recommending import HALF, recommended, recommended_as_built
 from rfopt.matching.result import Design, Match, SolverRun
+from rfopt.matching.rules import RELAX_ADVICE, RESISTOR_ADVICE, require_stabilizable
+from rfopt.matching.sampling import check_sampling
 from rfopt.matching.search.searcher import Searcher
 from rfopt.matching.search.topologies import pad_contents, searches
 from rfopt.matching.setup import Setup, set_up
@@ -133,6 +135,7 @@ def solve(problem: Problem, progress: Progress = no_progress) -> Match:
             "no part has a tolerance, so there is no yield to maximize. Add some, like 'tolerance: 5%'.",
             ("solver", "maximize"),
         )
+    require_stabilizable(problem, finder.possible_parts, setup.rules)
     found, on_heat = finder.under_the_rules()
     judge = Judge(problem, [*setup.rules, *on_heat])
     designs = [_design(setup, judge, size, best) for size, best in found.items()]
@@ -141,7 +144,9 @@ def solve(problem: Problem, progress: Progress = no_progress) -> Match:
     else:
         design = recommended(designs, problem.solver.maximize)
     stop = Stop.INTERRUPTED if finder.interrupted else found[design.size].best.stop
-    warnings = (*setup.warnings, *found[design.size].warnings)
+    warnings = (*setup.warnings, *found[design.size].warnings, *_doubts(problem, design))
+    if not finder.interrupted:
+        _require_gain(design)
     if finder.searcher and problem.solver.method != "auto":
         warnings += (f"A search has its own methods, so {problem.solver.method} was not used.",)
     if problem.solver.maximize == "yield" and not design.met:
@@ -153,6 +158,21 @@ def solve(problem: Problem, progress: Progress = no_progress) -> Match:
     return Match(
         problem, design, _before(setup, judge), run, warnings, alternatives, by_delivery=finder.by_delivery
     )
+
+
+def _doubts(problem: Problem, design: Design) -> list[str]:
+    return check_sampling(with_network(problem, design.network), design.readings, design.delivery)
+
+
+def _require_gain(design: Design) -> None:
+    """Shorting a device makes it stable, and is no design."""
+    is_held_stable = any(rule.goal.metric == "stability" for rule in design.rules)
+    if is_held_stable and design.delivery.figure >= 0 and not design.met:
+        raise InputError(
+            f"no design found is both stable and has gain: the best gives {-design.delivery.figure:.1f} dB. "
+            f"{RESISTOR_ADVICE} {RELAX_ADVICE}",
+            ("network",),
+        )
 
 
 def _design(setup: Setup, judge: Judge, size: int, found: Found) -> Design:
@@ -204,4 +224,4 @@ def _evaluated(setup: Setup, network: Network, began: float) -> Match:
     design = Judge(setup.problem, setup.rules).design(network)
     design = replace(design, boards=yield_of(setup.problem, setup.board_goals, network))
     run = SolverRun(setup.problem.solver.method, Stop.EVALUATED, time.perf_counter() - began)
-    return Match(setup.problem, design, design, run, setup.warnings)
+    return Match(setup.problem, design, design, run, (*setup.warnings, *_doubts(setup.problem, design)))

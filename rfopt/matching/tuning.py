@@ -21,6 +21,7 @@ from rfopt.solvers.outcome import Outcome, Step, Stop
 Progress = Callable[[str, float], None]
 
 FINALISTS = 3
+SCREENED_PER_START = 20
 WORTH_FINISHING_DB = 1.0  # how far a rough design may trail the best rough one
 
 
@@ -139,13 +140,21 @@ class Tuner:
                 landscape, self._random_starts(count, random), bounds, margin, 2, settings
             )
             if runs.costs.min() < outcome.best.cost:
-                outcome.steps.append(Step(runs.points[runs.costs.argmin()], runs.costs.min()))
+                best = runs.costs.argmin()
+                stop = Stop.CONVERGED if runs.converged[best] else Stop.MAX_ITERATIONS
+                outcome = Outcome([*outcome.steps, Step(runs.points[best], runs.costs[best])], stop)
         self.trail.add([step.point for step in outcome.steps], "levenberg-marquardt")
         return outcome
 
     def _random_starts(self, count: int, random: np.random.Generator) -> Array:
         centres = np.tile(self.space.start, (count, 1))
         return restarts.random_starts(centres, self.space.bounds, self.space.logarithmic, random)
+
+    def _screened_starts(self, count: int, random: np.random.Generator) -> Array:
+        """A third are the best of many points, which finds a narrow valley for the price of a few steps."""
+        many = self._random_starts(SCREENED_PER_START * count, random)
+        best = many[np.argsort(-self.coarse.merit(many, lenient=True))[: count // 3]]
+        return np.vstack([best, many[: count - len(best)]])
 
     def _restart(self) -> None:
         """Rounds of restarts, some near the best so far, until the best valley has recurred."""
@@ -160,16 +169,24 @@ class Tuner:
             self.progress("restarts", index / len(sizes))
             parents = random.choice(elite, count // 2) if len(elite) else elite
             nearby = restarts.nearby_starts(parents, space.bounds, space.logarithmic, random)
-            starts = np.vstack([nearby, self._random_starts(count - len(nearby), random)])
-            valleys = restarts.scout(
-                self.coarse, starts, space.bounds, before if before > BROKEN else 0.0, count - len(nearby)
-            )
+            starts = np.vstack([nearby, self._screened_starts(count - len(nearby), random)])
+            # Aiming at limits that are out of reach weighs the goals otherwise than the least margin does,
+            # and can lead every start past the best valley. So every other round aims at the margin reached.
+            margin = before if before > BROKEN else 0.0
+            needs_both_aims = margin < 0 and len(self.dense.goals) > 1
+            margins = margin if index % 2 else max(margin, 0.0), margin
+            valleys = restarts.scout(self.coarse, starts, space.bounds, margins, count - len(nearby))
             tried = self._finish_new(valleys, tried)
             visits, idle = (0.0, 0) if self._best().merit > before + 0.01 * self.unit else (visits, idle + 1)
             visits += valleys.visits[valleys.merits >= tried.max() - 0.02 * self.unit].sum()
             elite = np.vstack([self._best().point, self._best().point, valleys.points[:6]])
-            settled = visits >= restarts.RECURRENCES and (idle or len(space) <= 4)
-            if self.settings.restarts is None and (settled or idle >= restarts.PATIENCE):
+            settled = (
+                visits >= restarts.RECURRENCES
+                and (idle or len(space) <= 4)
+                and (index or not needs_both_aims)
+            )
+            keeps_rules = self._best().merit > BROKEN
+            if self.settings.restarts is None and keeps_rules and (settled or idle >= restarts.PATIENCE):
                 return
 
     def _finish_new(self, valleys: restarts.Valleys, tried: Array) -> Array:

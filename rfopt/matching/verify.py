@@ -13,6 +13,7 @@ from rfopt.circuit.chain import Response
 from rfopt.circuit.stages import Element, MatrixStage, MountedStage
 from rfopt.matching.bench import Bench
 from rfopt.matching.goals import Goal, merged
+from rfopt.matching.nyquist import Oscillation, oscillations
 
 ZOOMS = 5
 ZOOM_POINTS = 25
@@ -31,6 +32,7 @@ class Reading:
     peaks: Array
     by_state: dict[str, float]
     by_condition: Array
+    oscillation: Oscillation | None = None
 
     @property
     def margin(self) -> float:
@@ -52,6 +54,9 @@ def read_goals(network: Sequence[Element], bench: Bench) -> tuple[Reading, ...]:
         if bench.goals[index].kind.is_spread:
             readings.append(_ripple(network, bench, index))
             continue
+        if bench.goals[index].metric == "stability":
+            readings.append(_stability(network, bench, index))
+            continue
         poles = _poles(response, bench, index)
         readings.append(_reading(network, bench, index, badness.reshape(bench.conditions, -1), poles))
     return tuple(readings)
@@ -64,6 +69,18 @@ def _ripple(network: Sequence[Element], bench: Bench, index: int) -> Reading:
     most, least = read_goals(network, bench.with_goals(extremes, [f, f]))
     ripples = most.by_condition - least.by_condition
     return _of_conditions(bench, goal, ripples, most.worst_at, np.append(most.peaks, least.peaks))
+
+
+def _stability(network: Sequence[Element], bench: Bench, index: int) -> Reading:
+    """Mu; or, where Nyquist's test fails, the inverse of that loop's gain if it is less."""
+    goal = bench.goals[index]
+    (mu,) = read_goals(network, bench.with_goals([replace(goal, metric="mu")], [bench.frequencies[index]]))
+    found = oscillations(network, bench, index)
+    figures = np.minimum(mu.by_condition, [1 / loop.gain if loop else np.inf for loop in found])
+    worst = max(filter(None, found), key=lambda loop: loop.gain, default=None)
+    worst_at = worst.frequency if worst and 1 / worst.gain < mu.figure else mu.worst_at
+    peaks = np.append(mu.peaks, [worst.frequency] if worst else [])
+    return replace(_of_conditions(bench, goal, figures, worst_at, peaks), oscillation=worst)
 
 
 def _of_conditions(bench: Bench, goal: Goal, figures: Array, worst_at: float, peaks: Array) -> Reading:

@@ -22,12 +22,14 @@ class Waves:
     `wave` is "s21" the numerator is unused, and |S21|^2 = available / |denominator|^2.
     """
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Bench, most_points: int | None = None) -> None:
+        """With `most_points` for each goal, they are a sample from all over its bands and conditions."""
         every = np.arange(len(bench.sweep))
         own = [
             every[columns] if goal.kind.wave else every[:0]
             for goal, columns in zip(bench.goals, bench.columns, strict=True)
         ]
+        own = [np.sort(points[far_apart(len(points))[:most_points]]) for points in own]
         self.bench, self.columns = bench, np.concatenate(own)
         self.goal_index = np.repeat(np.arange(len(own)), list(map(len, own)))
         self.wave = np.array([goal.kind.wave for goal in bench.goals])[self.goal_index]
@@ -54,6 +56,11 @@ class Waves:
         forms = np.array([np.zeros(len(self.columns), int), self.wave == conjugated_for])
         v, i = (array[forms, :, self.columns].transpose(0, 2, 1) for array in np.broadcast_arrays(*pair))
         return v, i
+
+
+def far_apart(count: int) -> Array:
+    """An order of points in which each is far from the last, and so tells the most: by the golden ratio."""
+    return np.argsort((np.arange(count)[::-1] * 0.618034) % 1)
 
 
 def _start(z: Array) -> Pair:

@@ -1,20 +1,19 @@
 """How many boards pass, by Monte Carlo; the worst corner; and which part's tolerance matters most."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from rfopt.arrays import Array, chunks
-from rfopt.circuit.board import NO_BOARD
 from rfopt.circuit.deviations import Deviations, Quantity
 from rfopt.circuit.elements import Network
 from rfopt.matching.bench import Bench, dense_bench
 from rfopt.matching.boards import board_figures, critical_bench, scaled_margins, variations, worst_corners
 from rfopt.matching.goals import Goal
 from rfopt.matching.heat import delivery_goal
-from rfopt.matching.problem import Problem
+from rfopt.matching.problem import Problem, with_network
 from rfopt.matching.verify import ROUNDING, Reading, read_goals
 
 Z_95 = 1.959964
@@ -65,7 +64,7 @@ def wilson_interval(fraction: float, trials: int) -> tuple[float, float]:
 def yield_of(problem: Problem, goals: Sequence[Goal], design: Network) -> Yield | None:
     if not (varied := variations(problem, design)):
         return None
-    problem = replace(problem, network=design, board=problem.actual_board or NO_BOARD)
+    problem = with_network(problem, design)
     bench, trials = critical_bench(problem, [*goals, delivery_goal(problem)], design), problem.solver.trials
     passed, by_goal, sample = _trials(bench, design)
     quantities = [variation.quantity for variation in varied]

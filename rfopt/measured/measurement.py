@@ -1,6 +1,7 @@
 """S-parameters over frequency, checked once and never extrapolated."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from rfopt import limits
 from rfopt.arrays import Array
 from rfopt.errors import InputError
+from rfopt.measured.interpolation import Interpolant
 from rfopt.units import engineering, engineering_range
 
 REFERENCE = 50.0
@@ -52,10 +54,16 @@ class Measurement:
         return bool(np.abs(self.s[:, row, column]).max() > 2e-10)
 
     def at(self, f: Array, row: int = 0, column: int = 0) -> Array:
-        """One S-parameter, interpolated linearly in its real and imaginary parts."""
-        near = slice(max(int(np.searchsorted(self.f, f.min())) - 1, 0), np.searchsorted(self.f, f.max()) + 1)
-        values: Array = np.interp(f, self.f[near], self.s[near, row, column])
-        return values
+        return self.curve(row, column).at(f)
+
+    def curve(self, row: int = 0, column: int = 0) -> Interpolant:
+        if (row, column) not in self._curves:
+            self._curves[row, column] = Interpolant(self.f, self.s[:, row, column])
+        return self._curves[row, column]
+
+    @cached_property
+    def _curves(self) -> dict[tuple[int, int], Interpolant]:
+        return {}
 
 
 def covers(span: tuple[float, float], low: float, high: float) -> bool:

@@ -5,10 +5,11 @@ from rfopt.circuit.component import Component
 from rfopt.circuit.elements import Transformer
 from rfopt.circuit.lines import Run, Stub
 from rfopt.matching.goals import Goal
+from rfopt.matching.judge import MOST_DIGITS
 from rfopt.units import engineering
 
 
-def value_text(part: Component, digits: int = 4) -> str:
+def value_text(part: Component, digits: int = MOST_DIGITS) -> str:
     def quantity(key: str) -> str:
         return engineering(getattr(part, key), part.unit_of(key), digits)
 

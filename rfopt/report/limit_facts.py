@@ -43,7 +43,7 @@ def _on_the_goal(limit: Limit) -> str:
         return f"{goal} is impossible without wasting power{allowance if limit.is_measured else ''}."
     if limit.goal > limit.figure:
         return f"{goal} is likely out of reach, though an error in the data could allow it."
-    return f"{goal} is possible, given enough parts."
+    return f"{goal} is possible, given enough parts." if limit.is_reachable else f"{goal} is not ruled out."
 
 
 def _on_the_band(limit: Limit) -> str:

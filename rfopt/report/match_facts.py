@@ -28,7 +28,7 @@ MIL = 25.4e-6
 def match_facts(match: Match) -> Facts:
     design, closest = match.design, match.closest_reflection
     reached = closest.goal.as_return_loss(closest.figure) if closest else None
-    drawn = Schematic(design.network) if parts_alone(design.network) else ""
+    drawn = Schematic(design.printed) if parts_alone(design.network) else ""
     sections: dict[str, Sequence[Table | Schematic | str]] = {
         "Goals": [_choice(match), _assumed(match), model_text(match), _goals(match), _states(design)],
         "Network": [
@@ -151,7 +151,7 @@ def _values(design: Design) -> Table:
         [
             c.name,
             "" if c.start is None else engineering(c.start, c.unit),
-            engineering(c.final, c.unit),
+            engineering(c.final, c.unit, design.digits),
             c.note,
         ]
         for c in design.changes
@@ -178,8 +178,14 @@ def _pads(design: Design) -> Table:
 
 
 def _strips(match: Match) -> Table:
+    decimals = match.design.digits - 1
+
     def size(metres: float | None) -> str:
-        return "out of reach" if metres is None else f"{metres * 1e3:.3f} mm ({metres / MIL:.1f} mil)"
+        return (
+            "out of reach"
+            if metres is None
+            else f"{metres * 1e3:.{decimals}f} mm ({metres / MIL:.{decimals - 2}f} mil)"
+        )
 
     rows = [
         [
@@ -226,9 +232,9 @@ def _alternatives(match: Match) -> Table:
             *figures,
             "" if is_active(design.network) else " / ".join(percent(from_minus_db(loss)) for loss in losses),
             percent(design.yield_fraction) if shows_yield else "",
-            _dc(design.network),
+            dc_state(design.network) or "",
             "wasteful" if wastes else outcome(design.met),
-            one_line(design.network),
+            one_line(design.printed),
         ]
 
     has_more = any(sum(1 for _ in components(d.network)) > d.size for d in match.alternatives)
@@ -249,12 +255,6 @@ def _alternatives(match: Match) -> Table:
         columns,
         list(map(row, match.alternatives)),
     )
-
-
-def _dc(network: Network) -> str:
-    if any(isinstance(element, Block) for element in network):
-        return ""
-    return dc_state(network)
 
 
 def delivered_text(design: Design, loss: float) -> str:

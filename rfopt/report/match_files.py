@@ -24,7 +24,7 @@ def match_files(match: Match, title: str, folder: Path, plots: bool) -> dict[str
     unsaved: list[Measurement] = []
     files: dict[str, bytes | str] = {
         "design.yaml": spec_text(match.built, folder, verdict(match), unsaved),
-        "schematic.svg": schematic_svg(match.design.network),
+        "schematic.svg": schematic_svg(match.design.printed),
         "network.cir": spice_text(match.built),
         "bom.csv": bom_text(match.built, match.design),
         **_touchstone_files(match),

@@ -45,7 +45,7 @@ def order_table(built: Problem, design: Design) -> Table:
 
 def _rows(built: Problem, design: Design) -> list[dict[str, str]]:
     rows = []
-    for _, part in components(design.network):
+    for _, part in components(design.printed):
         if instead := design.omitted.get(str(part.name)):
             rows.append(_spare(str(part.name), instead == "use a wire", getattr(part, "package", None)))
         else:

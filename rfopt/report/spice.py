@@ -61,7 +61,7 @@ def _approximations(built: Problem, network: Network) -> list[str]:
     for (_, part), (_, stand_in) in zip(components(built.network), components(network), strict=True):
         if part != stand_in:
             how = _how_approximated(part, stand_in, at)
-            notes.append(f"* Approximated: {part.name!a} ({value_text(part)!a}): {how}.")
+            notes.append(f"* Approximated: {part.name!a} ({value_text(part, 4)!a}): {how}.")
     if not notes:
         return ["* Nothing is approximated."]
     return [

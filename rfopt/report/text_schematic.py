@@ -21,7 +21,7 @@ def _part_text(part: Node, named: bool, nested: bool = False) -> str:
     if isinstance(part, Unfitted):
         return part.word
     assert isinstance(part, Component)
-    return f"{part.name} {value_text(part)}" if named else value_text(part, 3)
+    return f"{part.name} {value_text(part)}" if named else value_text(part)
 
 
 def one_line(network: Sequence[Element]) -> str:

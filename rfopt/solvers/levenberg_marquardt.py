@@ -31,6 +31,9 @@ class MarquardtSettings:
     good_enough: float = 0.0  # an absolute gain that counts as none
     damping: float = 1e-2
     longest_move: float = np.inf
+    # The least damping scale of a coordinate, as a share of the largest. Without it, a value that has
+    # next to no effect takes a huge step, and `longest_move` then shortens the step of all the others.
+    least_scale: float = 0.0
     most_relief: float = 0.2  # the least factor on the damping after a good step
 
 
@@ -61,6 +64,8 @@ def levenberg_marquardt(
     way = [(points[0], here.cost[0], here.gradient[0])]
     for _ in range(settings.max_iterations):
         scale = np.maximum(scale, here.hessian.diagonal(0, 1, 2))
+        if settings.least_scale:
+            scale = np.maximum(scale, settings.least_scale * scale.max(axis=1, keepdims=True))
         step, predicted = _step(points, here, damping * scale, bounds, settings)
         going = predicted > np.maximum(settings.tolerance * here.cost, settings.good_enough)
         if np.count_nonzero(going) < len(runs):

@@ -17,7 +17,10 @@ from rfopt.solvers.outcome import Residuals, Stop
 
 CURVATURE = 0.1  # of a function, over the square of its slope
 TOLERANCE = 1e-6
-_ITERATION_LIMIT = 9  # SLSQP's exit mode
+FEASIBLE = 1e-2  # in units of the margin
+# By SLSQP's exit mode; any other is a failure. Mode 8, a search direction that is not downhill, is
+# how it ends at an optimum whose slopes are finite differences.
+_STOPS = {0: Stop.CONVERGED, 8: Stop.CONVERGED, 9: Stop.MAX_ITERATIONS}
 _MARGIN_STEP = 1e-6
 
 
@@ -72,7 +75,9 @@ def minimax(
             options={"maxiter": max_iterations, "ftol": TOLERANCE},
         )
         visited.append(bounds.clip(found.x[:-1] * units))
-        stop = Stop.MAX_ITERATIONS if found.status == _ITERATION_LIMIT else stop
+        stop = _STOPS.get(found.status, Stop.STALLED)
+        # It can also give up far from an optimum, where a fresh start makes headway.
+        stop = Stop.STALLED if found.status == 8 and slack(found.x).min() < -FEASIBLE else stop
     points = np.array(visited[2:])
     return np.vstack([start, points[np.isfinite(points).all(axis=1)]]), stop
 

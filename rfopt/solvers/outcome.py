@@ -19,6 +19,7 @@ Residuals = Callable[[Array], Array]
 class Stop(StrEnum):
     CONVERGED = "converged"
     MAX_ITERATIONS = "max-iterations"
+    STALLED = "stalled"
     DIVERGED = "diverged"
     NOT_FINITE = "not-finite"
     INTERRUPTED = "interrupted"
@@ -32,6 +33,8 @@ class Stop(StrEnum):
 _ADVICE = {
     Stop.CONVERGED: "No further step improves the result.",
     Stop.MAX_ITERATIONS: "It was still improving. Raise max_iterations, or use the method auto.",
+    Stop.STALLED: "It could not find a step that keeps every constraint, so this may not be the best. "
+    "Try another seed, or other ranges.",
     Stop.DIVERGED: "A step raised the cost, so the best point before it is kept. "
     "Lower the learning rate, or leave it dynamic.",
     Stop.NOT_FINITE: "The cost or its slope is not finite here. Try another start, or narrower ranges.",

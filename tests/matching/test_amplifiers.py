@@ -11,10 +11,6 @@ FET = CIRCUITS / "data/fet.s2p"
 LNA = CIRCUITS / "low_noise_amplifier.yaml"
 
 
-def around(block):
-    return [*ladder("sC pL"), {"block": block}, *ladder("pL sC")]
-
-
 def textbook(path, s, noise=""):
     path.write_text(f"# GHz S MA R 50\n4 {s}\n{noise}\n")
     return {
@@ -100,15 +96,6 @@ def test_an_amplifier_is_stable_by_default():
     assert "Nothing is known outside" in repr(result)
     assert result.to_dict()["goals"][0]["before"] == pytest.approx(
         figure("gain", [{"block": FET}], "2400..2484 MHz")
-    )
-
-
-def test_a_topology_that_cannot_be_stable_is_a_miss_with_advice():
-    result = rfopt.match({"load": 50, "band": "2.4 GHz", "goals": [{"gain": 5}], "network": around(FET)})
-    assert not result.met
-    assert any(
-        "can oscillate" in warning and "Hz" in warning and "resistor" in warning
-        for warning in result.warnings
     )
 
 

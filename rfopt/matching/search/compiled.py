@@ -6,15 +6,20 @@ from functools import partial
 import numpy as np
 
 from rfopt.arrays import Array
-from rfopt.circuit.component import Batch, Sweep, as_batch
-from rfopt.circuit.elements import Arm, Series, Shunt, components
+from rfopt.circuit.component import NO_VALUES, Batch, Sweep, as_batch
+from rfopt.circuit.elements import Arm, Network, Series, Shunt, components, is_mounted
 from rfopt.circuit.lumped import Lumped, TwoTerminal
-from rfopt.circuit.stages import trace_and_pad
+from rfopt.circuit.parts import InParallel, InSeries
+from rfopt.circuit.search import Search
+from rfopt.circuit.stages import Element, Stage, matrix_of, trace_and_pad
+from rfopt.grammar import Node
 from rfopt.matching.bench import Bench
 from rfopt.matching.landscape import Hinge
-from rfopt.matching.search.family import BoundRung, Family
-from rfopt.matching.search.topologies import searches
+from rfopt.matching.search.family import Family
+from rfopt.matching.search.steps import END, FIXED, SECOND, SERIES, SHUNT
+from rfopt.matching.search.topologies import Topology
 from rfopt.matching.waves import Waves
+from rfopt.parameters import Tuned
 from rfopt.solvers.differences import Quadratic
 
 TABLE_ROWS = 384  # over a part's range; the error between rows is about 1e-4
@@ -24,19 +29,34 @@ Linearizer = Callable[[Array, Array], Quadratic]
 
 
 def can_compile(family: Family, bench: Bench) -> bool:
-    """One ladder of plain arms between fixed ends, with goals on S-parameters alone."""
-    setup = family.setup
-    simple_arms = all(
-        isinstance(r.element, Arm) and 0 < len(r.space) == sum(isinstance(part, Lumped) for part in _parts(r))
-        for r in family.rungs
+    """Goals on S-parameters alone, and each tuned element an arm of one part or a resonator."""
+    elements = [*family.setup.network, *(rung.element for rung in family.rungs)]
+    is_plain = all(_is_plain_arm(element) for element in elements if _tuned(element))
+    is_untied = len(_tuned(family.setup.network)) == len(family.setup.space)
+    return is_plain and is_untied and all(goal.kind.wave for goal in bench.goals) and not bench.sweep.has_dc
+
+
+def _tuned(tree: Node | Network) -> list[Tuned]:
+    return [tuned for _, part in components(tree) for tuned in part.tuned().values()]
+
+
+def _is_plain_arm(element: Element) -> bool:
+    if not isinstance(element, Arm):
+        return False
+    resonator = InParallel if isinstance(element, Series) else InSeries
+    parts = _members(element) if isinstance(element.part, resonator) else [element.part]
+    return len(parts) <= 2 and all(isinstance(p, Lumped) and list(p.tuned()) == [p.main_key] for p in parts)
+
+
+def _members(arm: Arm) -> Sequence[TwoTerminal]:
+    part = arm.part
+    return (
+        part.parallel
+        if isinstance(part, InParallel)
+        else part.series
+        if isinstance(part, InSeries)
+        else [part]
     )
-    passive_goals = all(goal.kind.wave for goal in bench.goals)
-    alone = len(searches(setup.network)) == 1 and not len(setup.space)
-    return simple_arms and passive_goals and alone and not bench.sweep.has_dc
-
-
-def _parts(rung: BoundRung) -> list[TwoTerminal]:
-    return [part for _, part in components(rung.element) if isinstance(part, TwoTerminal)]
 
 
 def linearizer(family: Family, bench: Bench, aims: Sequence[Hinge], power: int, compiled: bool) -> Linearizer:
@@ -44,50 +64,95 @@ def linearizer(family: Family, bench: Bench, aims: Sequence[Hinge], power: int, 
         return partial(family.linearize, bench, aims, power)
     from rfopt.matching.search.kernels import ladder_quadratics
 
-    network = family.setup.network
-    cut = network.index(searches(network)[0])
     waves = Waves(bench)
-    pairs = (*waves.from_source(network[:cut]), *waves.from_load(network[cut + 1 :]))
-    ends = np.ascontiguousarray(np.concatenate(pairs, axis=1))
+    ends = np.ascontiguousarray(np.concatenate((*waves.from_source(()), *waves.from_load(())), axis=1))
     hinges = np.array([(aim.offset, aim.scale, aim.logarithmic) for aim in aims])[waves.goal_index]
     goals = np.column_stack([waves.sign, waves.available, hinges])
-    tables, grids, roles = bench.sweep.once(
-        ("tables", id(family.setup)), lambda: _tables(family.rungs, bench, waves.columns)
+    tables = bench.sweep.once(
+        ("tables", id(family.setup)), lambda: _Tables(family, bench.sweep, waves.columns)
     )
-    kinds, copper = family.kinds, np.empty((0, len(waves.columns)), complex)
-    if bench.sweep.board:
-        copper = np.ascontiguousarray(np.array(trace_and_pad(bench.sweep))[:, waves.columns])
+    programs, kinds = tables.programs(family), family.kinds
 
     def linearize(points: Array, members: Array) -> Quadratic:
-        own = kinds[members]
+        own = np.ascontiguousarray(points), kinds[members], programs[members]
         return Quadratic(
-            *ladder_quadratics(
-                np.ascontiguousarray(points), own, roles[own], tables, grids, ends, copper, goals, power
-            )
+            *ladder_quadratics(*own, tables.values, tables.grids, tables.fixed, ends, goals, power)
         )
 
     return linearize
 
 
-def _immittances(rung: BoundRung, batch: Batch, sweep: Sweep) -> list[Array]:
-    """Of each part, in the form in which the arm adds them up. A via goes with the first."""
-    arm, (first, *others) = rung.element, _parts(rung)
+class _Tables:
+    """Each tuned part's immittance over its range, where that range lies, and the fixed ABCD matrices."""
+
+    def __init__(self, family: Family, sweep: Sweep, columns: Array) -> None:
+        self.sweep, self.columns = sweep, columns
+        self.matrices = [self._at_points(trace_and_pad(sweep))]
+        tables, grids = {}, {}
+        owners = [
+            (family.setup.network, family.setup.space),
+            *(((r.element,), r.space) for r in family.rungs),
+        ]
+        self.steps: dict[int, list[tuple[int, int]]] = {}
+        first = 0
+        for elements, space in owners:
+            low, high = space.bounds.low, space.bounds.high
+            batch = as_batch(space.values(np.linspace(low, high, TABLE_ROWS)))
+            for element in (element for element in elements if not isinstance(element, Search)):
+                self.steps[id(element)] = self._steps(element)
+                for tuned, immittance in zip(
+                    _tuned(element), _immittances(element, batch, sweep), strict=True
+                ):
+                    k = tuned.column
+                    tables[first + k] = immittance[:, columns]
+                    grids[first + k] = (low[k], (TABLE_ROWS - 1) / max(high[k] - low[k], 1e-9))
+            first += len(space)
+        self.values, self.grids = (np.array([own[k] for k in range(first)]) for own in (tables, grids))
+        self.fixed = np.array(self.matrices)
+
+    def _at_points(self, stage: Stage) -> Array:
+        shape = (1, len(self.sweep))
+        return np.array(
+            [np.broadcast_to(entry, shape)[0, self.columns] for entry in matrix_of([stage])], complex
+        )
+
+    def _steps(self, element: Element) -> list[tuple[int, int]]:
+        """From the source: each step's kind, and its matrix or its value's column."""
+        if not (tuned := _tuned(element)):
+            self.matrices.append(self._at_points(element.stage(NO_VALUES, self.sweep)))
+            return [(FIXED, len(self.matrices) - 1)]
+        kind = SHUNT if isinstance(element, Shunt) else SERIES
+        copper = [(FIXED, 0)] if is_mounted(element, self.sweep.board) else []
+        return copper + [(kind + SECOND * k, value.column) for k, value in enumerate(tuned)]
+
+    def programs(self, family: Family) -> Array:
+        """As (topologies, steps, 2), padded with END. A value's column becomes its place in a point."""
+        found = [self._program(family, topology) for topology in family.topologies]
+        longest = max(map(len, found))
+        return np.array([program + [(END, 0)] * (longest - len(program)) for program in found])
+
+    def _program(self, family: Family, topology: Topology) -> list[tuple[int, int]]:
+        program, ladders, first = [], iter(topology), len(family.setup.space)
+        for element in family.setup.network:
+            if not isinstance(element, Search):
+                program += self.steps[id(element)]
+                continue
+            for rung in (family.rung_of[rung] for rung in next(ladders)):
+                program += [(kind, k + first * (kind != FIXED)) for kind, k in self.steps[id(rung.element)]]
+                first += len(rung.space)
+        return program
+
+
+def _immittances(element: Element, batch: Batch, sweep: Sweep) -> list[Array]:
+    """Of each tuned part, in the form in which its arm adds them up. A via goes with the first."""
+    if not isinstance(element, Arm) or not _tuned(element):
+        return []
+    first, *others = _members(element)
     if not others:
-        return [arm.admittance(batch, sweep) if isinstance(arm, Shunt) else first.impedance(batch, sweep)]
-    if isinstance(arm, Series):
+        return [
+            element.admittance(batch, sweep) if isinstance(element, Shunt) else first.impedance(batch, sweep)
+        ]
+    if isinstance(element, Series):
         return [part.admittance(batch, sweep) for part in (first, *others)]
     via = sweep.of_board("via") * sweep.jw
     return [first.impedance(batch, sweep) + via, *(part.impedance(batch, sweep) for part in others)]
-
-
-def _tables(rungs: Sequence[BoundRung], bench: Bench, columns: Array) -> tuple[Array, Array, Array]:
-    """For each part of each rung: its immittance over its range, where that range lies, and its role."""
-    tables, grids, roles = [], [], []
-    for rung in rungs:
-        low, high = rung.space.bounds.low, rung.space.bounds.high
-        batch = as_batch(rung.space.values(np.linspace(low, high, TABLE_ROWS)))
-        for k, immittance in enumerate(_immittances(rung, batch, bench.sweep)):
-            tables.append(immittance[:, columns])
-            grids.append((low[k], (TABLE_ROWS - 1) / max(high[k] - low[k], 1e-9)))
-            roles.append(isinstance(rung.element, Shunt) + 2 * k)
-    return np.ascontiguousarray(tables), np.array(grids), np.array(roles)

@@ -43,6 +43,7 @@ class Family:
 
     def __init__(self, setup: Setup, rungs: Mapping[Rung, BoundRung], topologies: Sequence[Topology]) -> None:
         self.setup, self.rungs, self.topologies = setup, list(rungs.values()), topologies
+        self.rung_of = rungs
         depths = [max(map(len, ladders)) for ladders in zip(*topologies, strict=True)]
         self.codes = np.array(
             [

@@ -12,6 +12,7 @@ import numpy as np
 from numba.core import event
 
 from rfopt.arrays import Array
+from rfopt.matching.search.steps import END, FIXED, SECOND, SHUNT
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -58,15 +59,16 @@ def _look_up(tables: Array, grids: Array, kinds: Array, point: Array, value: Arr
 
 
 @_compiled
-def _join_resonators(roles: Array, value: Array, slope: Array) -> None:
+def _join_resonators(program: Array, value: Array, slope: Array) -> None:
     """A resonator is the reciprocal of its two parts' sum. The first part carries it; the second, nothing."""
-    for k in range(len(roles)):
-        if roles[k] & 2:
+    for step in range(len(program)):
+        if program[step, 0] & SECOND:
+            j, k = program[step - 1, 1], program[step, 1]
             for m in range(value.shape[1]):
-                total = value[k - 1, m] + value[k, m]
+                total = value[j, m] + value[k, m]
                 arm = total.conjugate() * (1 / (total.real**2 + total.imag**2 + 1e-60))
-                value[k - 1, m], value[k, m] = arm, 0
-                slope[k - 1, m] *= -arm * arm
+                value[j, m], value[k, m] = arm, 0
+                slope[j, m] *= -arm * arm
                 slope[k, m] *= -arm * arm
 
 
@@ -78,11 +80,11 @@ def _through(a: Array, b: Array, c: Array, d: Array, v: Array, i: Array) -> None
 
 @_compiled
 def _form(
-    roles: Array,
+    program: Array,
     value: Array,
     slope: Array,
     ends: Array,
-    copper: Array,
+    fixed: Array,
     pair: Array,
     size: Array,
     change: Array,
@@ -92,24 +94,28 @@ def _form(
     v, i, seen = pair[0], pair[1], pair[2:]
     for m in range(points):
         v[m], i[m] = ends[2, m], ends[3, m]
-    for k in range(len(roles) - 1, -1, -1):
-        through, across = (v, i) if roles[k] & 1 else (i, v)
-        for m in range(points):
-            seen[k, m] = through[m] * slope[k, m]
-            across[m] += value[k, m] * through[m]
-        if len(copper) and not roles[k] & 2:
-            _through(copper[0], copper[1], copper[2], copper[3], v, i)
+    for step in range(len(program) - 1, -1, -1):
+        kind, k = program[step, 0], program[step, 1]
+        if kind == FIXED:
+            _through(fixed[k, 0], fixed[k, 1], fixed[k, 2], fixed[k, 3], v, i)
+        elif kind != END:
+            through, across = (v, i) if kind & SHUNT else (i, v)
+            for m in range(points):
+                seen[k, m] = through[m] * slope[k, m]
+                across[m] += value[k, m] * through[m]
     for m in range(points):
         form = v[m] * ends[1, m] + i[m] * ends[0, m]
         size[m] = form.real**2 + form.imag**2
         v[m], i[m] = ends[0, m] * form.conjugate(), ends[1, m] * form.conjugate()
-    for k in range(len(roles)):
-        if len(copper) and not roles[k] & 2:
-            _through(copper[3], copper[1], copper[2], copper[0], v, i)
-        through, across = (v, i) if roles[k] & 1 else (i, v)
-        for m in range(points):
-            change[k, m] = 2 * (seen[k, m].real * through[m].real - seen[k, m].imag * through[m].imag)
-            across[m] += value[k, m] * through[m]
+    for step in range(len(program)):
+        kind, k = program[step, 0], program[step, 1]
+        if kind == FIXED:
+            _through(fixed[k, 3], fixed[k, 1], fixed[k, 2], fixed[k, 0], v, i)
+        elif kind != END:
+            through, across = (v, i) if kind & SHUNT else (i, v)
+            for m in range(points):
+                change[k, m] = 2 * (seen[k, m].real * through[m].real - seen[k, m].imag * through[m].imag)
+                across[m] += value[k, m] * through[m]
 
 
 @_compiled
@@ -136,19 +142,19 @@ def _residual(goal: Array, size: float, upper: float) -> tuple[float, float, flo
 def ladder_quadratics(
     points: Array,
     kinds: Array,
-    roles: Array,
+    programs: Array,
     tables: Array,
     grids: Array,
+    fixed: Array,
     ends: Array,
-    copper: Array,
     goals: Array,
     power: int,
 ) -> tuple[Array, Array, Array]:
     """For each run, the sum of residuals ** power, with its exact gradient and Gauss-Newton Hessian.
 
-    roles: 1 if a part's arm goes to ground, plus 2 if the part is a resonator's second.
+    programs: for each run, the steps from the source: a kind, and a value's column or a `fixed` matrix's row.
     ends: (2 forms, source v and i and load v and i, points). goals: a row for each point.
-    copper: the ABCD entries of the trace and pad before each arm, as (4, points); no rows with no board.
+
     """
     (runs, n), count = points.shape, tables.shape[2]
     cost, gradient, hessian = np.zeros(runs), np.empty((runs, n)), np.empty((runs, n, n))
@@ -162,9 +168,9 @@ def ladder_quadratics(
     forms = 1 if np.all(goals[:, 0]) else 2
     for run in range(runs):
         _look_up(tables, grids, kinds[run], points[run], value, slope)
-        _join_resonators(roles[run], value, slope)
+        _join_resonators(programs[run], value, slope)
         for form in range(forms):
-            _form(roles[run], value, slope, ends[form], copper, pair, sizes[form], changes[form])
+            _form(programs[run], value, slope, ends[form], fixed, pair, sizes[form], changes[form])
         for m in range(count):
             residual, by_size, by_upper = _residual(goals[m], sizes[0, m], sizes[1, m])
             weight[m] = residual ** (power - 2)

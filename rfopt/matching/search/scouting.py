@@ -19,6 +19,8 @@ from rfopt.solvers.levenberg_marquardt import MarquardtSettings, levenberg_marqu
 ROUNDS = ((1.0, 1, 3.0), (0.4, 80, 6.0), (0.08, 30, 16.0))
 FIRST_LOOK = replace(restarts.SCOUT, max_iterations=32, tolerance=2e-3)
 CLOSER_LOOK = replace(restarts.SCOUT, max_iterations=50, tolerance=1e-3)
+PASSES = 5
+SAME_COST = 0.99
 SHARPENED = 120
 RUNS_PER_TASK = 1500
 
@@ -61,7 +63,24 @@ class Scout:
         self.size = family.centres.shape[1]
         self.found = Rough(np.empty((0, self.size)), np.empty(0, int), np.empty(0))
 
-    def explore(self, random: np.random.Generator, effort: float, progress: Callable[[float], None]) -> None:
+    def explore(
+        self,
+        random: np.random.Generator,
+        effort: float,
+        progress: Callable[[float], None],
+        may_stop_early: bool,
+    ) -> None:
+        """Where a start is dear, the effort is spent in passes, which end when one finds nothing better."""
+        passes = PASSES if may_stop_early and effort == 1 and not self.compiled else 1
+        for done in range(passes):
+            best = self.found.scores.min(initial=np.inf)
+            self._one_pass(random, effort / passes, lambda share: progress((done + share) / passes))  # noqa: B023
+            if self.found.scores.min() >= best * SAME_COST:
+                break
+
+    def _one_pass(
+        self, random: np.random.Generator, effort: float, progress: Callable[[float], None]
+    ) -> None:
         family, bench = self.family, self.benches.coarse
         linearize = linearizer(family, bench, hinges(bench.goals, max(self.margin, 0.0)), 4, self.compiled)
         for index, (share, fewest, per_value) in enumerate(self.rounds):

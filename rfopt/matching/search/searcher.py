@@ -28,7 +28,7 @@ from rfopt.parameters import Space
 
 BRIEF_FINALISTS, FINALISTS, VARIED_FINALISTS = 3, 5, 12
 WORTH_FINISHING_DB = 0.7
-NUMPY_WORK = 2e5
+
 COMPILE_FROM = 100  # topologies; for fewer, NumPy is done before Numba has loaded
 
 
@@ -175,11 +175,10 @@ class Searcher:
             scout = Scout(family, benches, margin, compiled, is_brief)
             try:
                 effort = (
-                    self._effort(family, benches, scout.compiled, margin)
-                    if restarts is None
-                    else restarts / (3 * scout.size)
+                    self._effort(family, benches, margin) if restarts is None else restarts / (3 * scout.size)
                 )
-                scout.explore(random, effort, lambda share: self.progress(f"{size}-part ladders", share))
+                progress = partial(self.progress, f"{size}-part ladders")
+                scout.explore(random, effort, progress, may_stop_early=restarts is None)
             except KeyboardInterrupt:
                 if not (len(scout.found.members) or rough):
                     raise
@@ -200,15 +199,11 @@ class Searcher:
             if not merit < worth_it
         ]
 
-    def _effort(self, family: Family, benches: Benches, compiled: bool, margin: float) -> float:
-        """Full, unless a smaller network is as good as exact, or finite differences would be slow."""
+    def _effort(self, family: Family, benches: Benches, margin: float) -> float:
+        """Full, unless a smaller network is as good as exact, or every stock combination will be tried."""
         if is_exact(benches.fine.goals, margin):
             return 0.1
-        if compiled:
-            return 1.0
-        values = family.centres.shape[1]
-        work = len(family.topologies) * values**3 * len(benches.coarse.sweep)
-        return min(0.3 if values <= self.enumerated else 0.5, max(0.05, NUMPY_WORK / work))
+        return 0.3 if family.centres.shape[1] <= self.enumerated else 1.0
 
     def _families(self, size: int) -> list[list[Topology]]:
         by_values: dict[int, list[Topology]] = {}

@@ -18,8 +18,10 @@ from rfopt.matching.waves import Waves
 
 Choices = Sequence[Array]  # for each tuned value, those to try
 
-LARGEST_HALF = 300_000
-LARGEST_KEPT_HALF = 20_000
+SIEVE_POINTS = 64  # over all goals
+FEATURE_BYTES = 32  # for each choice at each point
+HALF_BYTES, KEPT_BYTES = 2**28, 2**27  # the most for one half's features, and for all that are kept
+SAMPLE_ENTRIES = 1_000_000
 CHECKED_AT_ONCE = 8
 SAMPLE, WORTH_SCREENING = 150, 0.2  # designs, and the share of them that fail
 NO_GAIN = 1e-7
@@ -60,7 +62,7 @@ class Enumerator:
     def __init__(self, benches: Benches, floor: float = -np.inf) -> None:
         self.benches, self.floor = benches, floor
         self.best: Candidate | None = None
-        self._waves = Waves(benches.coarse)
+        self._waves = Waves(benches.coarse, max(SIEVE_POINTS // len(benches.coarse.goals), 4))
         self._halves: dict[Hashable, Array] = {}
 
     @property
@@ -90,7 +92,8 @@ class Enumerator:
         """
         coarse = self.benches.coarse
         while len(values) > 4 * SAMPLE:
-            sample = coarse.badness(coarse.respond(network, as_batch(values[:: len(values) // SAMPLE])))
+            step = len(values) // max(min(SAMPLE, SAMPLE_ENTRIES // len(coarse.sweep)), 1)
+            sample = coarse.badness(coarse.respond(network, as_batch(values[::step])))
             limits = [
                 np.inf if goal.kind.is_spread else _most_badness(goal, self.bar - NO_GAIN)
                 for goal in coarse.goals
@@ -122,7 +125,7 @@ class Enumerator:
         """Whether every combination was dealt with. Halves with the same `names` are evaluated once."""
         elements = network.landscape.network
         cut, size = best_cut(elements, choices)
-        if size > LARGEST_HALF:
+        if size * max(len(self._waves.columns), 24) * FEATURE_BYTES > HALF_BYTES:
             return False
         near_values, near = self._half(elements[:cut], choices, True, names[:cut] if names else None)
         far_values, far = self._half(elements[cut:], choices, False, names[cut:] if names else None)
@@ -150,7 +153,8 @@ class Enumerator:
             features = np.concatenate(
                 [self._features(elements, values[rows], is_near) for rows in pieces], axis=2
             )
-            if name is not None and len(values) <= LARGEST_KEPT_HALF:
+            kept = features.nbytes + sum(half.nbytes for half in self._halves.values())
+            if name is not None and kept <= KEPT_BYTES:
                 self._halves[is_near, name] = features
         return values, features
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from rfopt.arrays import Array, abs2
 from rfopt.circuit.stages import Pair
-from rfopt.matching.waves import Waves
+from rfopt.matching.waves import Waves, far_apart
 
 ROWS, COLUMNS = 256, 4096  # of one matrix product, which then stays in the cache
 SURVIVORS_AT_ONCE = 20_000
@@ -47,7 +47,7 @@ class _Tests:
 def _tests(waves: Waves, near: Array, far: Array, allowed: Array) -> _Tests:
     """`allowed` is the most badness at each point."""
     points = np.flatnonzero(np.isfinite(allowed) & (waves.bench.sweep.f[waves.columns] > 0))
-    points = points[_far_apart(len(points))]
+    points = points[far_apart(len(points))]
     sign, allowed, available = waves.sign[points], allowed[points], waves.available[points]
     on_denominator = np.choose(sign + 1, [-allowed, -allowed, 1 / allowed]) / available
     on_numerator = (sign == 0) / available
@@ -65,11 +65,6 @@ def _tests(waves: Waves, near: Array, far: Array, allowed: Array) -> _Tests:
     return _Tests(
         weighted(near, ~is_far), weighted(far, is_far), (sign + ROUNDING).astype(np.float32), points
     )
-
-
-def _far_apart(count: int) -> Array:
-    """An order of points in which each is far from the last, and so tells the most: by the golden ratio."""
-    return np.argsort((np.arange(count)[::-1] * 0.618034) % 1)
 
 
 def _efficient(waves: Waves, power: Array, resistance: Array, allowed: Array) -> Array:

@@ -1,0 +1,6 @@
+"""The kinds of step in a ladder, as the kernel reads them."""
+
+SERIES, SHUNT = 0, 1
+SECOND = 2  # added for the second part of a resonator
+FIXED = 4  # an ABCD matrix
+END = 8  # padding
