@@ -63,6 +63,7 @@ _IMPEDANCE = re.compile(
     rf"\(?(?:([-+]?{_DIGITS})(?=[-+]))?([-+]?)(?:[ji]\*?({_DIGITS})|({_DIGITS})\*?[ji])\)?(.*)", re.IGNORECASE
 )
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_GROUPING = re.compile(r"(?<=\d)_(?=\d)")  # as in Python: 2_400_000
 _LONGEST = 200
 
 
@@ -99,6 +100,7 @@ def _from_text(text: str, unit: str) -> float | None:
 
 def _split(text: str) -> tuple[str, str]:
     """The digits and the suffix: `4n7H` is ("4.7", "nH")."""
+    text = _GROUPING.sub("", text)
     if found := _LETTER_AS_POINT.fullmatch(text):
         whole, letter, fraction, rest = found.groups()
         return f"{whole or 0}.{fraction}", letter if letter in "rR" else letter + rest
@@ -158,7 +160,7 @@ def parse_impedance(written: object) -> complex:
     if isinstance(written, Complex) and not isinstance(written, Real):
         value = complex(written)
         return complex(parse_quantity(value.real, "ohm"), parse_quantity(value.imag, "ohm"))
-    found = _IMPEDANCE.fullmatch(re.sub(r"(?<!\d) | (?!\d)", "", tidy(written)))
+    found = _IMPEDANCE.fullmatch(re.sub(r"(?<!\d) | (?!\d)", "", _GROUPING.sub("", tidy(written))))
     if not found:
         return complex(parse_quantity(written, "ohm"))
     real, sign, after_j, before_j, suffix = found.groups()

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,13 +11,13 @@ from rfopt.circuit.component import Batch, Component, Sweep
 from rfopt.circuit.data_file import FILE
 from rfopt.circuit.stages import Element, MatrixStage, Pair, Stage
 from rfopt.errors import InputError
-from rfopt.measured.measurement import CALIBRATION_NOISE, Measurement, impedance_of
+from rfopt.grammar import Form
+from rfopt.measured.measurement import Measurement, impedance_of
+from rfopt.measured.two_ports import has_gain, require_both_ways, without_false_gain
 
-
-@lru_cache(maxsize=64)
-def has_gain(file: Measurement) -> bool:
-    """Whether more power can come out than goes in, by more than a calibration error."""
-    return bool(np.linalg.norm(file.s, 2, axis=(1, 2)).max() > 1 + CALIBRATION_NOISE)
+_TWO_PORT = Form(
+    lambda written, folder: without_false_gain(FILE.read(written, folder)), FILE.schema, FILE.write
+)
 
 
 @dataclass(frozen=True)
@@ -26,20 +25,13 @@ class Block(Component, Element):
     """Port 1 faces the source."""
 
     letter = "U"
-    block: Annotated[Measurement, FILE]
+    block: Annotated[Measurement, _TWO_PORT]
 
     def check(self) -> None:
         file = self.block
         if file.ports != 2:
             raise InputError(f"{file.name} is a {file.ports}-port, and a block has two. Export a .s2p file.")
-        if not file.was_measured(1, 0):
-            raise InputError(
-                f"S21 of {file.name} holds only zeros: it was not measured. Export all four S-parameters."
-            )
-        if file.was_measured(0, 0) and not (file.was_measured(0, 1) or file.was_measured(1, 1)):
-            raise InputError(
-                f"S12 and S22 of {file.name} hold only zeros: it was measured one way. Measure it both ways."
-            )
+        require_both_ways(file)
 
     @property
     def is_lossy(self) -> bool:

@@ -12,7 +12,7 @@ from rfopt.errors import InputError
 from rfopt.grammar import choice
 from rfopt.measured.kits import KitPart
 from rfopt.measured.measurement import Measurement
-from rfopt.measured.parts import Nominal, evident_fixture, nominal_of, part_impedance
+from rfopt.measured.parts import Nominal, evident_fixture, nominal_of, part_impedance, require_part
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,7 @@ class MeasuredPart(Sold, Component, DataFile, TwoTerminal):
     fixture: Annotated[str | None, choice("series", "shunt")] = None
 
     def check(self) -> None:
-        if self.file.ports > 2:
-            raise InputError(f"{self.file.name} has {self.file.ports} ports. A part has one or two.")
+        require_part(self.file)
         evident = evident_fixture(self.file)
         if evident and evident != (self.fixture or "series"):
             raise InputError(

@@ -16,6 +16,7 @@ from rfopt.matching.metrics import minus_db
 from rfopt.matching.traces import in_bands
 from rfopt.measured.measurement import Measurement, reflection_of, require_band
 from rfopt.measured.resonances import Resonance, resonances
+from rfopt.measured.two_ports import one_way_cause, without_false_gain
 from rfopt.units import engineering
 
 POINTS_PER_RESONANCE = 4  # within f / Q, below which straight lines between points cut the circle short
@@ -61,7 +62,7 @@ def inspect(load: Measured, bands: Sequence[Band], goal: float) -> Inspection:
     found = resonances(file.f, s, load.reference)
     z = impedance(load, Sweep(file.f))
     spots = np.unique([[low, (low + high) / 2, high] for low, high in bands])
-    block = Block(file) if file.ports == 2 and file.was_measured(1, 0) and file.was_measured(1, 1) else None
+    block = Block(without_false_gain(file)) if file.ports == 2 and not one_way_cause(file) else None
     few = spots if bands else np.unique(file.f[np.linspace(0, len(file.f) - 1, LISTED_POINTS).astype(int)])
     is_device = block is not None and block.is_active
     return Inspection(
@@ -77,7 +78,7 @@ def inspect(load: Measured, bands: Sequence[Band], goal: float) -> Inspection:
         merits=merits(block, file.f) if block else None,
         spot_merits=merits(block, few) if block else None,
         warnings=[
-            *file.notes,
+            *(block.block if block else file).notes,
             *([] if is_device else _above_one(file.f, s, bands)),
             *_too_coarse(file.f, s, found),
             *_dead_points(file.f, s),

@@ -10,9 +10,11 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.errors import InputError, quoted
-from rfopt.measured.headings import REFERENCE_COLUMN, S11, Trace, read_heading
-from rfopt.measured.measurement import REFERENCE, REPEAT_NOISE, Measurement, checked
-from rfopt.measured.table import Table, read_table
+from rfopt.measured.dialects import as_plain_table
+from rfopt.measured.headings import REFERENCE_COLUMN, S11, Trace, read_headings
+from rfopt.measured.measurement import REFERENCE, REPEAT_NOISE, Measurement, checked, reflection_of
+from rfopt.measured.signs import is_mirrored, turns_back_at_axis, unsigned_error
+from rfopt.measured.table import Table, table_of
 from rfopt.units import parse_quantity
 
 SKIPPED = ("skip", "-")
@@ -39,19 +41,20 @@ class _Columns:
         return next((pair for pair in _PAIRS if set(pair) <= set(self.parts)), None)
 
 
-def read_export(path: Path, columns: Sequence[str] | None = None, z0: float | None = None) -> Measurement:
+def read_export(path: Path, lines: list[str], columns: Sequence[str] | None, z0: float | None) -> Measurement:
     """`columns` take the place of the header. `z0` is the reference of any S-parameters."""
-    return _Export(read_table(path), columns).measurement(z0)
+    return _Export(table_of(path, as_plain_table(path, lines)), columns).measurement(z0)
 
 
 class _Export:
     def __init__(self, table: Table, given: Sequence[str] | None) -> None:
         self.table, self.names = table, list(given or table.names)
+        self.is_named_by_user = bool(given)
         if len(table.numeric) < 3:
             raise self._no_phase()
         if not given and not table.has_header:
             raise self._refusal("has no header, so what its columns hold is unknown")
-        self.headings = list(map(read_heading, self.names))
+        self.headings = read_headings(self.names)
         if given:
             self._check_given()
         self.traces = self._complete_traces()
@@ -106,11 +109,20 @@ class _Export:
             if is_value and index in self.table.numeric:
                 trace = heading.trace or trace
                 own = found.setdefault(trace, _Columns())
-                if (first := own.parts.setdefault(heading.part, index)) != index and heading.part != "swr":
+                first = own.parts.setdefault(heading.part, index)
+                if first != index and heading.part != "swr" and not self._are_variants(first, index):
                     both = f"{quoted(self.names[first])} and {quoted(self.names[index])}"
                     raise self._refusal(f"has several traces, {both}, and only one can be the load")
                 own.unnamed |= {heading.part} if heading.trace is None else set()
         return found
+
+    def _are_variants(self, first: int, second: int) -> bool:
+        """One trace shown twice, like `S11_Phase` and `S11_Unwrapped Phase`."""
+        one, other = self.headings[first], self.headings[second]
+        shorter, longer = sorted(
+            (set(re.findall(r"[^\W_]+", self.names[k])) for k in (first, second)), key=len
+        )
+        return one.variant != other.variant and shorter < longer and len(longer - shorter) == 1
 
     def _column(self, index: int) -> Array:
         heading = self.headings[index]
@@ -137,19 +149,53 @@ class _Export:
     def _values(self, trace: Trace) -> Array:
         own = self.traces[trace]
         kind, other = own.pair or ("", "")
-        first = self._column(own.parts[kind])
         if kind == "real":
-            values: Array = first + 1j * self._column(own.parts[other])
+            values: Array = self._column(own.parts[kind]) + 1j * self._column(own.parts[other])
         else:
-            # Return loss is written with either sign, and a magnitude below zero can only be in dB.
-            first = -first if kind == "loss" and np.median(first) > 0 else first
-            is_linear = kind == "magnitude" and (trace.kind != "s" or np.median(first) >= 0)
-            values = (first if is_linear else 10 ** (first / 20)) * np.exp(1j * self._phase(own.parts[other]))
+            values = self._magnitude(trace, kind) * np.exp(1j * self._phase(own.parts[other]))
         if not any(heading.trace for heading in self.headings):
             if np.abs(values).max() > MOST_BARE_REFLECTION:
                 raise self._refusal("does not say whether it holds a reflection or an impedance")
             self.notes.append(f"{self.table.path.name} does not name its trace; it is taken as S11.")
+        if _is_reflection(trace):
+            self._require_sign(
+                values if trace.kind == "s" else reflection_of(values, np.median(np.abs(values)))
+            )
         return values
+
+    def _magnitude(self, trace: Trace, kind: str) -> Array:
+        index = self.traces[trace].parts[kind]
+        column = self._column(index)
+        if kind == "loss" and np.median(column) > 0:  # return loss is written with either sign
+            column = -column
+        if kind != "magnitude" or (trace.kind == "s" and index in self._magnitudes_in_db()):
+            return np.asarray(10 ** (column / 20))
+        if (column < 0).any():
+            raise self._refusal(
+                f"has a negative magnitude in {quoted(self.names[index])}, which may be in dB"
+            )
+        return column
+
+    def _magnitudes_in_db(self) -> list[int]:
+        """Magnitudes of S that state no scale share one. It is dB if any lies mostly below zero."""
+        columns = [
+            own.parts["magnitude"]
+            for trace, own in self.traces.items()
+            if trace.kind == "s" and own.pair == ("magnitude", "phase")
+        ]
+        unstated = [k for k in columns if self.headings[k].variant != "linear"]
+        return unstated if any(np.median(self._column(k)) < 0 for k in unstated) else []
+
+    def _require_sign(self, s: Array) -> None:
+        f = self._frequency()
+        if turns_back_at_axis(f, s):
+            raise unsigned_error(self.table.path.name)
+        if is_mirrored(f, s) and not self.is_named_by_user:
+            raise InputError(
+                f"the phase or reactance in {self.table.path.name} seems to have no sign: it is never "
+                "negative, and turns against the direction of a passive load. If the sign is right, "
+                "name the columns, like 'columns: [MHz, R, X]' or --columns MHz,R,X."
+            )
 
     def _reference(self, given: float | None) -> Array:
         """Of the S-parameters. An impedance needs none, and is kept against 50 ohm."""

@@ -7,21 +7,36 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rfopt.errors import InputError, quoted
+from rfopt.measured.citi import read_citi
+from rfopt.measured.datasets import Dataset, measurement_of
 from rfopt.measured.exports import read_export
+from rfopt.measured.formats import TOUCHSTONE_NAME, format_of, is_mostly_numbers
+from rfopt.measured.mdif import read_mdif
 from rfopt.measured.measurement import Measurement, from_skrf
+from rfopt.measured.text import first_lines, read_lines
 from rfopt.measured.touchstone import read_touchstone
 
-_TOUCHSTONE = re.compile(r"\.([syzgh]\d+p|ts)(\.txt)?$", re.IGNORECASE)  # Notepad adds the .txt
-_TABLE = re.compile(r"\.(csv|tsv|txt|dat|prn|tab)$", re.IGNORECASE)
+MOST_NAMED_SETTINGS = 8
+_DATA = re.compile(r"\.(csv|tsv|txt|dat|prn|tab|ci?ti|mdi?f)$", re.IGNORECASE)
+_SPEC_OR_NUMBER = re.compile(r".*\.(ya?ml|json)|[-+.\d]+", re.IGNORECASE)
 _WORKBOOK = re.compile(r"\.(xls[xmb]?|ods)$", re.IGNORECASE)
 
 
 def names_data_file(name: object) -> bool:
-    return any(kind.search(str(name).strip()) for kind in (_TOUCHSTONE, _TABLE, _WORKBOOK))
+    """By its extension, or else by the content of the file, if there is one from the working folder."""
+    text = str(name).strip()
+    if any(kind.search(text) for kind in (TOUCHSTONE_NAME, _DATA, _WORKBOOK)):
+        return True
+    if not isinstance(name, str | os.PathLike) or not text.isprintable() or _SPEC_OR_NUMBER.fullmatch(text):
+        return False
+    path = locate(text, Path.cwd())
+    lines = first_lines(path)
+    return format_of(path, lines) != "table" or is_mostly_numbers(lines)
 
 
 def is_touchstone(path: Path) -> bool:
-    return bool(_TOUCHSTONE.search(path.name))
+    """Whether it states its own parameters and reference, as CITI and MDIF files do too."""
+    return format_of(path, first_lines(path)) != "table"
 
 
 def is_network(value: object) -> bool:
@@ -50,10 +65,39 @@ def open_measurement(
     path = locate(written, folder)
     if _WORKBOOK.search(path.name):
         raise InputError(f"{path.name} is a workbook. Save its sheet as CSV.")
-    if is_touchstone(path) and (columns or z0):
+    settings = read_settings(path, columns, z0)
+    if len(settings) > 1:
+        names = "; ".join(list(settings)[:MOST_NAMED_SETTINGS])
+        more = "; ..." if len(settings) > MOST_NAMED_SETTINGS else ""
+        raise InputError(f"{path.name} holds {len(settings)} sweeps ({names}{more}). Export the one to use.")
+    return next(iter(settings.values()))
+
+
+def read_settings(
+    path: Path, columns: Sequence[str] | None = None, z0: float | None = None
+) -> dict[str, Measurement]:
+    """Each sweep in a file, by the values of its variables, like `bias=1, state=on`, or "" if it has none."""
+    lines = read_lines(path)
+    kind = format_of(path, lines)
+    if kind == "table" or (kind == "touchstone" and columns and not TOUCHSTONE_NAME.search(path.name)):
+        return {"": read_export(path, lines, columns, z0)}
+    if columns or z0:
         raise InputError(f"{path.name} names its own columns and reference. Leave out columns and z0.")
-    is_table = columns or (_TABLE.search(path.name) and not is_touchstone(path))
-    return read_export(path, columns, z0) if is_table else read_touchstone(path)
+    if kind == "touchstone":
+        return {"": read_touchstone(path, lines)}
+    return _by_setting(path, read_citi(path, lines) if kind == "citi" else read_mdif(path, lines))
+
+
+def _by_setting(path: Path, datasets: list[Dataset]) -> dict[str, Measurement]:
+    if not datasets:
+        raise InputError(f"{path.name} has no data. Export it again.")
+    are_distinct = len({dataset.setting for dataset in datasets}) == len(datasets)
+    return {
+        dataset.setting if are_distinct else f"block {k} {dataset.setting}".strip(): measurement_of(
+            path, dataset
+        )
+        for k, dataset in enumerate(datasets, 1)
+    }
 
 
 def matching_files(path: Path) -> list[Path]:

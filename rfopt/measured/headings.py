@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections import Counter
 from typing import NamedTuple, TypeVar
 
+from rfopt.measured.parameters import HERTZ
 from rfopt.units import tidy
 
 T = TypeVar("T")
@@ -31,6 +33,8 @@ class Heading(NamedTuple):
     trace: Trace | None = None
     scale: float | None = None
     sign: int = 1
+    labels: frozenset[str] = frozenset()  # unknown words beside an S-parameter
+    variant: str = ""  # "linear" or "unwrapped"
 
 
 S11, S21, Z11, Y11, REFERENCE_COLUMN = (
@@ -41,14 +45,27 @@ S11, S21, Z11, Y11, REFERENCE_COLUMN = (
     Trace("reference"),
 )
 
-_HERTZ = {"hz": 1.0, "khz": 1e3, "mhz": 1e6, "ghz": 1e9, "thz": 1e12}
 _ANGLES = dict.fromkeys(["deg", "degree", "degrees", "grad", "°"], math.pi / 180)
 _ANGLES |= dict.fromkeys(["rad", "radian", "radians"], 1.0)
 _PREFIXES = {"": 1.0, "k": 1e3, "K": 1e3, "M": 1e6, "meg": 1e6, "m": 1e-3, "u": 1e-6, "μ": 1e-6}
 
 # In order: the first that has one of the heading's words counts.
 _PARTS = {
-    "phase": {"phase", "returnphase", "ph", "ang", "cang", "angle", "arg", "theta", "θ", "φ", "∠", *_ANGLES},
+    "phase": {
+        "phase",
+        "returnphase",
+        "ph",
+        "phz",
+        "ang",
+        "cang",
+        "angle",
+        "arg",
+        "theta",
+        "θ",
+        "φ",
+        "∠",
+        *_ANGLES,
+    },
     "real": {"real", "re", "r", "rs", "rin", "resistance", "g", "conductance"},
     "imaginary": {
         "imag",
@@ -67,7 +84,19 @@ _PARTS = {
     "swr": {"swr", "vswr"},
     "loss": {"rl", "returnloss", "loss"},
     "dB": {"db", "logmag", "log"},
-    "magnitude": {"mag", "magnitude", "linmag", "lin", "abs", "amplitude", "|"},
+    "magnitude": {
+        "mag",
+        "magnitude",
+        "linmag",
+        "lin",
+        "linear",
+        "abs",
+        "absolute",
+        "mod",
+        "modulus",
+        "amplitude",
+        "|",
+    },
 }
 _TRACES = {
     REFERENCE_COLUMN: {"ref", "reference", "z0", "zo", "zref"},
@@ -104,10 +133,28 @@ _HARMLESS = {
     "port",
     "part",
     "imp",
+    "measured",
+    "simulated",
+    "formatted",
+    "value",
+    "unwrapped",
+    "coefficient",
+    "coeff",
+    "of",
 }
 _KNOWN = _HARMLESS.union(*_PARTS.values(), *_TRACES.values())
+_VARIANTS = {"linear": {"lin", "linear", "linmag"}, "unwrapped": {"unwrapped"}}
+_SPELLINGS = (
+    (r" - \w+ ?=.*?(?=( real| imag)?$)", ""),  # a simulator's sweep settings
+    (r"^([szy](?:\d\d|in))\((?:i\d+|v(?!swr)\w*)\)", r"\1"),  # LTspice names the source
+    (r"\b([zy]) ?(?:['\u2019\u2032]{2}|[\"\u201d])(?: ?\(b\))?", r"\1 imag "),
+    (r"\b([zy]) ?['\u2019\u2032](?: ?\(a\))?", r"\1 real "),
+    (r"\b([zy])(real|re|imag|im|mod|phz)\b", r"\1 \2"),
+)
 
-_OTHER = re.compile(r"delay|norm|/ ?z[0o]|\b[rx]p\b|\bs[dc]{2}\d", re.I)
+_OTHER = re.compile(
+    r"delay|mismatch|error|uncertain|deviation|quality|norm|/ ?z[0o]|\b[rx]p\b|\bs[dc]{2}\d", re.I
+)
 _ENTRY = re.compile(
     r"(?:(?<![a-z])|(?<=re)|(?<=im))([syz])(?: ?[(\[_]?([1-9]) ?[,_]? ?([1-9])(?!\d)"
     r"|t?\(([\w:.]+), ?([\w:.]+)\))",
@@ -120,22 +167,40 @@ _UNIT = re.compile(
 
 
 def read_heading(name: str) -> Heading:
-    text = re.sub(r" - \w+ ?=.*", "", tidy(name))  # a simulator's sweep settings
+    text = _respelled(name)
     entry, rest = _ENTRY.search(text), _ENTRY.sub(" ", text)
     unit, words = _UNIT.search(rest), _words(_UNIT.sub(" ", rest))
     if not entry and (hertz := re.search("[kmgt]?hz", text.lower())):
-        return Heading("frequency", scale=_HERTZ[hertz[0]])
+        return Heading("frequency", scale=HERTZ[hertz[0]])
     if words[:1] == ["f"] or any(word.startswith(("freq", "stimulus")) for word in words):
         return Heading("" if {"rad", "angular", "normalized"} & set(words) else "frequency")
     trace = _trace(entry, unit, words)
     part = _first(_PARTS, words) or ("magnitude" if trace else "")
     is_unsigned = part in ("real", "imaginary") and not _PARTS["magnitude"].isdisjoint(words)
-    is_unclear = trace is not None and trace.kind != "s" and not _KNOWN.issuperset(words)
-    if is_unsigned or is_unclear or _OTHER.search(text):
+    # Words before S11 are the name of the trace. Any other unknown word may change what a column means.
+    own = _words(_UNIT.sub(" ", text[entry.end() :])) if entry and trace and trace.kind == "s" else words
+    labels = frozenset(own) - _KNOWN - ({"u"} if entry else set())  # Rohde & Schwarz's unit of a ratio
+    if is_unsigned or _OTHER.search(text) or (labels and (trace is None or trace.kind != "s")):
         return Heading("")
     angle = next((_ANGLES[word] for word in reversed(words) if word in _ANGLES), None)
     scale = angle if part == "phase" else _PREFIXES[unit[1]] if unit else None
-    return Heading(part, trace, scale, -1 if text.startswith("-") else 1)
+    variant = _first(_VARIANTS, words) or ""
+    return Heading(part, trace, scale, -1 if text.startswith("-") else 1, labels, variant)
+
+
+def read_headings(names: list[str]) -> list[Heading]:
+    """Unknown words are only a label if the other column of a pair has them too."""
+    headings = list(map(read_heading, names))
+    kinds = {(heading.trace, heading.labels, heading.part) for heading in headings}
+    parts = Counter((trace, labels) for trace, labels, _ in kinds)
+    return [Heading("") if own.labels and parts[own.trace, own.labels] < 2 else own for own in headings]
+
+
+def _respelled(name: str) -> str:
+    text = tidy(name)
+    for pattern, plain in _SPELLINGS:
+        text = re.sub(pattern, plain, text, flags=re.IGNORECASE)
+    return text
 
 
 def _trace(entry: re.Match[str] | None, unit: re.Match[str] | None, words: list[str]) -> Trace | None:

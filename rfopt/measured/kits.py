@@ -10,10 +10,9 @@ import numpy as np
 from rfopt import limits
 from rfopt.arrays import Array
 from rfopt.errors import InputError
-from rfopt.measured.files import is_touchstone, locate, matching_files
+from rfopt.measured.files import is_touchstone, locate, matching_files, open_measurement
 from rfopt.measured.measurement import Measurement
-from rfopt.measured.parts import Nominal, evident_fixture, nominal_of, part_impedance
-from rfopt.measured.touchstone import read_touchstone
+from rfopt.measured.parts import Nominal, evident_fixture, nominal_of, part_impedance, require_part
 
 _APART = 1e-6
 
@@ -65,10 +64,7 @@ def open_kit(written: object, folder: Path, unit: str) -> Kit:
 
 
 def _read_part(path: Path) -> KitPart:
-    file = read_touchstone(path)
-    if file.ports > 2:
-        raise InputError(
-            f"{file.name} has {file.ports} ports, and a part has one or two. Narrow the pattern."
-        )
+    file = open_measurement(path, path.parent)
+    require_part(file)
     fixture = "shunt" if evident_fixture(file) == "shunt" else None
     return KitPart(file, fixture, nominal_of(file, fixture))

@@ -15,6 +15,7 @@ REFERENCE = 50.0
 ROUNDING = 1e-8  # a band edge this close to a file's edge, relatively, is inside it
 REPEAT_NOISE = 0.02  # two readings of one frequency may differ by this much in S
 CALIBRATION_NOISE = 0.05  # a passive device may read this much above |S| = 1
+LARGEST_FILLER = 1.001e-4  # -80 dB
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +49,22 @@ class Measurement:
         return float(self.f[0]), float(self.f[-1])
 
     def was_measured(self, row: int, column: int) -> bool:
-        """False for a column that an instrument filled with zeros or -200 dB."""
-        return bool(np.abs(self.s[:, row, column]).max() > 2e-10)
+        """False for a column that an instrument filled with zeros, 0 dB or some other constant."""
+        values = self.s[:, row, column]
+        if np.abs(values).max() <= 2e-10:
+            return False
+        return (
+            self.ports != 2 or not (values == values[0]).all() or not self._is_filler(values[0], row, column)
+        )
+
+    def _is_filler(self, value: complex, row: int, column: int) -> bool:
+        """Of a constant column of a two-port. A resistor's columns are constant too, but symmetric."""
+        s11, s12, s21, s22 = self.s.reshape(-1, 4).T
+        is_reciprocal = (s12 == s21).all()
+        is_usual = value == 1 or abs(value) <= LARGEST_FILLER
+        if (s12 == value).all() and (s22 == value).all() and not (is_reciprocal and (s11 == s22).all()):
+            return bool(is_usual or np.abs(s21).max() <= 1 + CALIBRATION_NOISE)
+        return bool(is_usual and (row, column) == (0, 1) and not is_reciprocal)
 
     def at(self, f: Array, row: int = 0, column: int = 0) -> Array:
         """One S-parameter, interpolated linearly in its real and imaginary parts."""

@@ -9,10 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rfopt.arrays import Array, reciprocal
-from rfopt.measured.measurement import Measurement, impedance_of
+from rfopt.errors import InputError
+from rfopt.measured.measurement import CALIBRATION_NOISE, Measurement, impedance_of
 
 # A value in a name counts if the data agrees with it this well: relatively, or within pads' parasitics.
-_AGREES_WITHIN = 0.3
+# Three bare digits may be anything, so they must agree better than a code with a letter.
+_AGREES_WITHIN, _DIGITS_AGREE_WITHIN = 0.2, 0.1
+_SIZES = ("201", "402", "603", "805")
 _PARASITIC = {"H": 0.2e-9, "F": 0.1e-12}
 _PREFIXES = {"P": 1e-12, "N": 1e-9, "U": 1e-6}
 _CODE_UNITS = {"H": (1e-6, 1e-9), "F": (1e-12,)}  # of a code with no prefix, like 4R7 or 101
@@ -25,6 +28,20 @@ class Nominal(NamedTuple):
 
 def _is_through(file: Measurement) -> bool:
     return file.ports > 1 and file.was_measured(1, 0)
+
+
+def require_part(file: Measurement) -> None:
+    """A part between two ports is known from S11 and S21, so it needs no reverse sweep."""
+    if file.ports > 2:
+        raise InputError(f"{file.name} has {file.ports} ports, and a part has one or two.")
+    if file.ports == 1 or file.was_measured(0, 0):
+        return
+    is_wire = np.abs(file.s[:, 1, 0] - 1).max() < CALIBRATION_NOISE and file.was_measured(0, 1)
+    if not is_wire:
+        raise InputError(
+            f"{file.name} holds only zeros or another filler for S11: it was measured one way, by "
+            "transmission alone. Measure and export all four S-parameters."
+        )
 
 
 def part_impedance(file: Measurement, f: Array, fixture: str | None) -> Array:
@@ -50,26 +67,65 @@ def evident_fixture(file: Measurement) -> str | None:
 
 @lru_cache(maxsize=512)
 def nominal_of(file: Measurement, fixture: str | None) -> Nominal:
-    """The value in the file's name that the data bears out, else that of the low-frequency reactance."""
-    f = file.f[file.f > 0][:5] if file.f[-1] else np.ones(1)
-    w, x = 2 * np.pi * f, part_impedance(file, f, fixture).imag + 1e-30
-    unit = "F" if np.median(x) < 0 else "H"
-    measured = float(np.median(-1 / (w * x) if unit == "F" else x / w))
-    named = min(_values_in(file.name.upper(), unit), key=lambda value: abs(value - measured), default=0.0)
-    agrees = named and abs(named - measured) < max(_AGREES_WITHIN * named, _PARASITIC[unit])
-    return Nominal(float(f"{named if agrees else measured:.3g}"), unit)
+    """The value in the file's name that the data clearly bears out, else the measured one."""
+    measured, unit = _measured_value(file, fixture)
+    agreeing = [
+        value
+        for value, within in _values_in(file.name.upper(), unit)
+        if value and abs(value - measured) < max(within * value, _PARASITIC[unit])
+    ]
+    value = min(agreeing, key=lambda value: abs(value - measured), default=measured)
+    return Nominal(float(f"{value:.3g}"), unit)
 
 
-def _values_in(name: str, unit: str) -> Iterator[float]:
-    """Every way to read a value in a part number: 4.7nH, 4N7, 47N, 4R7, R47, or 471 for 47 and one zero."""
+def _measured_value(file: Measurement, fixture: str | None) -> Nominal:
+    """From the reactance at the lowest frequencies."""
+    f = file.f[file.f > 0] if file.f[-1] else np.ones(1)
+    f = f[: max(5, int(np.searchsorted(f, 2 * f[0])))]
+    w, z = 2 * np.pi * f, part_impedance(file, f, fixture) + 1e-30j
+    is_capacitive = np.median(z.imag[:5]) < 0
+    if value := _value_below_resonance(w, (reciprocal(z) if is_capacitive else z).imag):
+        return Nominal(value, "H" if is_capacitive else "F")
+    w, x = w[:5], z.imag[:5]
+    return (
+        Nominal(float(np.median(-1 / (w * x))), "F")
+        if is_capacitive
+        else Nominal(float(np.median(x / w)), "H")
+    )
+
+
+def _value_below_resonance(w: Array, y: Array) -> float | None:
+    """The value of a part that was measured only above its self-resonance, else None.
+
+    Above it, a choke's susceptance or a capacitor's reactance is y = a w - 1 / (value w). Below it, the
+    other kind of part has 1 / y in that form. The data must fit the first, and clearly better.
+    """
+    if len(w) < 4 or not (y > 0).all() or not np.isfinite(y).all():
+        return None
+    terms = np.column_stack([w / w[0], -w[0] / w])
+    designs = [terms / values[:, None] for values in (y / y[0], y[0] / y)]
+    fits = [np.linalg.lstsq(design, np.ones(len(w)), rcond=None)[0] for design in designs]
+    above, below = (np.abs(design @ fit - 1).max() for design, fit in zip(designs, fits, strict=True))
+    rising, falling = fits[0]
+    is_above = falling > 0.02 * rising > 0 and above < min(0.05, below / 3)
+    return float(1 / (falling * y[0] * w[0])) if is_above else None
+
+
+def _values_in(name: str, unit: str) -> Iterator[tuple[float, float]]:
+    """Each value that a part number may hold, and how well it must agree.
+
+    The forms are 4.7nH, 4N7, 47N, 4R7, R47, and 471 for 47 and one zero. None is part of a longer number.
+    """
     for digits, prefix in re.findall(rf"(\d+(?:\.\d+)?) ?([PNU]){unit}", name):
-        yield float(digits) * _PREFIXES[prefix]
-    for code in re.findall(r"(?=(\d[PNUR]\d|\d\d[PNU]|[PNR]\d\d|\d\d\d))", name):
+        yield float(digits) * _PREFIXES[prefix], _AGREES_WITHIN
+    for code in re.findall(
+        r"(?<![\d.])(?=(\d\d?[PNUR]\d\d?|[1-9]\d{0,2}[PNU]|[PNR]\d\d|\d\d\d)(?!\d))", name
+    ):
         letter = code.strip("0123456789")
-        number = float(code.replace(letter, ".")) if letter else int(code[:2]) * 10.0 ** int(code[2])
-        yield from (
-            number * size for size in ((_PREFIXES[letter],) if letter in _PREFIXES else _CODE_UNITS[unit])
-        )
+        if code not in _SIZES:
+            number = float(code.replace(letter, ".")) if letter else int(code[:2]) * 10.0 ** int(code[2])
+            for size in (_PREFIXES[letter],) if letter in _PREFIXES else _CODE_UNITS[unit]:
+                yield number * size, _AGREES_WITHIN if letter else _DIGITS_AGREE_WITHIN
 
 
 def part_number(file: Measurement) -> str:

@@ -18,11 +18,11 @@ from rfopt import limits
 from rfopt.arrays import Array
 from rfopt.errors import InputError, quoted, suggestion
 from rfopt.measured.cells import SPREADSHEET_ERROR, Notation, is_number, is_text, notation_of
+from rfopt.measured.formats import SAMPLE_LINES
 from rfopt.measured.text import line_error, read_lines
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
 COMMENT_MARKS = ("#", "!", "%", "//")
-SAMPLE_LINES = 2000
 BLOCK_ROWS = 500  # rows that outlive a garbage collection make the next ones slow
 _UNIT = re.compile(r"[(\[].*[)\]]|[kMGmµunp]?(Hz|[Oo]hms?|Ω|[VAWFHSsm])|dBm?|deg(rees)?|rad|°C?|%|-|")
 
@@ -83,12 +83,16 @@ def bare_name(name: str) -> str:
 
 
 def read_table(path: Path) -> Table:
-    lines = read_lines(path)
+    return table_of(path, read_lines(path))
+
+
+def table_of(path: Path, lines: list[str]) -> Table:
     separator = max(SEPARATORS, key=lambda separator: _score(islice(_rows(lines, separator), SAMPLE_LINES)))
     sample = list(islice(_rows(lines, separator), SAMPLE_LINES))
     first, width, names = _layout(path, sample)
     above = lines[: sample[first][0] - 1]
-    names = names or _commented_header(above, separator, width)
+    # AntScope parts its header by semicolons and its rows by commas.
+    names = names or _commented_header(above, separator, width) or _commented_header(above, ";", width)
     notation = notation_of(cell for _, cells in sample[first:] for cell in cells)
     body = islice(_rows(lines, separator), first, None)
     table = _convert(path, body, max(width, len(names)), notation, may_be_short=separator != " ")

@@ -1,12 +1,12 @@
-"""Tidies the text of a Touchstone file into the one form that scikit-rf reads without surprises.
+"""Parses the text of a Touchstone file into its header, and one line of numbers for each frequency.
 
-Comments go, the option line is put in order, and each frequency becomes one line of numbers.
 Faults are found here, while the line numbers are still known.
 """
 
+import math
 import re
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ import numpy as np
 from rfopt import limits
 from rfopt.arrays import Array
 from rfopt.errors import InputError, quoted
+from rfopt.measured.formats import TOUCHSTONE_NAME
 from rfopt.measured.text import line_error
 
 Row = tuple[int, str, int]  # a line's number, its fields parted by blanks, and how many they are
@@ -30,31 +31,27 @@ _NOISE_COLUMNS = 5
 
 
 @dataclass
-class TidyFile:
+class Options:
     unit: str = "ghz"
     parameter: str = "s"
     format: str = "ma"
+    reference: list[complex] = field(default_factory=lambda: [50])
+
+
+@dataclass
+class ParsedFile:
+    options: Options
     ports: int = 0
     version_2: bool = False
     matrix: str = "full"
     order: str = "21_12"
-    reference: list[complex] = field(default_factory=lambda: [50])
+    reference: list[complex] = field(default_factory=list)  # of each port
     port_impedances: Array | None = None
     wave_definition: str = "power"
     rows: list[Row] = field(default_factory=list)
     records: list[str] = field(default_factory=list)
     noise: list[list[str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-
-    def text(self) -> str:
-        header = [
-            "[Version] 2.0",
-            f"# {self.unit} s {self.format} r 50",
-            f"[Number of Ports] {self.ports}",
-            f"[Two-Port Data Order] {self.order if self.matrix == 'full' else '12_21'}",
-            f"[Matrix Format] {self.matrix}",
-        ]
-        return "\n".join(chain(header, self.records))
 
 
 @dataclass
@@ -65,8 +62,8 @@ class _Sections:
     comments: list[tuple[int, str]] = field(default_factory=list)
 
 
-def tidy(path: Path, lines: list[str]) -> TidyFile:
-    sections, file = _sections(lines), TidyFile()
+def parse(path: Path, lines: list[str]) -> ParsedFile:
+    sections = _sections(lines)
     if not sections.rows:
         raise InputError(f"{path.name} has no data. Export it again.")
     if "".join([text for _, text, _ in sections.rows]).translate(_WITHOUT_DIGITS):
@@ -76,10 +73,9 @@ def tidy(path: Path, lines: list[str]) -> TidyFile:
             f"{path.name} has no option line, so its units and format are unknown. "
             "Add the right one above the data, like: # MHz S RI R 50"
         )
-    _read_options(path, sections, file)
+    file = ParsedFile(read_options(path, *_option_line(path, sections)), rows=sections.rows)
     _read_keywords(path, sections.keywords, file)
     _group_records(path, sections.rows, file)
-    file.rows = sections.rows
     _require_count(path, sections.keywords, file)
     _read_port_impedances(path, sections.comments, file)
     return file
@@ -143,19 +139,26 @@ def _is_zero_in_db(fields: list[str]) -> bool:
     return bool(np.isfinite(numbers[0]) and (numbers < np.inf).all())
 
 
-def _read_options(path: Path, sections: _Sections, file: TidyFile) -> None:
+def _option_line(path: Path, sections: _Sections) -> tuple[int, str]:
     """The first option line counts, as the standard says. One that changes among the data is two files."""
     (number, text), *later = [option for option in sections.options if option[1].strip()] or sections.options
     for other_number, other in later:
         if other_number > sections.rows[0][0] and other.split() != text.split():
             raise line_error(path, other_number, "the option line changes. Keep one sweep per file.")
+    return number, text
+
+
+def read_options(path: Path, number: int, text: str) -> Options:
+    """From an option line in lower case, without its `#`."""
+    options = Options()
     reference: list[complex] = []
     for word in _fields(re.sub(r"\br\s*=?(?=[\s\d(.])|ohms?\b", " ", text + " ")):
         if option := next((name for name, words in _OPTIONS.items() if word in words), None):
-            setattr(file, option, word)
+            setattr(options, option, word)
         else:
             reference.append(_reference(path, number, word))
-    file.reference = reference or file.reference
+    options.reference = reference or options.reference
+    return options
 
 
 def _reference(path: Path, number: int, word: str) -> complex:
@@ -169,7 +172,7 @@ def _reference(path: Path, number: int, word: str) -> complex:
         ) from None
 
 
-def _read_keywords(path: Path, keywords: dict[str, tuple[int, list[str]]], file: TidyFile) -> None:
+def _read_keywords(path: Path, keywords: dict[str, tuple[int, list[str]]], file: ParsedFile) -> None:
     def word(name: str, default: str, pattern: str) -> str:
         number, words = keywords.get(name, (1, [default]))
         if not re.fullmatch(pattern, " ".join(words)):
@@ -178,13 +181,13 @@ def _read_keywords(path: Path, keywords: dict[str, tuple[int, list[str]]], file:
 
     if "mixed-mode order" in keywords:
         raise InputError(f"{path.name} is mixed mode. Export single-ended S-parameters.")
-    in_name = re.search(r"\.[syzgh](\d+)p(\.txt)?$", path.name.lower())
     file.version_2 = word("version", "1", r"[12](\.\d+)?").startswith("2")
-    file.ports = int(word("number of ports", in_name[1] if in_name else "", r"0*[1-9][0-9]{0,5}"))
+    file.ports = int(word("number of ports", _unstated_ports(path, file.rows), r"0*[1-9][0-9]{0,5}"))
     file.matrix = word("matrix format", "full", "full|lower|upper")
     file.order = word("two-port data order", "21_12", "21_12|12_21")
     if file.ports > limits.PORTS:
         raise InputError(f"{path.name} is past the limit of {limits.PORTS} ports. Export the ports needed.")
+    file.reference = list(file.options.reference)
     if "reference" in keywords:
         number, words = keywords["reference"]
         file.reference = [_reference(path, number, text) for text in words]
@@ -195,7 +198,16 @@ def _read_keywords(path: Path, keywords: dict[str, tuple[int, list[str]]], file:
     file.reference *= file.ports // len(file.reference)
 
 
-def _group_records(path: Path, rows: list[Row], file: TidyFile) -> None:
+def _unstated_ports(path: Path, rows: list[Row]) -> str:
+    """From the name, else from a frequency's 1 + 2 n^2 numbers. Only its first row has an odd count."""
+    if (in_name := TOUCHSTONE_NAME.search(path.name)) and in_name[1]:
+        return in_name[1]
+    count = rows[0][2] + sum(takewhile(lambda width: width % 2 == 0, (width for _, _, width in rows[1:])))
+    ports = math.isqrt(count // 2)
+    return str(ports) if count == 1 + 2 * ports**2 else ""
+
+
+def _group_records(path: Path, rows: list[Row], file: ParsedFile) -> None:
     ports = file.ports
     size = 1 + (2 * ports * ports if file.matrix == "full" else ports * (ports + 1))
     width, *others = {width for _, _, width in rows}
@@ -208,7 +220,7 @@ def _group_records(path: Path, rows: list[Row], file: TidyFile) -> None:
         _join_rows(path, rows, size, file)
 
 
-def _join_rows(path: Path, rows: list[Row], size: int, file: TidyFile) -> None:
+def _join_rows(path: Path, rows: list[Row], size: int, file: ParsedFile) -> None:
     """Where a frequency's numbers wrap over several rows, or noise data follows."""
     ports = file.ports
     record: list[str] = []
@@ -248,13 +260,13 @@ def _is_noise(rows: list[Row], index: int) -> bool:
     return rows[index][2] == _NOISE_COLUMNS and following in (0, _NOISE_COLUMNS)
 
 
-def _require_count(path: Path, keywords: dict[str, tuple[int, list[str]]], file: TidyFile) -> None:
+def _require_count(path: Path, keywords: dict[str, tuple[int, list[str]]], file: ParsedFile) -> None:
     stated = "".join(keywords.get("number of frequencies", (0, []))[1])
     if stated and stated != str(len(file.records)):
         file.notes.append(f"{path.name} states {quoted(stated)} frequencies and holds {len(file.records)}.")
 
 
-def _read_port_impedances(path: Path, comments: list[tuple[int, str]], file: TidyFile) -> None:
+def _read_port_impedances(path: Path, comments: list[tuple[int, str]], file: ParsedFile) -> None:
     """Field solvers that do not renormalize give each point's reference in a comment after it."""
     blocks: list[list[str]] = []
     last_line = -1

@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from rfopt.circuit.block import has_gain
 from rfopt.matching.device import Merits
 from rfopt.matching.inspection import Inspection, Spot
+from rfopt.measured.two_ports import has_calibration_gain, has_gain
 from rfopt.report.documents import FORMAT
 from rfopt.report.facts import Facts, Table, counted
 from rfopt.report.limit_facts import bands_text, limit_document, limit_lines
@@ -51,6 +51,8 @@ def _two_port(found: Inspection) -> list[Table | str]:
     table = Table(
         "As a two-port", ["frequency", "|S21|^2", "mu", "K", "maximum gain", "minimum noise figure"], rows
     )
+    if has_calibration_gain(found.file):
+        return [table, "It shows slight gain, likely a calibration error. These figures have that taken out."]
     if not has_gain(found.file):
         return [table, "It is passive."]
     least, at = found.merits.mu.min(), engineering(found.merits.f[found.merits.mu.argmin()], "Hz")

@@ -65,8 +65,10 @@ def _draw_impedance(axes: Axes, found: Inspection, f: Array, z: Array) -> None:
         axes.plot(
             f / divisor, part, color=figures.colour(index), label=label, marker="." if len(f) < 30 else ""
         )
-    crossings = [resonance.frequency / divisor for resonance in found.resonances]
-    axes.plot(crossings, np.zeros(len(crossings)), "o", color="black", markersize=3.5, label="resonance")
+    at = np.array([resonance.frequency for resonance in found.resonances])
+    is_dip = [resonance.kind == "dip" for resonance in found.resonances]
+    reactance = np.where(is_dip, np.interp(at, found.f, found.z.imag), 0)
+    axes.plot(at / divisor, reactance, "o", color="black", markersize=3.5, label="resonance")
     low, high = np.quantile([z.real, z.imag], [0.02, 0.99])
     axes.set_ylim(low - 0.15 * (high - low) - 1, high + 0.3 * (high - low) + 1)
     axes.legend(frameon=False, fontsize=9, ncols=3, loc="upper right")

@@ -4,6 +4,7 @@ Every scalar stays text, and the grammar reads it. YAML's own guesses would turn
 into a number and `no` into False.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,7 +55,7 @@ def _plain(where: Where) -> Where:
 def read_document(path: Path) -> Document:
     lines = read_lines(path, limits.SPEC_BYTES)
     # Text pasted from a web page or a word processor has no-break spaces and curly quotes.
-    root = _compose(path, [line.translate(_PLAIN_MARKS).rstrip() for line in lines])
+    root = _compose(path, _json_as_yaml(lines) or [line.translate(_PLAIN_MARKS).rstrip() for line in lines])
     reader = _Reader(path)
     data = None if root is None else reader.read(root, ())
     if data is None:
@@ -64,11 +65,30 @@ def read_document(path: Path) -> Document:
 
 def read_snippet(text: str, name: str) -> Any:
     """A value typed on the command line, in the grammar of a spec."""
-    root = _compose(Path(name), [text])
+    root = _compose(Path(name), _json_as_yaml([text]) or [text])
     return None if root is None else _Reader(Path(name)).read(root, ())
 
 
 _PLAIN_MARKS = str.maketrans("\u00a0\u202f“”", '  ""')
+_JSON_TOKEN = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?|[,\t]')
+
+
+def _json_as_yaml(lines: list[str]) -> list[str] | None:
+    """Valid JSON, spelled line for line as the YAML parser needs it. None if it is not JSON."""
+    text = "\n".join(lines)
+    try:
+        json.loads(text, parse_int=str)
+    except (ValueError, RecursionError):
+        return None
+    return _JSON_TOKEN.sub(_yaml_token, text).split("\n")
+
+
+def _yaml_token(token: re.Match[str]) -> str:
+    """YAML wants a space after a colon or comma, a key on the line of its colon, and no surrogate pairs."""
+    if token[1] is None:
+        return ", " if token[0] == "," else " "
+    escaped = json.loads(token[1]).encode("unicode_escape").decode().replace('"', r"\"")
+    return f'"{escaped}"' + (": " + "\n" * token[2].count("\n") if token[2] else "")
 
 
 def _compose(path: Path, lines: list[str]) -> Any:

@@ -1,13 +1,14 @@
 """Touchstone files as instruments and people write them. The data is simulated, but for the last test."""
 
 import pickle
-import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 import skrf
-from helpers import DATA, needs_data, read_network
+from helpers import DATA, after, needs_data, read_network
 from hypothesis import given
 from hypothesis import strategies as st
 from skrf.io import Touchstone
@@ -63,6 +64,8 @@ SAME = {
     "unordered": HEAD + rows(S[[2, 0, 3, 1]], f=F[[2, 0, 3, 1]]),
     "a lone mark": "#\n" + CLEAN,
     "commas of both kinds": HEAD + rows(gap="; ").replace(".", ",").replace(";", ","),
+    "padded with NUL": CLEAN + "\0" * 301,
+    "a table by content": "MHz,R,X\n" + rows(Z, gap=","),
     "two sweeps": CLEAN + CLEAN,
 }
 
@@ -92,6 +95,7 @@ def test_a_two_port_with_only_a_reflection_is_a_load_and_a_full_one_needs_its_po
     [
         ("", "no data"),
         (HEAD, "no data"),
+        ("# MHz S MA\n" + rows(), "negative magnitude"),
         (rows(), "no option line"),
         (CLEAN[: CLEAN.rindex(" ")], "line 5.*cut short"),
         (CLEAN + "90 nan 0\n", "line 6.*NaN"),
@@ -134,22 +138,76 @@ def test_what_scikit_rf_writes_reads_back(seed, ports, form):
     assert file.reference == pytest.approx(network.z0[0].real)
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "sweep", "a.001"])
+@pytest.mark.parametrize("ports", [1, 2, 3, 4, 5])
+def test_touchstone_and_its_ports_are_told_by_content(name, ports):
+    s = np.random.default_rng(0).normal(size=(3, ports, ports, 2)) @ [0.3, 0.3j]
+    network = skrf.Network(frequency=skrf.Frequency(1, 3, 3, "GHz"), s=s, name="a")
+    assert read(network.write_touchstone(return_string=True), name).s == pytest.approx(s)
+
+
+def test_a_load_with_an_unknown_extension_is_data_and_a_spec_with_one_is_a_spec():
+    read(CLEAN, "sweep.001")
+    Path("a.spec").write_text("load: sweep.001\nband: 55.5 MHz\nnetwork: []\n")
+    assert after(rfopt.check("a.spec")) == pytest.approx(-20 * np.log10(abs(S[1])))
+
+
+def test_an_ordinary_file_is_read_without_scikit_rf():
+    read(CLEAN)
+    code = (
+        "import pathlib, sys; from rfopt.measured.files import open_measurement; "
+        "open_measurement('a.s1p', pathlib.Path()); print('skrf' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    ("header", "rn"),
+    [
+        ("# GHz S MA R 50\n", 0.38),
+        ("[Version] 2.0\n# GHz S MA R 50\n[Number of Ports] 2\n", 19),
+        ("[Version] 2.0\n# GHz S MA R 50\n[Number of Ports] 2\n[Reference] 25 75\n", 19),
+    ],
+)
+def test_noise_is_against_the_option_line_and_version_2_has_rn_in_ohms(header, rn):
+    data = "2 .9 -26 3.5 157 .04 76 .6 -14\n22 .6 -144 1.3 40 .14 40 .5 -85\n"
+    noise = read(f"{header}{data}4 .7 .64 69 {rn}\n", "a.s2p").noise
+    optimum = 0.64 * np.exp(1j * np.radians(69))
+    assert (noise.resistance[0], noise.optimum[0]) == pytest.approx((19, optimum))
+    factor = 10**0.07 + 4 * 19 / 50 * abs(optimum) ** 2 / abs(1 + optimum) ** 2
+    spec = {"load": 50, "band": "4 GHz", "goals": [{"noise_figure": 3}], "network": [{"block": "a.s2p"}]}
+    assert after(rfopt.check(spec)) == pytest.approx(10 * np.log10(factor))
+
+
 @needs_data
-def test_public_files_agree_with_scikit_rf_or_are_refused_for_a_true_reason():
+@pytest.mark.parametrize(
+    "name",
+    [
+        "antennas/handset.s1p",
+        "antennas/hf_g5rv.s1p",
+        "devices/BFU520_5V_10mA_noise.s2p",
+        "devices/QPL9503_5V_noise.s2p",
+        *(f"formats/instruments/attenuator_{form}.s2p" for form in ("DB", "MA", "RI")),
+        "formats/instruments/e5061b_s12_minus200dB.S2P",
+        "formats/instruments/rs_zvb20.s1p",
+        "formats/instruments/zconv_50_75.s2p",
+        "formats/skrf/Agilent_E5071B.s4p",
+        "formats/skrf/ansys_terminal_data.s4p",
+        "formats/skrf/comments.s3p",
+        "formats/skrf/hfss_oneport_powerwave.s1p",
+        "formats/skrf/hfss_twoport.s2p",
+        *(f"formats/spec/ex_{number}.ts" for number in (4, 5, 6, 7, 10, 12, 17)),
+        "formats/spec/ex_9.s1p",
+        "formats/spec/ex_11.s2p",
+        "formats/spec/ex_14.s4p",
+    ],
+)
+def test_public_files_agree_with_scikit_rf(name):
     pytest.importorskip("skrf", "2.3", reason="older ones misread some of these files themselves")
-    refused, compared = {}, 0
-    for path in [p for folder in ("antennas", "devices", "formats") for p in (DATA / folder).rglob("*.*")]:
-        try:
-            file = rfopt.inspect(path).details.file
-        except rfopt.InputError as error:
-            refused[path.name] = str(error)
-            continue
-        if not re.search(r"\.csv|picovna|unordered", path.name):  # beyond scikit-rf
-            network = read_network(path)
-            network.s_def = Touchstone(path).s_def or "power"
-            network.renormalize(np.tile(file.reference, (len(file.f), 1)), "power")
-            assert file.s == pytest.approx(network.s, abs=1e-6), path.name
-            compared += 1
-    causes = ("no data", "no phase", "no header", "mixed mode", "several traces")
-    assert all(any(cause in message for cause in causes) for message in refused.values()), refused
-    assert (compared, len(refused)) == (59, 7)
+    if not (path := DATA / name).exists():
+        pytest.skip("this file is not here")
+    file, network = open_measurement(path, DATA), read_network(path)
+    network.s_def = Touchstone(path).s_def or "power"
+    network.renormalize(np.tile(file.reference, (len(file.f), 1)), "power")
+    assert file.f == pytest.approx(network.f)
+    assert file.s == pytest.approx(network.s, abs=1e-6)

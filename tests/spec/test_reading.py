@@ -10,6 +10,7 @@ from helpers import CIRCUITS, ROOT, after, run
 from ruamel.yaml import YAML
 
 import rfopt
+from rfopt.spec.document import read_document
 
 CLEAN = "load: 20 ohm\nband: 300 MHz\nnetwork:\n  - shunt: {C: 12 pF}\n  - series: {L: 13 nH}\n"
 W = 2 * np.pi * 300e6
@@ -42,6 +43,18 @@ def test_each_form_gives_the_same_result(content):
 def test_a_name_stays_as_it_is_written(name):
     result = check(CLEAN.replace("12 pF", f"12 pF, name: {name}"))
     assert rfopt.check(result.save("out") / "design.yaml").network[0].part.name == name
+
+
+@pytest.mark.parametrize(
+    "style", [{"separators": (",", ":")}, {"indent": "\t"}, {"separators": (",", "\n:")}]
+)
+def test_valid_json_is_a_valid_spec(style):
+    name = "C“1”\U0001f4e1"
+    network = [{"shunt": {"C": 12e-12, "name": name}}, {"series": {"L": 13e-9}}]
+    text = json.dumps({"load": "20", "band": 300_000_000, "network": network}, **style)
+    Path("a.json").write_text(text)
+    assert read_document(Path("a.json")).data["network"][0]["shunt"]["name"] == name
+    assert after(check(text.replace(json.dumps(name), '"C1"'))) == pytest.approx(after(check(CLEAN)))
 
 
 def test_a_windows_path_is_found():
