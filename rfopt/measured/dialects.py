@@ -12,7 +12,7 @@ _RECTANGULAR, _POLAR = ("real", "imag"), ("dB", "deg")
 # LTspice's two forms, then that of Python and MATLAB.
 _COMPLEX_CELLS = (
     (re.compile(rf"\(([-+]?{_NUMBER})dB, ?([-+]?{_NUMBER})[^\s\d)]{{0,3}}\)"), _POLAR),
-    (re.compile(rf"(?<=\t)({_POINTED}),({_POINTED})(?=\t| *$)"), _RECTANGULAR),
+    (re.compile(rf'(?<![^\t;"])({_POINTED}),({_POINTED})(?=[\t;"]| *$)'), _RECTANGULAR),
     (re.compile(rf"\(?(?:([-+]?{_NUMBER}) ?(?=[-+]))?((?:\+?-|\+)? ?{_NUMBER})[ij]\b\)?"), _RECTANGULAR),
 )
 _JOINT = "\0"  # between the two parts of a cell; no text file holds one
@@ -32,7 +32,7 @@ def as_plain_table(path: Path, lines: list[str]) -> list[str]:
 
 def _with_siglent_header(lines: list[str]) -> list[str]:
     """Siglent heads every trace `Formatted Data`, and says what that is in the settings above."""
-    rows = [re.split("[,;\t]", line.lower().replace(" ", "").rstrip(",;\t")) for line in lines[:50]]
+    rows = [re.split("[,;\t]", re.sub('[ "]', "", line.lower()).rstrip(",;\t")) for line in lines[:50]]
     if ["frequency", "formatteddata"] not in rows:
         return lines
     at, settings = rows.index(["frequency", "formatteddata"]), {row[0]: row[-1] for row in rows}

@@ -153,7 +153,9 @@ _SPELLINGS = (
 )
 
 _OTHER = re.compile(
-    r"delay|mismatch|error|uncertain|deviation|quality|norm|/ ?z[0o]|\b[rx]p\b|\bs[dc]{2}\d", re.I
+    r"delay|mismatch|error|uncertain|deviation|quality|norm|/ ?z[0o]|\b[rx]p\b|\bs[dc]{2}\d"
+    r"|^[a-dr]\d?,\d",  # an analyzer's receiver, like B,1
+    re.I,
 )
 _ENTRY = re.compile(
     r"(?:(?<![a-z])|(?<=re)|(?<=im))([syz])(?: ?[(\[_]?([1-9]) ?[,_]? ?([1-9])(?!\d)"

@@ -63,7 +63,10 @@ class Measurement:
         is_reciprocal = (s12 == s21).all()
         is_usual = value == 1 or abs(value) <= LARGEST_FILLER
         if (s12 == value).all() and (s22 == value).all() and not (is_reciprocal and (s11 == s22).all()):
-            return bool(is_usual or np.abs(s21).max() <= 1 + CALIBRATION_NOISE)
+            is_model_with_gain = (s21 == s21[0]).all() and abs(s21[0]) > 1 + CALIBRATION_NOISE
+            return bool(is_usual or not is_model_with_gain)
+        if row == column:  # a port that reflects everything transmits nothing
+            return bool(value == 1 and np.abs(s21).max() > CALIBRATION_NOISE)
         return bool(is_usual and (row, column) == (0, 1) and not is_reciprocal)
 
     def at(self, f: Array, row: int = 0, column: int = 0) -> Array:

@@ -116,6 +116,7 @@ def test_each_form_gives_the_same_load(header):
         ("Freq (Hz),V(out) real,V(out) imag", (F, *RI), "no pair"),
         ("Freq (Hz),S11 linear,S11 deg", (F, DB, DEG), "negative magnitude"),
         ("Freq (Hz),|Z|,θ (°)", (F, Z.imag, DEG), "negative magnitude"),
+        ("Freq(Hz);B,1(REAL);B,1(IMAG)", (F, *RI), "no pair"),
         ("Freq (Hz),Rp,Xp", (F, *RX), "no pair"),
         ("Freq (Hz),R/Z0,X/Z0", (F, *RX), "no pair"),
         ("Freq (Hz),RL,|Z|,Phase", (F, DB, abs(Z), DEG), "which quantity"),

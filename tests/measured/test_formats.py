@@ -46,6 +46,7 @@ FORMS = {
     + "END\n",
     "ltspice polar": "Freq.\tS11(v1)\n" + rows("{:e}\t({:.9e}dB,{:.9e}°)", F, DB, DEG),
     "ltspice step": "Freq.\tZin(v1)\nStep Information: C=1p\n" + rows("{:e}\t{:e},{:e}", F, Z.real, Z.imag),
+    "ltspice reordered": "S11(v1)\tHz\n" + rows('"{:.9e},{:.9e}"\t{:e}', S.real, S.imag, F),
     "python": "Hz,S11\n" + rows("{},{}", F, S.tolist()),
     "pandas": ",freq_hz,Z\n" + rows("{},{},{}", range(11), F, Z.tolist()),
     "numpy": "# Hz S11\n" + rows(" ({:.9e})  ({:.9e})", F + 0j, S),

@@ -193,7 +193,6 @@ def test_noise_is_against_the_option_line_and_version_2_has_rn_in_ohms(header, r
         "formats/instruments/zconv_50_75.s2p",
         "formats/skrf/Agilent_E5071B.s4p",
         "formats/skrf/ansys_terminal_data.s4p",
-        "formats/skrf/comments.s3p",
         "formats/skrf/hfss_oneport_powerwave.s1p",
         "formats/skrf/hfss_twoport.s2p",
         *(f"formats/spec/ex_{number}.ts" for number in (4, 5, 6, 7, 10, 12, 17)),

@@ -34,6 +34,13 @@ def test_transmission_alone_is_refused_whatever_fills_the_rest(filler, form):
         open_kit("kit", Path.cwd(), "F")
 
 
+@pytest.mark.parametrize("reverse", ["-60 0 -60 0", "-200 0 0 0", "0 0 0 0"])
+def test_an_amplifier_measured_one_way_is_refused(reverse):
+    Path("a.s2p").write_text(f"# MHz S DB R 50\n100 -9 20 14 80 {reverse}\n200 -8 10 13 60 {reverse}\n")
+    with pytest.raises(rfopt.InputError, match="one way"):
+        check({"block": "a.s2p"})
+
+
 def test_a_forward_sweep_defines_a_part_and_no_block():
     name = two_port("0.297297 -0.216216 0.702703 0.216216 0 0 0 0")
     assert after(check({"series": {"file": name}})) == pytest.approx(8.69, abs=0.01)
