@@ -23,7 +23,7 @@ from rfopt.fitting.result import Fit, Score
 from rfopt.fitting.settings import FitSettings, read_numbers
 from rfopt.fitting.solve import solve
 from rfopt.grammar import read_node, span
-from rfopt.measured.files import is_network, is_touchstone
+from rfopt.measured.files import holds_s_parameters, is_network
 from rfopt.measured.measurement import impedance_of
 from rfopt.measured.table import read_table
 from rfopt.report.documents import json_text
@@ -234,7 +234,7 @@ def _read_circuit(model: Any, data: Mapping[str, Any], band: Any) -> tuple[Circu
 
 def _read_data(curve: Curve, x: Any, y: Any, weights: Any, inputs: Sequence[str]) -> Data:
     is_path = isinstance(x, str | os.PathLike)
-    if is_network(x) or (is_path and is_touchstone(Path(x))):
+    if is_network(x) or (is_path and holds_s_parameters(Path(x))):
         raise InputError(
             f"S-parameters are fitted by a circuit: a YAML file, or one of {', '.join(READY_MADE)}."
         )

@@ -14,7 +14,7 @@ from rfopt.grammar import forms, known_keys, plain_key, read_keys, read_node
 from rfopt.matching.assumed import with_realistic_parts
 from rfopt.matching.problem import Problem
 from rfopt.matching.search.topologies import searches
-from rfopt.measured.files import is_network, is_touchstone, locate, names_data_file
+from rfopt.measured.files import holds_s_parameters, is_network, locate, names_data_file
 from rfopt.spec.document import Document, read_document
 from rfopt.spec.overrides import overridden, value_at
 
@@ -119,7 +119,7 @@ def _in_place_of(own: dict[str, Any], load: Any) -> Any:
     is_file = isinstance(load, Path) or is_network(load)
     if not is_file or own.keys().isdisjoint(forms(Measured)):
         return load
-    is_table = isinstance(load, Path) and not is_touchstone(load)
+    is_table = isinstance(load, Path) and not holds_s_parameters(load)
     return {key: value for key, value in own.items() if is_table or key not in TABLE_KEYS} | {"file": load}
 
 

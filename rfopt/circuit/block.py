@@ -46,7 +46,9 @@ class Block(Component, Element):
         return self.block
 
     def _s(self, sweep: Sweep) -> list[Array]:
-        return sweep.once(self.block, lambda: [self.block.at(sweep.f, *port) for port in np.ndindex(2, 2)])
+        return sweep.once(
+            self.block, lambda: [sweep.measured(self.block.curve(*port)) for port in np.ndindex(2, 2)]
+        )
 
     def stage(self, batch: Batch, sweep: Sweep) -> Stage:
         return sweep.once((self.block, "stage"), lambda: self._matrix(*self._s(sweep)))

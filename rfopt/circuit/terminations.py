@@ -178,7 +178,8 @@ def read_termination(written: object, folder: Path) -> Termination:
         return read_node(Tabulated, written, folder)
     if isinstance(written, Mapping | TwoTerminal):
         return _fixed(read_part(written, folder))
-    if isinstance(written, Path | Measurement) or is_network(written) or names_data_file(written):
+    is_named = isinstance(written, str) and (names_data_file(written) or names_data_file(folder / written))
+    if isinstance(written, Path | Measurement) or is_network(written) or is_named:
         return read_node(Measured, {"file": written}, folder)
     return read_impedance(written)
 

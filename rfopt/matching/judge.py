@@ -69,14 +69,14 @@ class Judge:
             design = replace(
                 design, rules=design.shown[len(design.readings) :]
             )  # a load that needs no network makes no heat
-        needless = self._needless(design, space.names)
+        needless = self._needless(design, [p.name for p in space.parameters if p.low < p.high])
         by_name = {part.name: part for _, part in components(design.network)}
         changes, warnings = [], [*design.warnings, *heat.advice(design.rules)]
         for parameter, value, side in zip(space.parameters, values, space.on_bounds(point), strict=True):
             name, note = parameter.name, ""
             if name in needless:
                 note = f"omit: {needless[name]}"
-                warnings.append(f"{name} does next to nothing here. Omit it ({needless[name]}).")
+                warnings.append(f"{name} does not help here. Omit it ({needless[name]}).")
             elif side and parameter.low < parameter.high and not self._is_all_that_is_sold(by_name.get(name)):
                 note = f"at its {'upper' if side > 0 else 'lower'} bound"
                 warnings.append(

@@ -34,7 +34,7 @@ def names_data_file(name: object) -> bool:
     return format_of(path, lines) != "table" or is_mostly_numbers(lines)
 
 
-def is_touchstone(path: Path) -> bool:
+def holds_s_parameters(path: Path) -> bool:
     """Whether it states its own parameters and reference, as CITI and MDIF files do too."""
     return format_of(path, first_lines(path)) != "table"
 

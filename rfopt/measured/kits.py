@@ -10,7 +10,7 @@ import numpy as np
 from rfopt import limits
 from rfopt.arrays import Array
 from rfopt.errors import InputError
-from rfopt.measured.files import is_touchstone, locate, matching_files, open_measurement
+from rfopt.measured.files import holds_s_parameters, locate, matching_files, open_measurement
 from rfopt.measured.measurement import Measurement
 from rfopt.measured.parts import Nominal, evident_fixture, nominal_of, part_impedance, require_part
 
@@ -50,7 +50,7 @@ def open_kit(written: object, folder: Path, unit: str) -> Kit:
     if isinstance(written, Kit):
         return written
     path = locate(written, folder)
-    files = [file for file in matching_files(path) if is_touchstone(file)]
+    files = [file for file in matching_files(path) if holds_s_parameters(file)]
     if len(files) > limits.STOCK_VALUES:
         raise InputError(f"{path} is past the limit of {limits.STOCK_VALUES:,} parts. Narrow the pattern.")
     found = [_read_part(file) for file in files]
