@@ -4,12 +4,15 @@ Numba caches it on disk, beside this file or else in the user's cache folder.
 """
 
 import logging
+import pickle
+import zlib
 from collections.abc import Callable
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from numba.core import caching, event, serialize
 
 from rfopt.arrays import Array
 
@@ -19,12 +22,41 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "rea
 _KNEE = 1 - 1e-9  # as in metrics.mismatch_loss
 
 
+class _CheckedCode(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    """Stored with a checksum, since damaged machine code would crash the process."""
+
+    def reduce(self, compiled: Any) -> tuple[int, bytes]:
+        data = serialize.dumps(super().reduce(compiled))
+        return zlib.crc32(data), data
+
+    def rebuild(self, context: Any, stored: tuple[int, bytes]) -> Any:
+        checksum, data = stored
+        return super().rebuild(context, pickle.loads(data)) if zlib.crc32(data) == checksum else None
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """A cache only saves time, so one that is damaged or cannot be written counts as empty."""
+
+    _impl_class = _CheckedCode
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # a damaged pickle can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):  # saving reads the index, which may still be damaged
+            super().save_overload(signature, compiled)
+
+
 def _compiled(function: F) -> F:
-    try:
-        kernel: F = numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # no folder can be written to
-        kernel = numba.njit(**_OPTIONS)(function)
-    return kernel
+    kernel = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder can be written to
+        kernel._cache = _Cache(function)  # what `cache=True` does; Numba has no option for the class
+    return cast(F, kernel)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
