@@ -2,8 +2,29 @@
 
 import gc
 import os
+import sys
+import traceback
 
-from rfopt.cli import main
+import click
+
+from rfopt.cli import main, streams
+from rfopt.cli.common import BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, say
+
+
+def _status() -> int:
+    """Click and Python would end these failures with 1, which is the status of a missed goal."""
+    try:
+        return int(main(prog_name="rfopt", standalone_mode=False) or 0)
+    except SystemExit as ended:
+        return int(ended.code or 0)
+    except click.ClickException as error:
+        error.show()
+        return BAD_INPUT
+    except (click.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    except Exception:
+        traceback.print_exc()
+        return INTERNAL_ERROR
 
 
 def run() -> None:
@@ -11,10 +32,14 @@ def run() -> None:
     # SciPy's imports would each take as long as a small match.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
-    try:
-        main(prog_name="rfopt")
-    finally:
-        gc.freeze()  # spares the last collection, at exit
+    output = streams.guard("stdout")
+    streams.guard("stderr")
+    status = _status()
+    if output.failure:
+        say(f"cannot write to standard output: {output.failure.strerror}.")
+        status = max(status, BAD_INPUT)
+    gc.freeze()  # spares the last collection, at exit
+    sys.exit(status)
 
 
 if __name__ == "__main__":

@@ -23,13 +23,14 @@ QUIET_SECONDS = 0.5  # work that ends sooner shows no progress bar
 
 
 def command(run: Callable[..., int]) -> click.Command:
-    """Makes a command of a function that returns its exit status, and gives it --out and --json."""
+    """Makes a command of a function that returns its exit status, with the options for its output."""
 
     @click.command(name=run.__name__)
     @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Where to write the results.")
     @click.option(
         "--json", "as_json", is_flag=True, help="Print one JSON document; write files only with --out."
     )
+    @click.option("--plots/--no-plots", default=True, help="Without plots and report, saving is far quicker.")
     @wraps(run)
     def guarded(**options: Any) -> None:
         try:
@@ -38,8 +39,6 @@ def command(run: Callable[..., int]) -> click.Command:
             _fail(str(error), BAD_INPUT, options["as_json"])
         except KeyboardInterrupt:
             _fail("Interrupted.", INTERRUPTED, options["as_json"])
-        except BrokenPipeError:
-            raise  # the reader has gone, as with `| head`; click ends quietly
         except Exception as error:
             traceback.print_exc()
             _fail(
@@ -115,7 +114,7 @@ def show(result: "Shown", as_json: bool, save: Callable[[], Path | None]) -> Non
             print_facts(result.facts())
         for warning in result.warnings:
             say(f"Warning: {warning}")
-    finally:  # a reader that leaves early, like `head`, must not cost the files
+    finally:  # a failure or Ctrl-C while printing must not cost the files
         folder = save()
     if folder:
         click.echo(f"Results are in {folder}", err=as_json)

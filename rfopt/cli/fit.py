@@ -47,6 +47,7 @@ def fit(
     y: tuple[str, ...],
     out: Path | None,
     as_json: bool,
+    plots: bool,
     surface: Any,
     animate: bool,
     **options: Any,
@@ -57,5 +58,5 @@ def fit(
     Circuits: series-rlc, parallel-rlc, inductor, capacitor, crystal, transducer.
     """
     result = rfopt.fit(model, data, y or None, **options)
-    deliver(result, out, as_json, f"{data.stem}-fit", surface=surface, animate=animate)
+    deliver(result, out, as_json, f"{data.stem}-fit", plots=plots, surface=surface, animate=animate)
     return MET if result.converged else MISSED

@@ -17,10 +17,10 @@ from rfopt.cli.common import MET, band_option, columns_option, command, deliver
 @click.option("--delay", metavar="TIME", help="A one-way port extension to take out, like 42ps.")
 @columns_option
 @click.option("--z0", metavar="OHMS", help="The reference of a table's S-parameters, if not 50 ohm.")
-def inspect(file: Path, out: Path | None, as_json: bool, **options: Any) -> int:
+def inspect(file: Path, out: Path | None, as_json: bool, plots: bool, **options: Any) -> int:
     """Show what a file holds, and the best match that physics allows.
 
     The plot goes to results/NAME-inspect/.
     """
-    deliver(rfopt.inspect(file, **options), out, as_json, f"{file.stem}-inspect")
+    deliver(rfopt.inspect(file, **options), out, as_json, f"{file.stem}-inspect", plots=plots)
     return MET

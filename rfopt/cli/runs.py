@@ -37,7 +37,6 @@ _OPTIONS = [
     ),
     click.option("--trials", type=int, metavar="N", help="Simulated boards, for yield."),
     click.option("--seed", type=int, help="The same seed gives the same result."),
-    click.option("--plots/--no-plots", default=True, help="Without plots and report, saving is far quicker."),
     click.option(
         "--jobs", "-j", type=int, metavar="N", help="Processes for many runs; by default, one per core."
     ),
@@ -110,7 +109,7 @@ def _run_one(command: str, spec: str, out: Path | None, as_json: bool, name: str
                 match(spec, progress=progress, **options) if command == "match" else check(spec, **options)
             )
     except Interrupted as interrupt:
-        deliver(interrupt.result, out, as_json, name)
+        deliver(interrupt.result, out, as_json, name, plots=saving["plots"])
         return INTERRUPTED
     result = result if pick is None else result.pick(pick)
     deliver(result, out, as_json, name, **saving)
