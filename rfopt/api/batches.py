@@ -4,7 +4,7 @@ import inspect
 import os
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from rfopt.api import workers
 from rfopt.api.matching import Interrupted, MatchResult, check, check_draft, match, match_draft
 from rfopt.api.opening import Draft, draft_of
-from rfopt.api.planning import SUMMARY_CSV, SUMMARY_JSON, Named, is_summary, named
+from rfopt.api.planning import SUMMARY_CSV, SUMMARY_JSON, Named, named
 from rfopt.api.shown import SAVE_OPTIONS, Shown
 from rfopt.errors import InputError
 from rfopt.matching.tuning import Progress
@@ -29,9 +29,11 @@ from rfopt.report.batch_facts import (
 )
 from rfopt.report.documents import json_text
 from rfopt.report.facts import Facts
-from rfopt.report.folder import Files, mark_as_failed, write_folder
+from rfopt.report.folder import Files, locked, mark_as_failed, refuse_to_overwrite, write_folder
 from rfopt.report.match_facts import closest_goal
 from rfopt.report.text_schematic import one_line
+
+BATCH_LOCK = ".rfopt-batch.lock"  # held throughout, so that a summary describes the folders beside it
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,6 +42,7 @@ class BatchResult(Shown):
 
     runs: Sequence[Run]
     planned: int
+    _read: Sequence[Path] = field(default=(), compare=False)
 
     @property
     def met(self) -> bool:
@@ -64,7 +67,7 @@ class BatchResult(Shown):
         return {SUMMARY_CSV: batch_csv(self.runs), SUMMARY_JSON: json_text(self.to_dict())}
 
     def _inputs(self) -> Iterable[Path | None]:
-        return [Path(label) for run in self.runs for label in (run.spec, run.load) if label]
+        return self._read
 
 
 class _Task(NamedTuple):
@@ -163,38 +166,58 @@ def _work(solve: Callable[[Draft], MatchResult], saving: Mapping[str, Any], task
         return _Done(task.place, _failed(task.run, error))
 
 
+def _lost(task: _Task) -> _Done:
+    message = "its worker was killed twice, perhaps for lack of memory. Run it alone, or with fewer --jobs."
+    return _Done(task.place, replace(task.run, status="internal error", message=message))
+
+
 class _Batch:
     def __init__(
         self, solve: Callable[[Draft], MatchResult], options: Mapping[str, Any], out: Any, suffix: str = ""
     ) -> None:
         self.options, self.suffix, self.out = options, suffix, None if out is None else Path(out).resolve()
         self.work = partial(_work, solve, {key: options[key] for key in SAVE_OPTIONS if key in options})
+        self.inputs: dict[Path, set[Path]] = {}  # by their folder, so that saving a run looks at few
 
     def run(
         self, specs: Any, loads: Any, jobs: int | None, scheduler: str | None, progress: Progress | None
     ) -> BatchResult:
         if jobs == 0:
             raise InputError("jobs cannot be 0. Give a count of processes, or -1 for one on each core.")
-        if self.out and (own := self.out / SUMMARY_CSV).exists() and not is_summary(own):
-            raise InputError(
-                f"{own} is not rfopt's, and would be overwritten. Choose another folder with --out."
-            )
         specs, loads = named(specs, "spec"), [None] if loads is None else named(loads, "load")
+        self._note_inputs(Path(one.label) for one in (*specs, *loads) if one and one.label)
+        if self.out:
+            refuse_to_overwrite(self.out, (SUMMARY_CSV, SUMMARY_JSON), self.inputs.get(self.out, ()))
+        with workers.cluster(scheduler), locked(self.out, BATCH_LOCK) if self.out else nullcontext():
+            return self._run_all(specs, loads, jobs, progress)
+
+    def _run_all(
+        self, specs: list[Named], loads: list[Named | None], jobs: int | None, progress: Progress | None
+    ) -> BatchResult:
         planned, finished = len(specs) * len(loads), dict[int, Run]()
+        tasks = self._tasks(specs, loads, workers.shares_this_disk())
         try:
-            with workers.cluster(scheduler):
-                tasks = self._tasks(specs, loads, workers.shares_this_disk())
-                with closing(workers.results_of(self.work, tasks, jobs)) as results:
-                    for done in results:
-                        finished[done.place] = self._saved(done)
-                        if progress:
-                            progress(f"{len(finished):,} of {planned:,} runs", len(finished) / planned)
+            with closing(workers.results_of(self.work, tasks, jobs, _lost)) as results:
+                for done in results:
+                    self._note_inputs(done.inputs)
+                    finished[done.place] = self._saved(done)
+                    if progress:
+                        progress(f"{len(finished):,} of {planned:,} runs", len(finished) / planned)
         except KeyboardInterrupt:
-            raise Interrupted(_in_order(finished, planned)) from None
+            raise Interrupted(self._result(finished, planned)) from None
         finally:
             if self.out and finished:
-                _in_order(finished, planned).save(self.out)
-        return _in_order(finished, planned)
+                self._result(finished, planned).save(self.out)
+        return self._result(finished, planned)
+
+    def _note_inputs(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            file = Path(os.path.realpath(path))
+            self.inputs.setdefault(file.parent, set()).add(file)
+
+    def _result(self, finished: Mapping[int, Run], planned: int) -> BatchResult:
+        inputs = [file for files in self.inputs.values() for file in files]
+        return BatchResult([finished[place] for place in sorted(finished)], planned, inputs)
 
     def _tasks(self, specs: list[Named], loads: list[Named | None], is_local: bool) -> Iterator[_Task]:
         places = count()
@@ -222,11 +245,15 @@ class _Batch:
             return error
 
     def _saved(self, done: _Done) -> Run:
+        if not self.out:
+            return done.run
+        folder = self.out / done.run.name
+        inputs = [*done.inputs, *self.inputs.get(folder.resolve(), ())]
         try:
-            if self.out and done.files:
-                write_folder(self.out / done.run.name, done.files, done.inputs)
-            elif self.out:
-                mark_as_failed(self.out / done.run.name, json_text({"met": False, "error": done.run.message}))
+            if done.files:
+                write_folder(folder, done.files, inputs)
+            else:
+                mark_as_failed(folder, json_text({"met": False, "error": done.run.message}), inputs)
         except (InputError, OSError) as error:
             return _failed(done.run, error)
         return done.run
@@ -236,7 +263,3 @@ def _unless_failed(draft: Draft | InputError) -> Draft:
     if isinstance(draft, InputError):
         raise InputError(str(draft))
     return draft
-
-
-def _in_order(finished: Mapping[int, Run], planned: int) -> BatchResult:
-    return BatchResult([finished[place] for place in sorted(finished)], planned)

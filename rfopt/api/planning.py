@@ -1,6 +1,7 @@
 """Which runs a batch has, and what each is called."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from pathlib import Path
@@ -21,8 +22,8 @@ class Named(NamedTuple):
 
 
 def is_summary(file: Path) -> bool:
-    """Whether an earlier batch wrote it."""
-    return file.stem == Path(SUMMARY_CSV).stem and all(
+    """Whether an earlier batch wrote it. A later one may have kept it under another name."""
+    return bool(re.fullmatch(r"summary(\.previous(-\d+)?)?", file.stem)) and all(
         file.with_name(name).exists() for name in (SUMMARY_CSV, SUMMARY_JSON)
     )
 

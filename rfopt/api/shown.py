@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rfopt.errors import InputError
 from rfopt.report.facts import Facts
-from rfopt.report.folder import Files, write_folder
+from rfopt.report.folder import Files, write_file, write_folder
 from rfopt.solvers.outcome import Cost, History
 from rfopt.solvers.surface import Surface, surface
 
@@ -107,7 +107,7 @@ class Solved(Shown):
     def animate(self, path: str | os.PathLike[str], *names: str) -> Path:
         """Writes an animated GIF of the solver's path over the cost surface."""
         file = Path(path)
-        write_folder(file.parent, {file.name: self._animation(names)}, filter(None, self._inputs()))
+        write_file(file, self._animation(names), filter(None, self._inputs()))
         return file
 
     def _animation(self, names: Sequence[str]) -> bytes:

@@ -1,7 +1,12 @@
 """Spreads tasks over processes or machines, through joblib."""
 
+import logging
+import signal
+import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, closing, contextmanager
+from itertools import chain, islice, starmap
 from typing import Any
 
 from rfopt.errors import InputError
@@ -36,10 +41,58 @@ def shares_this_disk() -> bool:
 
 
 def results_of(
-    work: Callable[[Any], Any], tasks: Iterable[Any], jobs: int | None
+    work: Callable[[Any], Any], tasks: Iterable[Any], jobs: int | None, lost: Callable[[Any], Any]
 ) -> Generator[Any, None, None]:
-    """As they finish. Only a few tasks and results are held at a time."""
+    """As they finish. Only a few tasks and results are held at a time.
+
+    A worker's death ends every task under way, and does not show which was its own. So each of them
+    runs again alone, and `lost` gives the result of one whose worker dies then too.
+    """
+    waiting, under_way = enumerate(tasks), dict[int, Any]()
+    while True:
+        try:
+            yield from _tracked(work, waiting, under_way, jobs)
+            return
+        except BrokenExecutor:
+            logging.getLogger("rfopt").warning("A worker was killed. The runs under way start again.")
+        for place, task in list(under_way.items()):
+            try:
+                yield from _tracked(work, [(place, task)], {}, jobs)
+            except BrokenExecutor:
+                yield lost(task)
+        under_way.clear()
+
+
+def _tracked(
+    work: Callable[[Any], Any], tasks: Iterable[tuple[int, Any]], under_way: dict[int, Any], jobs: int | None
+) -> Generator[Any, None, None]:
+    """`under_way` holds the tasks that were handed out and have not come back."""
     from joblib import Parallel, delayed
 
+    def handed_out(place: int, task: Any) -> Any:
+        under_way[place] = task
+        return delayed(_numbered)(work, place, task)
+
     parallel = Parallel(jobs, return_as="generator_unordered", max_nbytes=None)
-    yield from parallel(map(delayed(work), tasks))
+    calls = starmap(handed_out, tasks)
+    first = list(islice(calls, 1))  # taken now, so that a batch ends even if no worker can start
+    with _ignoring_ctrl_c():
+        starting = parallel([delayed(int)()])  # any task starts every worker
+    list(starting)
+    with closing(parallel(chain(first, calls))) as results:
+        for place, result in results:
+            del under_way[place]
+            yield result
+
+
+def _numbered(work: Callable[[Any], Any], place: int, task: Any) -> tuple[int, Any]:
+    return place, work(task)
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """Workers started inside it inherit this, and so print no traceback. Their parent ends them."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():  # no other may set a handler
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        yield

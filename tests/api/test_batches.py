@@ -11,6 +11,7 @@ import pytest
 from helpers import run, run_json
 
 import rfopt
+from rfopt.api import workers
 
 SPEC = "load: units/u0.s1p\nband: 1 GHz\nnetwork: [{shunt: {C: tune}}, {series: {L: tune}}]\n"
 
@@ -135,5 +136,26 @@ def test_a_second_batch_leaves_no_stale_pass_and_spares_a_summary_of_the_users()
     assert not json.loads(Path("units/u2/result.json").read_text())["met"]
     assert json.loads(Path("units/u2/result.previous.json").read_text())["met"]
     Path("summary.csv").write_text("mine")
-    with pytest.raises(rfopt.InputError, match="would be overwritten"):
-        rfopt.match_many("spec.yaml", "units", out=".")
+    rfopt.match_many("spec.yaml", "units", out=".", plots=False)
+    assert (Path("summary.previous.csv").read_text(), len(summary("."))) == ("mine", 4)
+    assert not Path("units/u2/design.yaml").exists()
+
+
+def test_a_killed_worker_costs_only_its_own_run():
+    def work(task):
+        if task == 3:
+            os._exit(9)
+        return task
+
+    results = workers.results_of(work, range(12), 2, lambda task: -task)
+    assert sorted(results) == [-3, 0, 1, 2, *range(4, 12)]
+
+
+def test_a_summary_replaces_a_single_run_but_for_the_batchs_input():
+    rfopt.match("spec.yaml").save("out", plots=False)
+    rfopt.check_many("out/design.yaml", "units", out="out", plots=False)
+    assert {path.name for path in Path("out").glob("[!.]*.*")} == {
+        "design.yaml",
+        "summary.csv",
+        "summary.json",
+    }
