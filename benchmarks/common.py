@@ -7,7 +7,7 @@ import numpy as np
 from peers.ladder import Job
 
 from rfopt.api.opening import draft_of
-from rfopt.matching.bench import Fixture, crowded
+from rfopt.goals.grids import Terminations, crowded
 
 CIRCUITS = Path(__file__).parent.parent / "circuits"
 RANGES = {"L": (0.1e-9, 200e-9), "C": (0.05e-12, 200e-12)}
@@ -37,7 +37,7 @@ def peer_job(spec, points=21):
     """A spec's ends and parts as plain arrays, at frequencies crowded at the edges of its bands."""
     problem = draft_of(spec, {}).problem()
     ends, parts = (
-        Fixture(problem, crowded(problem.bands, points)),
+        Terminations(problem, crowded(problem.bands, points)),
         {"L": problem.parts.L, "C": problem.parts.C},
     )
     ranges = {kind: keys.range for kind, keys in parts.items()}

@@ -16,8 +16,8 @@ from rfopt.circuit.search import Search
 from rfopt.circuit.states import States
 from rfopt.circuit.terminations import Measured, Tabulated
 from rfopt.errors import InputError
-from rfopt.matching.goals import Goal
-from rfopt.matching.problem import Parts, Problem, Solver
+from rfopt.goals.goal import Goal
+from rfopt.goals.problem import Parts, Problem, Solver
 from rfopt.parameters import Tuned
 
 __all__ = [

@@ -12,10 +12,10 @@ import skrf
 from click.testing import CliRunner
 
 from rfopt.cli import main
+from rfopt.design.setup import set_up
+from rfopt.goals.grids import Terminations
+from rfopt.goals.problem import Problem
 from rfopt.grammar import read_node
-from rfopt.matching.bench import Fixture
-from rfopt.matching.problem import Problem
-from rfopt.matching.setup import set_up
 
 ROOT = Path(__file__).parent.parent
 CIRCUITS = ROOT / "circuits"
@@ -41,7 +41,7 @@ def problem_of(spec):
 
 def respond(network, f, **spec):
     setup = set_up(problem_of({"load": 50, "band": (f[0], f[-1]), "network": network, **spec}))
-    return Fixture(setup.problem, np.asarray(f, float)).respond(setup.network)
+    return Terminations(setup.problem, np.asarray(f, float)).respond(setup.network)
 
 
 def s_matrix(response):

@@ -16,22 +16,22 @@ from rfopt.api.matching import Interrupted, MatchResult, check, check_draft, mat
 from rfopt.api.opening import Draft, draft_of
 from rfopt.api.planning import SUMMARY_CSV, SUMMARY_JSON, Named, named
 from rfopt.api.shown import SAVE_OPTIONS, Shown
+from rfopt.design.tuning import Progress
 from rfopt.errors import InputError
-from rfopt.matching.tuning import Progress
-from rfopt.report.batch_facts import (
+from rfopt.report.exports.documents import json_text
+from rfopt.report.folder import Files, locked, mark_as_failed, refuse_to_overwrite, write_folder
+from rfopt.report.summary.batch import (
     STATUSES,
-    Run,
+    BatchRun,
     all_met,
     batch_csv,
     batch_document,
     batch_facts,
     batch_rows,
 )
-from rfopt.report.documents import json_text
-from rfopt.report.facts import Facts
-from rfopt.report.folder import Files, locked, mark_as_failed, refuse_to_overwrite, write_folder
-from rfopt.report.match_facts import closest_goal
-from rfopt.report.text_schematic import one_line
+from rfopt.report.summary.facts import Facts
+from rfopt.report.summary.match import closest_goal
+from rfopt.report.summary.text_schematic import one_line
 
 BATCH_LOCK = ".rfopt-batch.lock"  # held throughout, so that a summary describes the folders beside it
 
@@ -40,7 +40,7 @@ BATCH_LOCK = ".rfopt-batch.lock"  # held throughout, so that a summary describes
 class BatchResult(Shown):
     """What `match_many` and `check_many` return. `runs` are in the order that they were given."""
 
-    runs: Sequence[Run]
+    runs: Sequence[BatchRun]
     planned: int
     _read: Sequence[Path] = field(default=(), compare=False)
 
@@ -74,7 +74,7 @@ class _Task(NamedTuple):
     """With no `draft`, the run has failed already."""
 
     place: int
-    run: Run
+    run: BatchRun
     draft: Draft | None
     folder: Path | None
 
@@ -84,7 +84,7 @@ class _Done:
     """A worker writes nothing, since it may have another disk."""
 
     place: int
-    run: Run
+    run: BatchRun
     files: Files = field(default_factory=dict)
     inputs: Sequence[Path] = ()
 
@@ -140,7 +140,7 @@ def _match(pick: int | None, draft: Draft) -> MatchResult:
     return result if pick is None else result.pick(pick)
 
 
-def _failed(run: Run, error: Exception) -> Run:
+def _failed(run: BatchRun, error: Exception) -> BatchRun:
     if isinstance(error, InputError):
         return replace(run, status="error", message=str(error), result=None)
     return replace(
@@ -194,7 +194,7 @@ class _Batch:
     def _run_all(
         self, specs: list[Named], loads: list[Named | None], jobs: int | None, progress: Progress | None
     ) -> BatchResult:
-        planned, finished = len(specs) * len(loads), dict[int, Run]()
+        planned, finished = len(specs) * len(loads), dict[int, BatchRun]()
         tasks = self._tasks(specs, loads, workers.shares_this_disk())
         try:
             with closing(workers.results_of(self.work, tasks, jobs, _lost)) as results:
@@ -215,7 +215,7 @@ class _Batch:
             file = Path(os.path.realpath(path))
             self.inputs.setdefault(file.parent, set()).add(file)
 
-    def _result(self, finished: Mapping[int, Run], planned: int) -> BatchResult:
+    def _result(self, finished: Mapping[int, BatchRun], planned: int) -> BatchResult:
         inputs = [file for files in self.inputs.values() for file in files]
         return BatchResult([finished[place] for place in sorted(finished)], planned, inputs)
 
@@ -227,7 +227,7 @@ class _Batch:
                 names = [spec.name + self.suffix] * (len(specs) > 1 or not load) + (
                     [load.name] if load else []
                 )
-                run = Run("/".join(names), spec.label, load.label if load else "", "")
+                run = BatchRun("/".join(names), spec.label, load.label if load else "", "")
                 folder = self.out and self.out / run.name
                 try:
                     draft = _unless_failed(shared).with_load(load.item if load else None)
@@ -244,7 +244,7 @@ class _Batch:
         except InputError as error:
             return error
 
-    def _saved(self, done: _Done) -> Run:
+    def _saved(self, done: _Done) -> BatchRun:
         if not self.out:
             return done.run
         folder = self.out / done.run.name

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rfopt.api.shown import Run, Solved
+from rfopt.api.shown import Solved, SolverHistory
 from rfopt.arrays import Array
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.measured_part import MeasuredPart
@@ -26,10 +26,10 @@ from rfopt.grammar import read_node, span
 from rfopt.measured.files import holds_s_parameters, is_network
 from rfopt.measured.measurement import impedance_of
 from rfopt.measured.table import read_table
-from rfopt.report.documents import json_text
-from rfopt.report.facts import Facts
-from rfopt.report.fit_facts import call_text, correlations, fit_document, fit_facts, hypothesis, load_text
+from rfopt.report.exports.documents import json_text
 from rfopt.report.folder import Files
+from rfopt.report.summary.facts import Facts
+from rfopt.report.summary.fit import call_text, correlations, fit_document, fit_facts, hypothesis, load_text
 from rfopt.solvers.outcome import History, Stop
 from rfopt.spec.document import Document, read_document
 from rfopt.spec.writing import PLAIN
@@ -114,19 +114,19 @@ class FitResult(Solved):
 
     def plot(self) -> "Figure":
         """The data with the fit and its residuals, or a logistic fit's decision boundary."""
-        from rfopt.report.figures import drawn
+        from rfopt.report.plots.figures import drawn
 
         return drawn(self._drawing(), on_screen=True)
 
     def _drawing(self) -> Callable[["Figure"], None]:
-        from rfopt.report.fit_plot import draw_fit
+        from rfopt.report.plots.fit import draw_fit
 
         title = f"{hypothesis(self.details)[:200]}\n{self.facts().verdict}"
         return partial(draw_fit, self.details, title, self._circuit.reference if self._circuit else None)
 
-    def _run(self) -> Run:
+    def _run(self) -> SolverHistory:
         fit = self.details
-        return Run(
+        return SolverHistory(
             fit.history, fit.cost_at, fit.values, fit.units, fit.cost_name.capitalize(), bool(self._circuit)
         )
 
@@ -135,8 +135,8 @@ class FitResult(Solved):
         return {**(self._pictures(folder) if plots else {}), **load, "result.json": json_text(self.to_dict())}
 
     def _pictures(self, folder: Path) -> Files:
-        from rfopt.report.figures import png
         from rfopt.report.html import report_page
+        from rfopt.report.plots.figures import png
 
         pictures = {"Fit": png(self._drawing()), "Convergence": png(self._history_drawing())}
         path = self.details.data.path

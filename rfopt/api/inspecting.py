@@ -6,16 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rfopt.analysis import inspection
+from rfopt.analysis.inspection import Inspection
 from rfopt.api.shown import Shown
 from rfopt.circuit.terminations import Measured
+from rfopt.goals.goal import BANDS, read_goal
 from rfopt.grammar import read_node
-from rfopt.matching import inspection
-from rfopt.matching.goals import BANDS, read_goal
-from rfopt.matching.inspection import Inspection
-from rfopt.report.documents import json_text
-from rfopt.report.facts import Facts
+from rfopt.report.exports.documents import json_text
 from rfopt.report.folder import Files
-from rfopt.report.inspection_facts import inspection_document, inspection_facts
+from rfopt.report.summary.facts import Facts
+from rfopt.report.summary.inspection import inspection_document, inspection_facts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,14 +39,14 @@ class InspectResult(Shown):
         return inspection_document(self.details)
 
     def plot(self) -> "Figure":
-        from rfopt.report.figures import drawn
-        from rfopt.report.inspection_plot import draw_inspection
+        from rfopt.report.plots.figures import drawn
+        from rfopt.report.plots.inspection import draw_inspection
 
         return drawn(partial(draw_inspection, self.details), on_screen=True)
 
     def _files(self, folder: Path, plots: bool) -> Files:
-        from rfopt.report.figures import png
-        from rfopt.report.inspection_plot import draw_inspection
+        from rfopt.report.plots.figures import png
+        from rfopt.report.plots.inspection import draw_inspection
 
         picture = {"inspect.png": png(partial(draw_inspection, self.details))} if plots else {}
         return {**picture, "inspect.json": json_text(self.to_dict())}

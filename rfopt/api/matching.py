@@ -7,17 +7,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rfopt.api.opening import Draft, Spec, draft_of
-from rfopt.api.shown import Run, Solved
+from rfopt.api.shown import Solved, SolverHistory
 from rfopt.circuit.elements import Network
+from rfopt.design import solve
+from rfopt.design.result import Design, Match
+from rfopt.design.tuning import Progress
 from rfopt.errors import InputError
-from rfopt.matching import solve, traces
-from rfopt.matching.result import Design, Match
-from rfopt.matching.tuning import Progress
-from rfopt.report.facts import Facts
+from rfopt.report import traces
+from rfopt.report.exports.match_json import match_document
+from rfopt.report.exports.touchstone import skrf_network
 from rfopt.report.folder import Files
-from rfopt.report.match_facts import MATCH_COST, match_facts
-from rfopt.report.match_json import match_document
-from rfopt.report.touchstone import skrf_network
+from rfopt.report.summary.facts import Facts
+from rfopt.report.summary.match import MATCH_COST, match_facts
 from rfopt.solvers.outcome import History, Stop
 
 if TYPE_CHECKING:
@@ -102,7 +103,7 @@ class MatchResult(Solved):
 
     def to_spice(self) -> str:
         """The network as the subcircuit `match`, with the nodes `in` and `out`."""
-        from rfopt.report.spice import spice_text
+        from rfopt.report.exports.spice import spice_text
 
         return spice_text(self.details.built)
 
@@ -114,18 +115,23 @@ class MatchResult(Solved):
 
     def plot(self) -> "Figure":
         """Return loss before and after, beside the Smith chart."""
-        from rfopt.report.figures import drawn
-        from rfopt.report.match_plot import draw_match
+        from rfopt.report.plots.figures import drawn
+        from rfopt.report.plots.match import draw_match
 
         pass
 
         return drawn(partial(draw_match, self.details, self.title), on_screen=True)
 
-    def _run(self) -> Run:
-        course = self.details.design.course
+    def _run(self) -> SolverHistory:
+        solver_path = self.details.design.solver_path
         units = {change.name: change.unit for change in self.details.design.changes}
-        return Run(
-            self.history, course.over_values.cost if course else None, self.values, units, MATCH_COST, True
+        return SolverHistory(
+            self.history,
+            solver_path.over_values.cost if solver_path else None,
+            self.values,
+            units,
+            MATCH_COST,
+            True,
         )
 
     def _files(self, folder: Path, plots: bool) -> Files:

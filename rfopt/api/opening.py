@@ -9,11 +9,11 @@ from typing import Any
 from rfopt.circuit.data_file import TABLE_KEYS
 from rfopt.circuit.search import Search
 from rfopt.circuit.terminations import Measured
+from rfopt.design.assumed import with_realistic_parts
+from rfopt.design.topology.topologies import searches
 from rfopt.errors import InputError
+from rfopt.goals.problem import Problem
 from rfopt.grammar import forms, known_keys, plain_key, read_keys, read_node
-from rfopt.matching.assumed import with_realistic_parts
-from rfopt.matching.problem import Problem
-from rfopt.matching.search.topologies import searches
 from rfopt.measured.files import holds_s_parameters, is_network, locate, names_data_file
 from rfopt.spec.document import Document, read_document
 from rfopt.spec.overrides import overridden, value_at

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rfopt.errors import InputError
-from rfopt.report.facts import Facts
 from rfopt.report.folder import Files, write_file, write_folder
+from rfopt.report.summary.facts import Facts
 from rfopt.solvers.outcome import Cost, History
 from rfopt.solvers.surface import Surface, surface
 
@@ -47,7 +47,7 @@ class Shown:
         return folder
 
     def __repr__(self) -> str:
-        from rfopt.report.terminal import as_text
+        from rfopt.report.summary.terminal import as_text
 
         return as_text(self.facts())
 
@@ -57,7 +57,7 @@ class Shown:
         return notebook_view(self.facts())
 
 
-class Run(NamedTuple):
+class SolverHistory(NamedTuple):
     """A solver's run, as its plots need it. `cost` takes a batch of values."""
 
     history: History
@@ -71,7 +71,7 @@ class Run(NamedTuple):
 class Solved(Shown):
     """A result that a solver reached, with the pictures of how it got there."""
 
-    def _run(self) -> Run:
+    def _run(self) -> SolverHistory:
         raise NotImplementedError
 
     def _surface(self, names: Sequence[str]) -> Surface:
@@ -82,24 +82,24 @@ class Solved(Shown):
 
     def plot_history(self) -> "Figure":
         """Cost, learning rate and values by iteration."""
-        from rfopt.report.figures import drawn
+        from rfopt.report.plots.figures import drawn
 
         return drawn(self._history_drawing(), on_screen=True)
 
     def _history_drawing(self) -> Callable[["Figure"], None]:
-        from rfopt.report.history_plot import draw_history
+        from rfopt.report.plots.history import draw_history
 
         run = self._run()
         return partial(draw_history, run.history, run.cost_label, run.is_circuit)
 
     def plot_surface(self, *names: str) -> "Figure":
         """The cost over two values, by default the first two, with the solver's path on it."""
-        from rfopt.report.figures import drawn
+        from rfopt.report.plots.figures import drawn
 
         return drawn(self._surface_drawing(names), on_screen=True)
 
     def _surface_drawing(self, names: Sequence[str]) -> Callable[["Figure"], Any]:
-        from rfopt.report.surface_plot import draw_surface
+        from rfopt.report.plots.surface import draw_surface
 
         run = self._run()
         return partial(draw_surface, self._surface(names), run.units, run.cost_label)
@@ -111,7 +111,7 @@ class Solved(Shown):
         return file
 
     def _animation(self, names: Sequence[str]) -> bytes:
-        from rfopt.report.surface_plot import animation
+        from rfopt.report.plots.surface import animation
 
         run = self._run()
         return animation(self._surface(names), run.units, run.cost_label)
@@ -121,7 +121,7 @@ class Solved(Shown):
     ) -> Files:
         files = dict(self._files(folder, plots))
         if surface is not None:
-            from rfopt.report.figures import png
+            from rfopt.report.plots.figures import png
 
             files["surface.png"] = png(self._surface_drawing(surface))
         return files | ({"descent.gif": self._animation(surface or ())} if animate else {})

@@ -1,1 +1,1 @@
-"""Parts, elements and the chain: values and frequencies in, arrays out."""
+"""Components, packages and the board."""

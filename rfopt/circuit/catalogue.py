@@ -70,7 +70,7 @@ TOLERANCE = Form(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sold(Node):
+class PartSpec(Node):
     """`max_voltage` is a peak value, `max_current` an rms value, and `max_power` the heat in the part."""
 
     package: Annotated[str | None, PACKAGE] = None

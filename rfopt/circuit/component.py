@@ -108,7 +108,7 @@ class Scale(NamedTuple):
         return float(np.sqrt(self.z_low * self.z_high))
 
 
-class Usual(NamedTuple):
+class DefaultRange(NamedTuple):
     """A start and range. With a `step`, the value is tuned linearly in such steps, else as a logarithm."""
 
     start: float
@@ -195,12 +195,12 @@ class Component(Node):
         largest = {"H": scale.z_low, "F": 1 / scale.z_high}.get(self.unit_of(key), np.inf)
         return -np.inf, 0.99 * max(BARE_NUMBER, UNIT_SLIP * largest / scale.w_low)
 
-    def usual(self, key: str, scale: Scale) -> Usual:
+    def default_range(self, key: str, scale: Scale) -> DefaultRange:
         low, high = scale.z_low / REACH, scale.z_high * REACH
         return {
-            "H": Usual(scale.z / scale.w, low / scale.w_high, high / scale.w_low),
-            "F": Usual(1 / (scale.z * scale.w), 1 / (high * scale.w_high), 1 / (low * scale.w_low)),
-            "ohm": Usual(scale.z, low / 10, high * 10),
-            "Hz": Usual(scale.w / (2 * np.pi), scale.w_low / 100, scale.w_high * 10),
-            "deg": Usual(45, 0, 180, np.degrees(1)),
-        }.get(self.unit_of(key), Usual(1, 0.02, 50))
+            "H": DefaultRange(scale.z / scale.w, low / scale.w_high, high / scale.w_low),
+            "F": DefaultRange(1 / (scale.z * scale.w), 1 / (high * scale.w_high), 1 / (low * scale.w_low)),
+            "ohm": DefaultRange(scale.z, low / 10, high * 10),
+            "Hz": DefaultRange(scale.w / (2 * np.pi), scale.w_low / 100, scale.w_high * 10),
+            "deg": DefaultRange(45, 0, 180, np.degrees(1)),
+        }.get(self.unit_of(key), DefaultRange(1, 0.02, 50))

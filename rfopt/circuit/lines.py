@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from rfopt.arrays import Array, reciprocal
-from rfopt.circuit.component import Batch, Component, Scale, Sweep, Usual, number
+from rfopt.circuit.component import Batch, Component, DefaultRange, Scale, Sweep, number
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.microstrip import LIGHT, NARROWEST, WIDEST, lines_at
 from rfopt.circuit.stages import Element, MatrixStage, Stage
@@ -20,7 +20,7 @@ NEPERS_PER_DB = np.log(10) / 20
 
 
 @dataclass(frozen=True, kw_only=True)
-class Run(Component):
+class TransmissionLine(Component):
     """A length of line: `degrees` long at frequency `at`, or `length` with a `velocity_factor`.
 
     With a `width` it is microstrip on the substrate, which settles everything but its `length`.
@@ -59,10 +59,10 @@ class Run(Component):
             return (NARROWEST * height, WIDEST * height) if key == "width" else (0, LONGEST_MICROSTRIP)
         return (0, 1) if key == "velocity_factor" else super().hard_limits(key, scale)
 
-    def usual(self, key: str, scale: Scale) -> Usual:
+    def default_range(self, key: str, scale: Scale) -> DefaultRange:
         board = scale.substrate if self.width else None
         if board and key == "width":
-            return Usual(
+            return DefaultRange(
                 2 * board.height / (board.er / 4) ** 0.6,
                 max(board.height / 10, NARROWEST_ETCHED),
                 10 * board.height,
@@ -76,13 +76,13 @@ class Run(Component):
                 else 1.0
             )
             radian = speed * LIGHT / scale.w
-            return Usual(radian * np.pi / 4, 0, radian * np.pi, radian)
+            return DefaultRange(radian * np.pi / 4, 0, radian * np.pi, radian)
         special = {
-            "z0": Usual(scale.z, scale.z_low / 5, scale.z_high * 4),
-            "velocity_factor": Usual(0.66, 0.1, 1),
-            "loss": Usual(0.1, 1e-4, 1e3),
+            "z0": DefaultRange(scale.z, scale.z_low / 5, scale.z_high * 4),
+            "velocity_factor": DefaultRange(0.66, 0.1, 1),
+            "loss": DefaultRange(0.1, 1e-4, 1e3),
         }
-        return special.get(key) or super().usual(key, scale)
+        return special.get(key) or super().default_range(key, scale)
 
     def delay(self, batch: Batch) -> Any:
         if self.length is not None:
@@ -124,7 +124,7 @@ def _cosh_sinh(exponent: Array) -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True)
-class Line(Run, Element):
+class Line(TransmissionLine, Element):
     wrapper = "line"
     letter = "TL"
 
@@ -143,7 +143,7 @@ class Microstrip(Line):
 
 
 @dataclass(frozen=True)
-class Stub(Run, TwoTerminal):
+class Stub(TransmissionLine, TwoTerminal):
     letter = "ST"
     stub: Annotated[str, choice("open", "short")]
 

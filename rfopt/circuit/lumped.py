@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import numpy as np
 
 from rfopt.arrays import Array, reciprocal
-from rfopt.circuit.catalogue import Sold, kit_form, values_form
-from rfopt.circuit.component import Batch, Component, Scale, Sweep, Usual, number
+from rfopt.circuit.catalogue import PartSpec, kit_form, values_form
+from rfopt.circuit.component import Batch, Component, DefaultRange, Scale, Sweep, number
 from rfopt.circuit.preferred_values import Values
 from rfopt.grammar import Node, span, tunable, uncertain
 from rfopt.measured.kits import Kit
@@ -28,7 +28,7 @@ class TwoTerminal(Node):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Loss(Sold):
+class _Loss(PartSpec):
     q: Annotated[Value | None, uncertain(tunable(""))] = None
     q_at: Annotated[Value | None, tunable("Hz")] = None
     q_exponent: Annotated[Value | None, tunable("", "any")] = None
@@ -36,7 +36,7 @@ class _Loss(Sold):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Resistors(Sold):
+class Resistors(PartSpec):
     """The keys of a resistor that `parts` can set for all of them."""
 
     range: Annotated[tuple[float, float] | None, span("ohm")] = None
@@ -112,14 +112,14 @@ class _Reactive(_Loss, Component, TwoTerminal):
         z = _between_parts(kit, value, sweep, 1 if unit == "H" else -1)
         return off_nominal(z, value, self.actual(self.main_key, batch, sweep), unit, sweep)
 
-    def usual(self, key: str, scale: Scale) -> Usual:
+    def default_range(self, key: str, scale: Scale) -> DefaultRange:
         """A loss key or a parasitic starts small, and may shrink until it is nothing."""
-        usual = super().usual(key, scale)
+        usual = super().default_range(key, scale)
         if key in ("esr", "esl", "cp"):
-            return Usual(usual.start / 300, usual.low / 1e4, usual.high)
+            return DefaultRange(usual.start / 300, usual.low / 1e4, usual.high)
         special = {
-            "q": Usual(50, 1, 1e5),
-            "q_exponent": Usual(0, -2, 2, 1),
+            "q": DefaultRange(50, 1, 1e5),
+            "q_exponent": DefaultRange(0, -2, 2, 1),
             "srf": usual._replace(start=scale.w),
         }
         return special.get(key, usual)

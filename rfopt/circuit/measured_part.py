@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Annotated
 
 from rfopt.arrays import Array
-from rfopt.circuit.catalogue import Sold
+from rfopt.circuit.catalogue import PartSpec
 from rfopt.circuit.component import Batch, Component, Sweep
 from rfopt.circuit.data_file import DataFile
 from rfopt.circuit.lumped import Capacitor, Inductor, TwoTerminal, off_nominal
@@ -16,7 +16,7 @@ from rfopt.measured.parts import Nominal, evident_fixture, nominal_of, part_impe
 
 
 @dataclass(frozen=True)
-class MeasuredPart(Sold, Component, DataFile, TwoTerminal):
+class MeasuredPart(PartSpec, Component, DataFile, TwoTerminal):
     """A one-port, or a two-port with the part in `series` (the default) or in `shunt` between its ports."""
 
     fixture: Annotated[str | None, choice("series", "shunt")] = None
@@ -32,7 +32,7 @@ class MeasuredPart(Sold, Component, DataFile, TwoTerminal):
 
     @classmethod
     def in_place_of(cls, part: Inductor | Capacitor, chosen: KitPart) -> "MeasuredPart":
-        kept = {field.name: getattr(part, field.name) for field in fields(Sold)}
+        kept = {field.name: getattr(part, field.name) for field in fields(PartSpec)}
         return cls(chosen.file, chosen.fixture, name=part.name, **kept)
 
     @property

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from rfopt import limits
-from rfopt.circuit.dc import DC_DEMANDS
 from rfopt.circuit.stages import Element
 from rfopt.errors import InputError
 from rfopt.grammar import choice, integer, list_of, quantity, tunable
 from rfopt.parameters import Value
 
 USUAL_PARTS = 3
+# What `dc` may ask for, and the states at DC that satisfy it.
+DC_DEMANDS = {"passes": {"passes"}, "blocks": {"blocks"}, "no-short": {"passes", "blocks"}}
 
 
 @dataclass(frozen=True)

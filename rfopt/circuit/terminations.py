@@ -1,6 +1,6 @@
 """Sources and loads: an impedance, a measurement or an equivalent circuit."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,11 +9,10 @@ from typing import Annotated, Any
 import numpy as np
 
 from rfopt import limits
-from rfopt.arrays import Array, reciprocal
-from rfopt.circuit.chain import Response
+from rfopt.arrays import Array
 from rfopt.circuit.component import NO_VALUES, Batch, Sweep
 from rfopt.circuit.data_file import DataFile
-from rfopt.circuit.elements import Network, components
+from rfopt.circuit.elements import components
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.parts import read_part
 from rfopt.errors import InputError, inside
@@ -152,22 +151,6 @@ class Tabulated(TwoTerminal):
 Termination = complex | TwoTerminal
 
 
-@dataclass(frozen=True)
-class SeenThrough(TwoTerminal):
-    """A load behind some fixed elements, or a source before them."""
-
-    end: Termination
-    elements: Network
-    is_source: bool
-    sweep_at: Callable[[Array], Sweep]
-
-    def impedance(self, batch: Batch, sweep: Sweep) -> Array:
-        z = impedance(self.end, sweep)
-        response = Response(self.elements, self.sweep_at(sweep.f), z, z)
-        v, i = response.planes_back[-1] if self.is_source else response.input
-        return np.ravel(v * reciprocal(i))
-
-
 def read_termination(written: object, folder: Path) -> Termination:
     keys = set(map(plain_key, written)) if isinstance(written, Mapping) else set()
     if isinstance(written, Measured) or (
@@ -244,8 +227,6 @@ def measurements(termination: Termination) -> Iterator[Measurement]:
         yield termination.file
     elif isinstance(termination, Tabulated):
         yield termination.data
-    elif isinstance(termination, SeenThrough):
-        yield from measurements(termination.end)
-        yield from (part.measurement for _, part in components(termination.elements) if part.measurement)
+
     elif isinstance(termination, TwoTerminal):
         yield from (part.measurement for _, part in components(termination) if part.measurement)

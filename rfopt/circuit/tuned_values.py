@@ -88,7 +88,7 @@ def parameter_for(
     component: Component, key: str, tuned: Tuned, scale: Scale, limits: Sequence[float] | None = None
 ) -> Parameter:
     """Settles what a tuned value leaves open: from `limits` if given, else from the problem's scale."""
-    usual, unit = component.usual(key, scale), component.unit_of(key)
+    usual, unit = component.default_range(key, scale), component.unit_of(key)
     given = [value for value in (tuned.start, tuned.low, tuned.high) if value is not None]
     spread = 1 if usual.step else 10
     widest = min([usual.low, *(v / spread for v in given)]), max([usual.high, *(v * spread for v in given)])

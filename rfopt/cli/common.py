@@ -105,11 +105,11 @@ def deliver(result: "Shown", out: Path | None, as_json: bool, name: str, **savin
 
 def show(result: "Shown", as_json: bool, save: Callable[[], Path | None]) -> None:
     """`save` gives the folder of the results. It runs after the printing, since plots are slow."""
-    from rfopt.report.documents import json_text
+    from rfopt.report.exports.documents import json_text
 
     try:
         if not as_json:
-            from rfopt.report.terminal import print_facts
+            from rfopt.report.summary.terminal import print_facts
 
             print_facts(result.facts())
         for warning in result.warnings:

@@ -10,8 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rfopt import __version__
 from rfopt.circuit.elements import Network
-from rfopt.report.facts import Facts, counted
-from rfopt.report.schematic import lay_out
+from rfopt.report.exports.schematic import lay_out
+from rfopt.report.summary.facts import Facts, counted
 
 SHOWN_SIZE = 0.8  # of a picture's pixels
 

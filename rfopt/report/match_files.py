@@ -4,16 +4,16 @@ from functools import partial
 from pathlib import Path
 
 from rfopt.circuit.elements import parts_alone
-from rfopt.matching.result import Match
-from rfopt.matching.traces import exported_frequencies, matched_s, network_s
+from rfopt.design.result import Match
 from rfopt.measured.measurement import Measurement
-from rfopt.report.documents import json_text
+from rfopt.report.exports.documents import json_text
+from rfopt.report.exports.match_json import match_document
+from rfopt.report.exports.parts_list import bom_text
+from rfopt.report.exports.spice import spice_text
+from rfopt.report.exports.touchstone import measurement_text, touchstone_text
 from rfopt.report.folder import EDITED_SPEC
-from rfopt.report.match_facts import MATCH_COST, match_facts, verdict
-from rfopt.report.match_json import match_document
-from rfopt.report.parts_list import bom_text
-from rfopt.report.spice import spice_text
-from rfopt.report.touchstone import measurement_text, touchstone_text
+from rfopt.report.summary.match import MATCH_COST, match_facts, verdict
+from rfopt.report.traces import exported_frequencies, matched_s, network_s
 from rfopt.spec.writing import saved_name, spec_text
 
 
@@ -39,13 +39,13 @@ def match_files(match: Match, title: str, folder: Path, plots: bool) -> dict[str
 
 
 def _pictures(match: Match, title: str, spec: str) -> dict[str, bytes | str]:
-    from rfopt.report.figures import png
-    from rfopt.report.history_plot import draw_history
     from rfopt.report.html import report_page
+    from rfopt.report.plots.figures import png
+    from rfopt.report.plots.history import draw_history
 
     pass
-    from rfopt.report.match_plot import draw_match
-    from rfopt.report.path_plot import draw_paths
+    from rfopt.report.plots.match import draw_match
+    from rfopt.report.plots.path import draw_paths
 
     network = match.design.network
     drawings = {

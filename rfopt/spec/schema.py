@@ -4,8 +4,8 @@ import inspect
 from typing import Any
 
 from rfopt.circuit.parts import PART_KINDS
+from rfopt.goals.problem import Problem
 from rfopt.grammar import Node, Schema, forms, reference_to, required_keys
-from rfopt.matching.problem import Problem
 
 
 def spec_schema() -> Schema:

@@ -9,8 +9,8 @@ from typing import Any
 
 from rfopt.circuit.elements import map_components
 from rfopt.circuit.stages import Element
+from rfopt.goals.problem import Problem
 from rfopt.grammar import Style
-from rfopt.matching.problem import Problem
 from rfopt.measured.measurement import Measurement
 
 # With absolute paths. Data that came from Python goes by its name.

@@ -53,7 +53,7 @@ def test_fit_and_inspect_take_no_plots():
 def test_a_damaged_cache_is_mended(monkeypatch, suffix, damage):
     import numba
 
-    from rfopt.matching.search.kernels import _compiled
+    from rfopt.engine.kernels import _compiled
 
     def double(x):
         return 2 * x

@@ -12,8 +12,8 @@ from ruamel.yaml import YAML
 
 import rfopt
 from rfopt import limits
-from rfopt.matching.metrics import METRICS
-from rfopt.matching.problem import ELEMENT_KINDS
+from rfopt.goals.metrics import METRICS
+from rfopt.goals.problem import ELEMENT_KINDS
 from rfopt.spec.schema import spec_schema
 
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

@@ -9,7 +9,7 @@ import pytest
 from helpers import CIRCUITS, L_SECTION
 
 import rfopt
-from rfopt.matching.paths import paths
+from rfopt.analysis.paths import paths
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 

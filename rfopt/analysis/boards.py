@@ -1,0 +1,129 @@
+"""What varies from one built board to the next: parts' values, their parasitics, and the board itself."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from rfopt.arrays import Array, chunks
+from rfopt.circuit.board import Board
+from rfopt.circuit.catalogue import PartSpec, spread_of
+from rfopt.circuit.deviations import Deviations, Quantity
+from rfopt.circuit.elements import Network, Series, Shunt, components, is_mounted, is_spare_pad
+from rfopt.circuit.unfitted import Link
+from rfopt.goals.goal import Goal
+from rfopt.goals.grids import GoalGrid, dense_grid, sparse_grid
+from rfopt.goals.problem import Problem
+from rfopt.goals.verification import read_goals
+from rfopt.grammar import forms
+from rfopt.parameters import Uncertain
+
+PILOT_BOARDS = 32
+PILOT_POINTS = 201  # per band
+MOST_CRITICAL = 16  # frequencies for each goal
+POINTS_AT_ONCE = 8000
+ALL_CORNERS_UP_TO = 10  # quantities
+NO_TUNED_VALUES = np.empty((1, 0))
+_KINDS = {"L": "inductors'", "C": "capacitors'"}
+
+
+class Variation(NamedTuple):
+    quantity: Quantity
+    name: str
+    unit: str
+    typical: float
+    spread: float
+
+    def value(self, deviation: float) -> float:
+        return max(self.typical + deviation * self.spread, 0.0)
+
+
+def has_spread(problem: Problem, network: Network) -> bool:
+    """Whether boards differ at all. The network's values may be yet to be tuned."""
+    has_tolerance = any(getattr(part, "tolerance", None) for _, part in components(network))
+    return has_tolerance or any(_parasitics(problem, network))
+
+
+def variations(problem: Problem, design: Network) -> list[Variation]:
+    values = [
+        Variation(
+            (str(part.name), "value"), str(part.name), unit, value, spread_of(part.tolerance, value, unit)
+        )
+        for _, part in components(design)
+        if isinstance(part, PartSpec) and part.tolerance is not None
+        for value, unit in [part.nominal]
+    ]
+    return values + list({found.quantity: found for found in _parasitics(problem, design)}.values())
+
+
+def _parasitics(problem: Problem, network: Network) -> Iterator[Variation]:
+    for _, part in components(network):
+        for key, value in vars(part).items():
+            if isinstance(value, Uncertain):
+                name = f"{_KINDS[part.letter]} {key}"
+                yield Variation((part.letter, key), name, part.unit_of(key), float(value), value.spread)
+    board = problem.actual_board
+    arms = [element for element in network if is_mounted(element, board)]
+    is_used = {"via": any(isinstance(arm, Shunt) and not is_spare_pad(arm) for arm in arms)}
+    is_used["link"] = Series(Link()) in arms
+    for key, value in board.given.items() if board and arms else ():
+        if isinstance(value, Uncertain) and is_used.get(key, True):
+            yield Variation(("board", key), key, forms(Board)[key].unit, float(value), value.spread)
+
+
+def board_figures(grid: GoalGrid, design: Network, boards: Deviations) -> Array:
+    """Each goal's figure, as (boards, goals). `grid` is on the typical board."""
+    pieces = chunks(boards.count, len(grid.sweep), POINTS_AT_ONCE)
+    return np.concatenate(
+        [grid.on(boards.rows(rows)).figures_by_board(design, NO_TUNED_VALUES)[0] for rows in pieces]
+    )
+
+
+def scaled_margins(goals: Sequence[Goal], figures: Array) -> Array:
+    """On the scale of dB of return loss. The last axis is the goal."""
+    return np.stack(
+        [goal.margin(figures[..., k]) * goal.kind.db_per_unit for k, goal in enumerate(goals)], -1
+    )
+
+
+@np.errstate(all="ignore")
+def critical_grid(problem: Problem, goals: Sequence[Goal], design: Network) -> GoalGrid:
+    """A few points across each band, and those where the typical board and a few built ones are worst."""
+    dense, pilots = (
+        dense_grid(problem, goals, PILOT_POINTS),
+        Deviations.random(PILOT_BOARDS, problem.solver.seed, 3),
+    )
+    places = []
+    for rows in chunks(PILOT_BOARDS, len(dense.sweep), POINTS_AT_ONCE):
+        grid = dense.on(pilots.rows(rows))
+        by_board = [b.reshape(rows.stop - rows.start, -1) for b in grid.ratio(grid.respond(design))]
+        places.append([[each.argmax(axis=1), each.argmin(axis=1)] for each in by_board])
+    critical, random = [], np.random.default_rng(0)
+    for goal, f, own in zip(goals, dense.frequencies, np.concatenate(places, axis=2), strict=True):
+        found, counts = np.unique(own[: 1 + goal.kind.is_spread] % len(f), return_counts=True)
+        critical.append(f[found[np.lexsort((random.random(len(found)), -counts))[:MOST_CRITICAL]]])
+    typical = [np.array([goal_result.worst_at]) for goal_result in read_goals(design, dense)]
+    return sparse_grid(problem, goals, 9, 5).with_points(list(map(np.union1d, critical, typical)))
+
+
+def worst_corners(grid: GoalGrid, design: Network, quantities: Sequence[Quantity]) -> Array:
+    """As (goals, quantities).
+
+    Of all corners; or with many quantities, of a sample, and then by single flips.
+    """
+
+    def margins(corners: Array) -> Array:
+        return scaled_margins(grid.goals, board_figures(grid, design, Deviations.listed(quantities, corners)))
+
+    count = len(quantities)
+    if count <= ALL_CORNERS_UP_TO:
+        corners = np.array(list(product((-1.0, 1.0), repeat=count)))
+    else:
+        corners = np.random.default_rng(0).choice([-1.0, 1.0], (2**ALL_CORNERS_UP_TO, count))
+    flips = 1 - 2 * np.eye(count + 1, count, -1)
+    worst: Array = corners[margins(corners).argmin(axis=0)]
+    for goal, corner in enumerate(worst if count > ALL_CORNERS_UP_TO else ()):
+        while flip := margins(corner * flips)[:, goal].argmin():
+            corner *= flips[flip]
+    return worst

@@ -1,0 +1,84 @@
+"""What a network does to DC, which decides whether a bias needs a further part."""
+
+import math
+from collections.abc import Sequence
+from functools import reduce
+from itertools import pairwise, takewhile
+
+from rfopt.circuit.block import Block
+from rfopt.circuit.elements import Series, Shunt, Transformer
+from rfopt.circuit.lines import Stub
+from rfopt.circuit.lumped import Capacitor, Resistor, TwoTerminal
+from rfopt.circuit.measured_part import MeasuredPart
+from rfopt.circuit.parts import InParallel, InSeries
+from rfopt.circuit.stages import Element
+from rfopt.circuit.unfitted import Empty
+from rfopt.measured.measurement import REFERENCE
+from rfopt.parameters import Tuned
+
+SHORT = 1.0  # ohms: less than this to ground takes any bias down
+
+
+def _resistance(part: TwoTerminal) -> float:
+    """At DC. An inductor counts as a wire, and a resistor that is yet to be tuned as the system's
+    impedance.
+    """
+    if isinstance(part, InSeries):
+        return sum(map(_resistance, part.series))
+    if isinstance(part, InParallel):
+        return reduce(_in_parallel, map(_resistance, part.parallel))
+    if isinstance(part, Resistor):
+        return REFERENCE if isinstance(part.R, Tuned) else part.R
+    is_open = (
+        isinstance(part, Capacitor | Empty)
+        or (isinstance(part, Stub) and part.stub == "open")
+        or (isinstance(part, MeasuredPart) and part.is_capacitor)
+    )
+    return math.inf if is_open else 0.0
+
+
+def _in_parallel(first: float, second: float) -> float:
+    low, high = sorted((first, second))
+    return low if high in (0, math.inf) else low / (1 + low / high)
+
+
+def blocks_dc(network: Sequence[Element]) -> bool:
+    """Whether the way from source to load is open."""
+    return any(
+        isinstance(e, Transformer) or (isinstance(e, Series) and _resistance(e.part) == math.inf)
+        for e in network
+    )
+
+
+def shorts_dc(network: Sequence[Element]) -> bool:
+    """Whether the line is shorted to ground before any series part blocks it."""
+    for element in network:
+        if isinstance(element, Transformer) or (
+            isinstance(element, Shunt) and _resistance(element.part) < SHORT
+        ):
+            return True
+        if blocks_dc([element]):
+            break
+    return False
+
+
+def dc_state(network: Sequence[Element]) -> str | None:
+    """What happens to a bias on the source's side. None if it reaches a block, whose data does not say."""
+    known = list(takewhile(lambda element: not isinstance(element, Block), network))
+    if shorts_dc(known):
+        return "shorts"
+    return "blocks" if blocks_dc(known) else "passes" if len(known) == len(network) else None
+
+
+def keeps_dc(network: Sequence[Element], changed: Sequence[Element]) -> bool:
+    """Whether a change of parts leaves every DC block in place and adds no short, on each side of each
+    device.
+    """
+    cuts = [-1, *(k for k, element in enumerate(network) if isinstance(element, Block)), len(network)]
+    sides = [(network[a + 1 : b], changed[a + 1 : b]) for a, b in pairwise(cuts)]
+    return all(
+        blocks_dc(old) == blocks_dc(new)
+        and shorts_dc(new) <= shorts_dc(old)
+        and shorts_dc(new[::-1]) <= shorts_dc(old[::-1])
+        for old, new in sides
+    )

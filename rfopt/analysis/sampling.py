@@ -1,0 +1,111 @@
+"""Whether the measured points lie close enough together to support a design's figures."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rfopt.analysis.boards import NO_TUNED_VALUES
+from rfopt.arrays import Array
+from rfopt.circuit.block import Block
+from rfopt.circuit.deviations import TYPICAL, Deviations
+from rfopt.circuit.elements import components
+from rfopt.circuit.terminations import Measured
+from rfopt.errors import InputError
+from rfopt.goals.grids import dense, dense_grid
+from rfopt.goals.problem import Problem
+from rfopt.goals.verification import GoalResult
+from rfopt.units import engineering, engineering_range
+
+NEGLIGIBLE = 1e-4  # in S
+NOTABLE_DB = 0.2  # of return loss, or its equivalent in another figure
+UNUSABLE = 0.1  # a change in the size of a reflection, or in the share of the power that gets through
+WANTED_ERROR = 1e-3  # in S, of the sweep that is advised
+DIRECTIONS = np.exp(2j * np.pi * np.arange(6) / 6)
+
+
+class _Gap(NamedTuple):
+    """Where a file's estimated error is largest."""
+
+    error: float
+    at: float
+    name: str
+    step: float
+
+
+def check_sampling(built: Problem, goal_results: Sequence[GoalResult], delivery: GoalResult) -> list[str]:
+    """Refuses figures that the error of interpolation could overturn, and warns of those it could move."""
+    gap = max(_gaps(built), default=None)
+    if gap is None or gap.error < NEGLIGIBLE:
+        return []
+    goal_results = [
+        *(goal_result for goal_result in goal_results if goal_result.goal.metric != "stability"),
+        delivery,
+    ]
+    grid = dense_grid(built, [goal_result.goal for goal_result in goal_results], 201)
+    figures = np.array(
+        [
+            grid.on(Deviations(1, TYPICAL.of, shift)).figures(built.network, NO_TUNED_VALUES)[0]
+            for shift in (0, *DIRECTIONS)
+        ]
+    )
+    warnings = []
+    for goal_result, (plain, *moved) in zip(goal_results, figures.T, strict=True):
+        kind, spread = goal_result.goal.kind, goal_result.figure + np.array(moved) - plain
+        if (
+            np.abs(spread - goal_result.figure).max()
+            * (kind.db_per_unit if goal_result is not delivery else 1)
+            < NOTABLE_DB
+        ):
+            continue
+        found = (
+            f"{kind.label} could be anywhere from {min(spread):.3g} to {max(spread):.3g} {kind.unit}".strip()
+        )
+        could_flip = (
+            goal_result is not delivery and ((goal_result.goal.margin(spread) >= 0) != goal_result.met).any()
+        )
+        if could_flip or _change(goal_result, spread) > UNUSABLE:
+            raise InputError(f"{_too_coarse(gap)}: the {found}. {_advice(built, gap)}", ("load",))
+        if goal_result is not delivery and _change(goal_result, spread) > 10 * WANTED_ERROR:
+            warnings.append(f"{_too_coarse(gap)}: the {found}. {_advice(built, gap)}")
+    return warnings[:1]
+
+
+def _change(goal_result: GoalResult, figures: Array) -> float:
+    """In the size of a reflection, or as a share of the wave that gets through."""
+    kind = goal_result.goal.kind
+    sizes, size = np.sqrt(kind.to_ratio(figures)), np.sqrt(kind.to_ratio(goal_result.figure))
+    if kind.is_reflection:
+        return float(np.abs(sizes - size).max())
+    return float(np.abs(size / sizes - 1).max()) if kind.wants_delivery else 0.0
+
+
+def _gaps(built: Problem) -> Iterator[_Gap]:
+    curves = [(end.file.name, end.curve) for _, end in built.ends if isinstance(end, Measured)]
+    for block in (part.block for _, part in components(built.network) if isinstance(part, Block)):
+        curves += [(block.name, block.curve(*entry)) for entry in np.ndindex(block.ports, block.ports)]
+    f = dense(built, built.matched_bands, 201)
+    for name, curve in curves:
+        errors = curve.error(f)
+        above = int(np.clip(np.searchsorted(curve.f, f[errors.argmax()]), 1, max(len(curve.f) - 1, 1)))
+        yield _Gap(
+            float(errors.max()),
+            float(f[errors.argmax()]),
+            name,
+            float(np.ptp(curve.f[above - 1 : above + 1])),
+        )
+
+
+def _too_coarse(gap: _Gap) -> str:
+    step, at = engineering(gap.step, "Hz", 3), engineering(gap.at, "Hz")
+    return f"{gap.name} has a point every {step} near {at}, too few to follow it"
+
+
+def _advice(built: Problem, gap: _Gap) -> str:
+    """The error falls with the square of the step."""
+    low, high = built.matched_bands[0][0], built.matched_bands[-1][1]
+    low, high = max(low - gap.step, low / 2), high + gap.step
+    step = gap.step * min((WANTED_ERROR / gap.error) ** 0.5, 0.5)
+    points = 100 * math.ceil((high - low) / step / 100) + 1
+    return f"Measure {engineering_range(low, high, 'Hz', 4)} with at least {points:,} points."

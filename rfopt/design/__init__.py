@@ -1,0 +1,1 @@
+"""Finds the best values, topology and stock parts."""

@@ -1,0 +1,146 @@
+"""Checks that need the whole problem: that the data covers the bands, and that no unit was forgotten."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from rfopt.circuit.block import Block
+from rfopt.circuit.component import BARE_NUMBER, UNIT_SLIP, Component
+from rfopt.circuit.elements import components
+from rfopt.circuit.lines import LONGEST_MICROSTRIP
+from rfopt.circuit.lumped import Capacitor, Inductor, TwoTerminal
+from rfopt.circuit.microstrip import NARROWEST, WIDEST
+from rfopt.circuit.search import Search
+from rfopt.circuit.terminations import Measured
+from rfopt.errors import InputError, Where, inside
+from rfopt.goals.goal import Band
+from rfopt.goals.grids import Terminations, dense
+from rfopt.goals.problem import Problem
+from rfopt.measured.measurement import require_band
+from rfopt.parameters import Tuned, Value
+from rfopt.units import engineering, engineering_range
+
+
+def check_data(problem: Problem) -> list[str]:
+    """Refuses a band that the data does not cover, and returns any doubts about the data."""
+    for index, goal in enumerate(problem.goals):
+        with inside(*(("goals", index, "band") if goal.band else ("band",))):
+            in_network = [part.measurement for _, part in components(problem.network) if part.measurement]
+            for measurement in in_network if goal.metric == "stability" else problem.measurements():
+                for band in goal.band or problem.band or ():
+                    require_band(measurement.name, measurement.span, *band)
+        if goal.metric == "noise_figure":
+            with inside("goals", index):
+                _require_noise_data(problem, goal.band or problem.band or ())
+    doubts = [note for measurement in problem.measurements() for note in measurement.notes]
+    f = dense(problem, problem.bands, points=2)
+    for where, termination in problem.ends:
+        if isinstance(termination, Measured):
+            with inside(*where):
+                doubts += termination.doubts(f)
+    return list(dict.fromkeys(doubts))
+
+
+def _require_noise_data(problem: Problem, bands: Sequence[Band]) -> None:
+    for block in problem.network:
+        if isinstance(block, Block) and (noise := block.block.noise):
+            for band in bands:
+                require_band(f"the noise data of {block.block.name}", (noise.f[0], noise.f[-1]), *band)
+        elif isinstance(block, Block) and block.is_active:
+            raise InputError(
+                f"{block.block.name} has gain and no noise data, so its noise figure is unknown. "
+                "Use a file with noise parameters, or drop this goal."
+            )
+
+
+def check_microstrip(problem: Problem) -> None:
+    searches = [(("network", k, "search"), e) for k, e in enumerate(problem.network) if isinstance(e, Search)]
+    for where, part in [*components(problem.network, ("network",)), *searches]:
+        if (width := getattr(part, "width", None)) is None:
+            continue
+        if problem.substrate is None:
+            raise InputError(
+                "microstrip needs a substrate. Add one, like 'substrate: {er: 4.4, height: 1.6 mm}'.", where
+            )
+        low, high = NARROWEST * problem.substrate.height, WIDEST * problem.substrate.height
+        if not all(low <= number <= high for number in _written_numbers(width)):
+            raise InputError(
+                "on this substrate, microstrip is modelled for widths of "
+                f"{engineering_range(low, high, 'm', 3)}. "
+                "Check the width and its unit.",
+                (*where, "width"),
+            )
+        if any(number > LONGEST_MICROSTRIP for number in _written_numbers(getattr(part, "length", 0.0))):
+            raise InputError(
+                "a bare length is in metres. Write its unit, like mm or mil.", (*where, "length")
+            )
+
+
+def _written_numbers(value: Value) -> list[float]:
+    return [n for n in ((value.start, value.low, value.high) if isinstance(value, Tuned) else (value,)) if n]
+
+
+def check_ends(fixture: Terminations) -> list[str]:
+    if not (fixture.source.real > 1e-12 * np.abs(fixture.source)).any():
+        raise InputError(
+            "the source has no resistance, so it has no available power. Give it some.", ("source",)
+        )
+    if not (fixture.load.real > 1e-12 * np.abs(fixture.load)).any():
+        return ["The load has no resistance, so no network can deliver power to it."]
+    return []
+
+
+def check_units(problem: Problem, impedance: float) -> None:
+    """47 H at 200 MHz is a slip; 2 H at 1 rad/s is a normalized problem. Reactance tells them apart."""
+    parts = list(_reactive_values(problem))
+    w_low, w_high = (2 * np.pi * (edge or 1e-30) for edge in (problem.bands[0][0], problem.bands[-1][1]))
+    w_low = max(w_low, w_high * 1e-4)
+    # Each part's size: its reactance or susceptance over the system's, at the bottom of the bands.
+    sizes = [w_low * value * (1 / impedance if unit == "H" else impedance) for _, unit, value in parts]
+    for (where, unit, value), size in zip(parts, sizes, strict=True):
+        if size > UNIT_SLIP and value >= BARE_NUMBER and not _is_resonated(where, unit, size, parts, sizes):
+            likely = f"{value:g} {'nH' if unit == 'H' else 'pF'}"
+            raise InputError(
+                f"{value:g} {unit} is far too large for {engineering(problem.bands[-1][1], 'Hz')}. "
+                f"A bare number is in SI units: write the unit, like {likely}.",
+                where,
+            )
+    if sizes and max(sizes) * w_high / w_low < 10 / UNIT_SLIP and 0 < problem.bands[-1][1] < 1e4:
+        raise InputError(
+            f"at {engineering_range(*problem.bands[-1], 'Hz')} every part is a wire or an open. "
+            "A bare number is in Hz: write the band's unit, like MHz.",
+            ("band",),
+        )
+
+
+def _is_resonated(
+    where: Where, unit: str, size: float, parts: list[tuple[Where, str, float]], sizes: list[float]
+) -> bool:
+    """A crystal's motional inductance is henries, and its capacitance is as small as that is large."""
+    partners = [
+        other
+        for (at, other_unit, _), other in zip(parts, sizes, strict=True)
+        if at[0] == where[0] and other_unit != unit
+    ]
+    return any(0.01 < size * other < 100 for other in partners)
+
+
+def _reactive_values(problem: Problem) -> Iterator[tuple[Where, str, float]]:
+    """Each inductance and capacitance that was written: a fixed value, a start, or the low end of a range."""
+    for root, tree in [(("network",), problem.network), *problem.ends]:
+        if isinstance(tree, TwoTerminal | tuple):
+            for where, component in components(tree, root):
+                yield from _written_values(where, component)
+    for key, unit in (("L", "H"), ("C", "F")):
+        if limits := getattr(getattr(problem.parts, key), "range", None):
+            yield ("parts", key, "range"), unit, limits[0] or limits[1]
+        if isinstance(drawer := getattr(getattr(problem.parts, key), "values", None), tuple):
+            yield ("parts", key, "values"), unit, max(drawer)
+
+
+def _written_values(where: Where, component: Component) -> Iterator[tuple[Where, str, float]]:
+    if isinstance(component, Inductor | Capacitor):
+        for key, value in vars(component).items():
+            number = (value.start or value.low or value.high) if isinstance(value, Tuned) else value
+            if component.unit_of(key) in ("H", "F") and isinstance(number, float) and number:
+                yield (*where, key), component.unit_of(key), number

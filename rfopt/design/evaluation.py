@@ -1,0 +1,130 @@
+"""Turns values into a design: its verified figures, and advice on its parts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rfopt.analysis.boards import NO_TUNED_VALUES, has_spread
+from rfopt.analysis.dc import keeps_dc
+from rfopt.circuit.component import Component
+from rfopt.circuit.deviations import Deviations
+from rfopt.circuit.elements import Network, components, map_components, parts_alone
+from rfopt.circuit.lumped import Lumped
+from rfopt.circuit.measured_part import MeasuredPart
+from rfopt.circuit.packages import PACKAGES
+from rfopt.circuit.tuned_values import rounded
+from rfopt.circuit.unfitted import Empty, Link
+from rfopt.design import constraints
+from rfopt.design.refinement import Candidate
+from rfopt.design.result import Change, Design
+from rfopt.goals import heat
+from rfopt.goals.goal import Goal
+from rfopt.goals.grids import GoalGrid, dense_grid, sparse_grid
+from rfopt.goals.problem import Problem
+from rfopt.goals.verification import read_goals
+from rfopt.measured.parts import part_number
+from rfopt.units import engineering
+
+UNNOTICED_DB = 0.05  # what leaving a part out may cost, for it to be called needless
+TRIED_BOARDS = 64  # on which a part has to be needless
+MOST_DIGITS = 12
+DEEP_MATCH = 1e-5  # 50 dB: differences beyond it are not worth a part
+
+
+class Evaluator:
+    def __init__(self, problem: Problem, required: Sequence[Goal] = ()) -> None:
+        self.problem, self.goals = problem, problem.banded_goals
+        self.dense = dense_grid(problem, [*self.goals, *required, heat.delivery_goal(problem)])
+
+    def design(self, network: Network) -> Design:
+        *goal_results, delivery = read_goals(network, self.dense)
+        written = len(self.goals)
+        warnings = tuple(constraints.advice(network, goal_results))
+        design = Design(
+            network, tuple(goal_results[:written]), tuple(goal_results[written:]), delivery, warnings=warnings
+        )
+        return replace(design, digits=self._digits(design))
+
+    def _grid_for(self, design: Design) -> GoalGrid:
+        goal_results = design.goal_results + design.constraints
+        return sparse_grid(self.problem, [r.goal for r in goal_results], 25, 9).with_points(
+            [r.peaks for r in goal_results]
+        )
+
+    def _digits(self, design: Design) -> int:
+        """The fewest that leave each figure as it is, and each goal that is met, met."""
+        if design.printed == design.network:
+            return design.digits
+        grid = self._grid_for(design)
+        figures = grid.figures(design.network, NO_TUNED_VALUES)[0].tolist()
+        enough = (
+            n
+            for n in range(design.digits, MOST_DIGITS)
+            if _does_as_well(grid, rounded(design.network, n), figures)
+        )
+        return next(enough, MOST_DIGITS)
+
+    def tuned_design(self, candidate: Candidate) -> Design:
+        space, point = candidate.space, candidate.point
+        values, design = space.final_values(point), self.design(candidate.network)
+        if not parts_alone(design.network) and all(goal_result.met for goal_result in design.goal_results):
+            design = replace(
+                design, constraints=design.shown[len(design.goal_results) :]
+            )  # a load that needs no network makes no heat
+        needless = self._needless(design, [p.name for p in space.parameters if p.low < p.high])
+        by_name = {part.name: part for _, part in components(design.network)}
+        changes, warnings = [], [*design.warnings, *heat.advice(design.constraints)]
+        for parameter, value, side in zip(space.parameters, values, space.on_bounds(point), strict=True):
+            name, note = parameter.name, ""
+            if name in needless:
+                note = f"omit: {needless[name]}"
+                warnings.append(f"{name} does not help here. Omit it ({needless[name]}).")
+            elif side and parameter.low < parameter.high and not self._is_all_that_is_sold(by_name.get(name)):
+                note = f"at its {'upper' if side > 0 else 'lower'} bound"
+                warnings.append(
+                    f"{name} ended {note}, {engineering(value, parameter.unit)}. A wider range may do better."
+                )
+            if isinstance(part := by_name.get(name), MeasuredPart):
+                value, note = part.nominal.value, f"{part_number(part.file)} {note}".strip()
+            start = parameter.start if parameter.start_given else None
+            changes.append(Change(name, parameter.unit, start, float(value), note))
+        return replace(design, changes=tuple(changes), warnings=tuple(warnings), omitted=needless)
+
+    def _is_all_that_is_sold(self, part: Component | None) -> bool:
+        """Whether its range is its package's, which no user can widen."""
+        if part is None or not (package := PACKAGES.get(getattr(part, "package", None) or "")):
+            return False
+        sold = package.values[part.designator]
+        return part.nominal.value in (sold[0], sold[-1]) or not self.problem.parts.setting(part, "range")
+
+    def _needless(self, design: Design, tuned: Sequence[str]) -> dict[str, str]:
+        """The tuned parts that can all go, each with what takes its place."""
+        grid, network, needless = self._grid_for(design), design.network, {}
+        grid = grid.on(Deviations.stratified(TRIED_BOARDS)) if has_spread(self.problem, network) else grid
+        figures = grid.figures(network, NO_TUNED_VALUES)[0].tolist()
+        for where, part in components(design.network):
+            if isinstance(part, Lumped | MeasuredPart) and part.name in tuned:
+                in_series = next(key for key in reversed(where) if isinstance(key, str)) == "series"
+                without = _unfitted(network, part, in_series)
+
+                if keeps_dc(network, without) and _does_as_well(grid, without, figures):
+                    network, needless[str(part.name)] = (
+                        without,
+                        "use a wire" if in_series else "leave it open",
+                    )
+        return needless
+
+
+def _unfitted(network: Network, part: Component, in_series: bool) -> Network:
+    return map_components(
+        network, lambda other: (Link() if in_series else Empty()) if other is part else other
+    )
+
+
+def _does_as_well(grid: GoalGrid, network: Network, figures: Sequence[float]) -> bool:
+    for goal, old, new in zip(grid.goals, figures, grid.figures(network, NO_TUNED_VALUES)[0], strict=True):
+        kind = goal.kind
+        is_deep = kind.is_reflection and kind.to_ratio(new) < DEEP_MATCH
+        is_close = kind.sense * (old - new) * kind.db_per_unit < UNNOTICED_DB
+        if not (is_deep or is_close) or goal.margin(new) < 0 <= goal.margin(old):
+            return False
+    return True

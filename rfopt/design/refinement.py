@@ -1,0 +1,151 @@
+"""The minimax finish: a goal is judged at its worst frequency, and a least-squares optimum is not that."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.circuit.elements import Network
+from rfopt.circuit.tuned_values import filled
+from rfopt.design.topology.topologies import Topology
+from rfopt.goals.goal import Constraint
+from rfopt.goals.grids import GoalGrid
+from rfopt.goals.objective import Objective, aimed_figure, level, merit
+from rfopt.goals.verification import read_goals
+from rfopt.parameters import Bounds, Space
+from rfopt.solvers.minimax import minimax
+from rfopt.solvers.outcome import Stop
+
+ITERATIONS = 150
+FRESH_STARTS = 2  # after SLSQP fails
+LOOK_EVERY, LEAST_PATIENCE = 6, 12  # iterations
+LEAST_GAIN_DB = 2e-3
+EXCHANGES = 8
+HOLDS_WITHIN = 1e-3  # a margin that the dense grid lowers by no more than this is final
+SAME_MERIT = 2e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A network at a point of its space. `path` is the way there, and `bounds` what may still move."""
+
+    objective: Objective
+    space: Space
+    bounds: Bounds
+    point: Array
+    merit: float = -np.inf
+    stop: Stop = Stop.CONVERGED
+    path: tuple[Array, ...] = ()
+    topology: Topology = ()
+
+    @classmethod
+    def at(cls, network: Network, space: Space, grid: GoalGrid, point: Array) -> "Candidate":
+        return cls(Objective(network, space.values, grid), space, space.bounds, point)
+
+    @property
+    def network(self) -> Network:
+        """With every value fixed."""
+        return filled(self.objective.network, self.space.final_values(self.point))
+
+
+def refine_minimax(start: Candidate) -> Candidate:
+    """Maximizes the least margin at the grid's points. The result is never worse than the start."""
+    found = _minimax(start)
+    for _ in range(FRESH_STARTS):
+        if found.stop is not Stop.STALLED or not len(found.path) > len(start.path):
+            break
+        start, found = found, _minimax(found)
+    return found
+
+
+def _minimax(start: Candidate) -> Candidate:
+    objective = start.objective
+    if not (start.bounds.low < start.bounds.high).any():
+        return replace(start, merit=float(objective.merit(start.point[None])[0]))
+    goals, sizes = objective.goals, objective.residual_sizes
+    figures = objective.grid.figures(objective.network, objective.to_values(start.point[None]))[0]
+    traded = [
+        (goal, figure)
+        for goal, figure in zip(goals, figures, strict=True)
+        if not isinstance(goal, Constraint)
+    ]
+    margin = min(float(goal.margin(figure)) for goal, figure in traded)
+    most = min(float(goal.margin(goal.kind.ideal)) for goal, _ in traded)
+    scales = _per_unit_of_margin(objective, margin)
+    point_scales = np.repeat(scales, sizes)
+    path, stop = minimax(
+        lambda points: objective.residual(points) * point_scales,
+        lambda t: np.repeat([level(goal, aimed_figure(goal, t)) for goal in goals] * scales, sizes),
+        start.point,
+        start.bounds,
+        (margin, most),
+        objective.grid.problem.solver.max_iterations or ITERATIONS,
+        _StallDetector(objective).is_stalled,
+    )
+    merits = objective.merit(path)
+    best = int(merits.argmax())
+    way = (*start.path, *path[1 : best + 1])
+    return replace(start, point=path[best], merit=float(merits[best]), stop=stop, path=way)
+
+
+class _StallDetector:
+    """Looks at the new points of a finish now and then. A gain counts with the rules kept, or only fined."""
+
+    def __init__(self, objective: Objective) -> None:
+        self.objective, self.best, self.idle = objective, np.full(2, -np.inf), 0
+
+    def is_stalled(self, visited: list[Array]) -> bool:
+        if len(visited) % LOOK_EVERY:
+            return False
+        goals, points = self.objective.goals, np.array(visited[-LOOK_EVERY:])
+        figures = self.objective.grid.figures(self.objective.network, self.objective.to_values(points))
+        merits = np.array([merit(goals, figures, lenient).max() for lenient in (False, True)])
+        has_gained = (merits > self.best + LEAST_GAIN_DB / goals[0].kind.db_per_unit).any()
+        self.best, self.idle = np.maximum(self.best, merits), 0 if has_gained else self.idle + LOOK_EVERY
+        return self.idle >= max(LEAST_PATIENCE, 1.5 * points.shape[1])
+
+
+def _per_unit_of_margin(objective: Objective, margin: float) -> Array:
+    """Each goal's constraints are divided by their slope in its figure, so that all are of one size."""
+    figures = [(goal, aimed_figure(goal, margin)) for goal in objective.goals]
+    slopes = [abs(level(goal, x) - level(goal, x - 1e-4 * goal.kind.sense)) for goal, x in figures]
+    scales: Array = 1e-4 / np.maximum(slopes, 1e-18)
+    return scales
+
+
+def verified(candidate: Candidate, dense: GoalGrid) -> tuple[Candidate, Objective]:
+    """With its merit over the whole bands; and its objective with the worst frequencies added."""
+    goal_results = read_goals(candidate.network, dense)
+    true_merit = float(
+        merit(dense.goals, np.array([[goal_result.figure for goal_result in goal_results]]))[0]
+    )
+    grid = candidate.objective.grid.with_points([goal_result.peaks for goal_result in goal_results])
+    return replace(candidate, merit=true_merit), candidate.objective.on(grid)
+
+
+def refine_verified(found: Candidate, dense: GoalGrid) -> Candidate:
+    """Adds the frequencies that the grid missed and finishes again, until the dense grid agrees."""
+    best = replace(found, merit=-np.inf)
+    for _ in range(EXCHANGES):
+        checked, objective = verified(found, dense)
+        best = checked if checked.merit > best.merit else best
+        if best.merit >= found.merit - HOLDS_WITHIN:
+            break
+        found = refine_minimax(replace(found, objective=objective))
+    return best
+
+
+def best_verified(refined: Iterable[Candidate], dense: GoalGrid) -> list[Candidate]:
+    """The winner over the whole bands first, then the rest. A tie goes to the earlier one.
+
+    The dense grid can only lower a merit, so rivals are verified until none could still win.
+    """
+    ranked = sorted(refined, key=lambda found: -round(found.merit / SAME_MERIT * 10))
+    winner = 0
+    for place, found in enumerate(ranked):
+        if place and found.merit <= ranked[winner].merit + SAME_MERIT:
+            break
+        ranked[place] = refine_verified(found, dense)
+        winner = place if ranked[place].merit > ranked[winner].merit else winner
+    return [ranked.pop(winner), *ranked]

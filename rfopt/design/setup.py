@@ -1,0 +1,96 @@
+"""From a problem as written to one that is ready to solve."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rfopt import limits
+from rfopt.circuit.component import Component, Scale
+from rfopt.circuit.elements import Network, map_components
+from rfopt.circuit.packages import PACKAGES
+from rfopt.circuit.search import Search
+from rfopt.circuit.tuned_values import bind, named, parameter_for
+from rfopt.design.checks import check_data, check_ends, check_microstrip, check_units
+from rfopt.design.constraints import standing_constraints
+from rfopt.design.stock.values import kit_notes, listed_values, sold_values, stocked, with_usable_kit
+from rfopt.errors import InputError, inside
+from rfopt.goals.goal import Constraint, Goal
+from rfopt.goals.grids import Terminations, crowded
+from rfopt.goals.problem import Problem
+from rfopt.parameters import Parameter, Space, Tuned
+
+
+@dataclass(frozen=True)
+class Setup:
+    """`network` is named, has the defaults of `parts`, and its tuned values are bound to `space`."""
+
+    problem: Problem
+    network: Network
+    space: Space
+    scale: Scale
+    constraints: tuple[Constraint, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def board_goals(self) -> list[Goal]:
+        """What a board that has been built has to pass."""
+        return [*self.problem.banded_goals, *self.constraints]
+
+
+def set_up(problem: Problem) -> Setup:
+    warnings = check_data(problem) + kit_notes(problem)
+    fixture = _sparse_terminations(problem)
+    warnings += check_ends(fixture)
+    scale = _scale(fixture)
+    check_units(problem, float(np.median(np.abs(fixture.source))))
+    check_microstrip(problem)
+    middle = float(f"{scale.w / (2 * np.pi):.4g}")
+    elements = [replace(e, at=e.at or middle) if isinstance(e, Search) else e for e in problem.network]
+    with inside("network"):
+        network, space = bound(problem, tuple(elements), scale)
+    return Setup(problem, network, space, scale, tuple(standing_constraints(problem)), tuple(warnings))
+
+
+def bound(problem: Problem, network: Network, scale: Scale) -> tuple[Network, Space]:
+    def settle(component: Component, key: str, tuned: Tuned) -> Parameter:
+        if key != component.main_key:
+            return parameter_for(component, key, tuned, scale)
+        allowed, values = problem.parts.setting(component, "range"), listed_values(problem, component)
+        if package := getattr(component, "package", None):
+            has_range = allowed or tuned.low is not None or getattr(component, "kit", None)
+            sold = PACKAGES[package].values[key] if has_range else sold_values(component, scale)
+            allowed = allowed or (None if isinstance(values, tuple) else _reach(sold, tuned))
+            values = values or sold
+        if isinstance(values, tuple) and not allowed:
+            allowed = _reach(values, tuned)
+        parameter = parameter_for(component, key, tuned, scale, allowed)
+        return stocked(parameter, values) if values else parameter
+
+    def completed(component: Component) -> Component:
+        return with_usable_kit(problem, problem.parts.applied_to(component))
+
+    network, parameters = bind(named(map_components(network, completed)), settle)
+    if len(parameters) > limits.TUNED_VALUES:
+        raise InputError(
+            f"{len(parameters)} tuned values are past the limit of {limits.TUNED_VALUES}. Fix some."
+        )
+    return network, Space(parameters)
+
+
+def _reach(values: Sequence[float], tuned: Tuned) -> tuple[float, float]:
+    reach = [*values, *filter(None, [tuned.start])]
+    return min(reach), max(reach)
+
+
+@np.errstate(all="ignore")
+def _sparse_terminations(problem: Problem) -> Terminations:
+    return Terminations(problem, crowded(problem.matched_bands, 7))
+
+
+def _scale(fixture: Terminations) -> Scale:
+    w_high = float(fixture.sweep.w.max()) if fixture.f.max() else 1.0
+    w_low = max(float(fixture.sweep.w.min()), w_high / 10)
+    source = float(np.median(np.abs(fixture.source)))
+    load = float(np.clip(np.median(np.abs(fixture.load)), source / 1e3, source * 1e3))
+    return Scale(w_low, w_high, min(source, load), max(source, load), fixture.problem.substrate)

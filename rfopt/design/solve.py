@@ -1,0 +1,244 @@
+"""Solves a problem: sets it up, tunes or searches under the rules, and judges the outcome."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rfopt.analysis.boards import has_spread
+from rfopt.analysis.sampling import check_sampling
+from rfopt.analysis.yields import NINE_IN_TEN, yield_of
+from rfopt.arrays import one_blas_thread
+from rfopt.circuit.block import Block
+from rfopt.circuit.deviations import Deviations
+from rfopt.circuit.elements import Network, components
+from rfopt.circuit.tuned_values import filled
+from rfopt.design.centering import Centering
+from rfopt.design.constraints import RELAX_ADVICE, RESISTOR_ADVICE, require_stabilizable
+from rfopt.design.evaluation import Evaluator
+from rfopt.design.history import StepLog
+from rfopt.design.recommending import HALF, recommended, recommended_as_built
+from rfopt.design.result import Design, Match, SolverRun
+from rfopt.design.setup import Setup, set_up
+from rfopt.design.stock.choosing import has_stock
+from rfopt.design.topology.searcher import Searcher
+from rfopt.design.topology.topologies import pad_contents, searches
+from rfopt.design.tuning import Progress, SearchResult, Tuner
+from rfopt.errors import InputError
+from rfopt.goals import heat
+from rfopt.goals.goal import Constraint, Goal
+from rfopt.goals.grids import Grids
+from rfopt.goals.objective import INFEASIBLE
+from rfopt.goals.problem import Problem, with_network
+from rfopt.solvers.outcome import Stop
+
+SEARCH_BOARDS = 8  # the worst of eight is about what nine in ten reach
+HOPELESS = 0.1  # a yield that no small move raises to a half
+
+
+def no_progress(task: str, share: float) -> None:
+    pass
+
+
+class _Optimizer:
+    """Finds designs for any goals, by the size of what was searched. With no search, the one size is 0."""
+
+    def __init__(self, setup: Setup, progress: Progress) -> None:
+        self.setup, self.progress = setup, progress
+        self.searcher = Searcher(setup, progress) if searches(setup.network) else None
+
+    @property
+    def interrupted(self) -> bool:
+        return bool(self.searcher and self.searcher.interrupted)
+
+    @property
+    def possible_parts(self) -> Network:
+        options = self.searcher.options.values() if self.searcher else ()
+        return (*self.setup.network, *(option.element for option in options))
+
+    @property
+    def is_on_built_boards(self) -> bool:
+        problem = self.setup.problem
+        return problem.solver.maximize != "margin" and has_spread(problem, self.possible_parts)
+
+    @property
+    def by_delivery(self) -> bool:
+        """Whether the most delivered power is the next best thing to the goals."""
+        problem = self.setup.problem
+        on_reflection = all(goal.kind.is_reflection for goal in problem.goals)
+        is_auto = self.is_on_built_boards and problem.solver.maximize == "auto"
+        return is_auto and on_reflection and heat.applies(problem, self.possible_parts)
+
+    def grids(self, goals: Sequence[Goal]) -> Grids:
+        problem = self.setup.problem
+        values = self.searcher.most_values if self.searcher else len(self.setup.space)
+        boards = (
+            Deviations.stratified(SEARCH_BOARDS, problem.solver.seed) if self.is_on_built_boards else None
+        )
+        return Grids.of(problem, goals, values, boards)
+
+    def find(
+        self, grids: Grids, method: str, incumbents: Mapping[int, SearchResult]
+    ) -> dict[int, SearchResult]:
+        if self.searcher:
+            return self.searcher.run(grids, incumbents)
+        points = [incumbent.best.point for incumbent in incumbents.values()]
+        return {0: Tuner(self.setup, grids, self.progress, points).run(method)}
+
+    @one_blas_thread()
+    def optimize(self) -> tuple[dict[int, SearchResult], list[Constraint]]:
+        """The designs, and the rule on heat if one applies."""
+        problem, constraints = self.setup.problem, self.setup.constraints
+        efficient: dict[int, SearchResult] = {}
+        on_heat = []
+        for_delivery = self.grids([heat.delivery_goal(problem), *constraints])
+        if heat.applies(problem, self.possible_parts):
+            efficient = self.find(for_delivery, "auto", {})
+            most = max(found.best.merit for found in efficient.values())
+            on_heat = [heat.constraint(problem, -most)] if most > INFEASIBLE else []
+        if self.interrupted:
+            return efficient, on_heat
+        grids = self.grids([*problem.banded_goals, *constraints, *on_heat])
+        found = efficient | self.find(grids, problem.solver.method, efficient)
+        if self.is_on_built_boards and not self.interrupted:
+            centering = [Centering(grids, False), Centering(grids, True), Centering(for_delivery, False)]
+            for index, size in enumerate(found):
+                self.progress("built boards", index / len(found))
+                found[size] = self._as_built(found[size], efficient.get(size), *centering)
+        return found, on_heat
+
+    def _as_built(
+        self,
+        found: SearchResult,
+        efficient: SearchResult | None,
+        margin: Centering,
+        yields: Centering,
+        delivery: Centering,
+    ) -> SearchResult:
+        """The best of one size: for the margin on nine boards in ten, else the yield, else the power."""
+        best = found.best
+        if not self.by_delivery or max(map(margin.yield_of, found.candidates)) >= HOPELESS:
+            best = margin.centered(found.candidates)
+        is_doubtful = HOPELESS <= margin.yield_of(best) < NINE_IN_TEN
+        if is_doubtful or self.setup.problem.solver.maximize == "yield":
+            best = yields.centered([best, *found.candidates])
+        if efficient and self.by_delivery and margin.yield_of(best) < HALF:
+            found, best = efficient, delivery.centered(efficient.candidates)
+        log = found.log if best.topology == found.best.topology else StepLog()
+        if log is not found.log or (best.point != found.best.point).any():
+            log.add([best.point], "built boards")
+        return SearchResult([best], log, found.warnings)
+
+
+def solve(problem: Problem, progress: Progress = no_progress) -> Match:
+    began = time.perf_counter()
+    setup = set_up(problem)
+    if not len(setup.space) and not searches(setup.network):
+        return _evaluated(setup, setup.network, began)
+    optimizer = _Optimizer(setup, progress)
+    if problem.solver.maximize == "yield" and not optimizer.is_on_built_boards:
+        raise InputError(
+            "no part has a tolerance, so there is no yield to maximize. Add some, like 'tolerance: 5%'.",
+            ("solver", "maximize"),
+        )
+    require_stabilizable(problem, optimizer.possible_parts, setup.constraints)
+    found, on_heat = optimizer.optimize()
+    evaluator = Evaluator(problem, [*setup.constraints, *on_heat])
+    designs = [_design(setup, evaluator, size, best) for size, best in found.items()]
+    if optimizer.is_on_built_boards and problem.solver.maximize == "auto":
+        design = recommended_as_built(designs, optimizer.by_delivery, problem.has_default_goal)
+    else:
+        design = recommended(designs, problem.solver.maximize)
+    stop = Stop.INTERRUPTED if optimizer.interrupted else found[design.size].best.stop
+    warnings = (*setup.warnings, *found[design.size].warnings, *_sampling_warnings(problem, design))
+    if not optimizer.interrupted:
+        _require_gain(design)
+    if optimizer.searcher and problem.solver.method != "auto":
+        warnings += (f"A search has its own methods, so {problem.solver.method} was not used.",)
+    if problem.solver.maximize == "yield" and not design.met:
+        warnings += (
+            "No design meets the goals even with exact parts, so the margin was maximized, not the yield.",
+        )
+    run = SolverRun(
+        "auto" if optimizer.searcher else problem.solver.method, stop, time.perf_counter() - began
+    )
+    alternatives = tuple(designs) if optimizer.searcher else ()
+    return Match(
+        problem,
+        design,
+        _before(setup, evaluator),
+        run,
+        warnings,
+        alternatives,
+        by_delivery=optimizer.by_delivery,
+    )
+
+
+def _sampling_warnings(problem: Problem, design: Design) -> list[str]:
+    return check_sampling(with_network(problem, design.network), design.goal_results, design.delivery)
+
+
+def _require_gain(design: Design) -> None:
+    """Shorting a device makes it stable, and is no design."""
+    is_held_stable = any(constraint.goal.metric == "stability" for constraint in design.constraints)
+    if is_held_stable and design.delivery.figure >= 0 and not design.met:
+        raise InputError(
+            f"no design found is both stable and has gain: the best gives {-design.delivery.figure:.1f} dB. "
+            f"{RESISTOR_ADVICE} {RELAX_ADVICE}",
+            ("network",),
+        )
+
+
+def _design(setup: Setup, evaluator: Evaluator, size: int, found: SearchResult) -> Design:
+    best = found.best
+    design = evaluator.tuned_design(best)
+    return replace(
+        design,
+        size=size,
+        pads=tuple(pad_contents(setup.network, best.topology, design.network)) if best.topology else (),
+        solver_path=found.log.ending_at(best),
+        tried_all=found.tried_all if has_stock(best.space) else None,
+        boards=yield_of(setup.problem, setup.board_goals, design.network),
+    )
+
+
+def check(problem: Problem) -> Match:
+    """Evaluates the design as written: a tuned value counts as its start."""
+    began = time.perf_counter()
+    setup = set_up(problem)
+    for search in searches(setup.network):
+        raise InputError(
+            "there is no design to check yet. Write its network (`network: "
+            "[]` for none), or run 'rfopt match'.",
+            ("network", setup.network.index(search)),
+        )
+    for where, component in components(setup.network, ("network",)):
+        for key, tuned in component.tuned().items():
+            if not setup.space.parameters[tuned.column].start_given:
+                raise InputError(
+                    f"{component.value_name(key)} has no value to check. Give it one, or run 'rfopt match'.",
+                    (*where, key),
+                )
+    return _evaluated(setup, _at_start(setup), began)
+
+
+def _at_start(setup: Setup) -> Network:
+    return filled(setup.network, np.array([parameter.start for parameter in setup.space.parameters]))
+
+
+def _before(setup: Setup, evaluator: Evaluator) -> Design:
+    """The starting design, or the bare load, with any blocks, if a tuned value lacks a start."""
+    has_start = all(p.start_given for p in setup.space.parameters) and not searches(setup.network)
+    return evaluator.design(
+        _at_start(setup) if has_start else tuple(e for e in setup.network if isinstance(e, Block))
+    )
+
+
+def _evaluated(setup: Setup, network: Network, began: float) -> Match:
+    design = Evaluator(setup.problem, setup.constraints).design(network)
+    design = replace(design, boards=yield_of(setup.problem, setup.board_goals, network))
+    run = SolverRun(setup.problem.solver.method, Stop.EVALUATED, time.perf_counter() - began)
+    return Match(
+        setup.problem, design, design, run, (*setup.warnings, *_sampling_warnings(setup.problem, design))
+    )

@@ -1,0 +1,164 @@
+"""The best of every combination of some stock values."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+
+from rfopt.arrays import Array, chunks
+from rfopt.circuit.component import as_batch
+from rfopt.circuit.elements import Network, components, is_active
+from rfopt.design.bilinear_forms import BilinearForms
+from rfopt.design.refinement import Candidate, verified
+from rfopt.design.stock import sieve
+from rfopt.goals.goal import Constraint, Goal
+from rfopt.goals.grids import Grids
+from rfopt.goals.objective import INFEASIBLE
+
+Choices = Sequence[Array]  # for each tuned value, those to try
+
+SIEVE_POINTS = 64  # over all goals
+FEATURE_BYTES = 32  # for each choice at each point
+HALF_BYTES, KEPT_BYTES = 2**28, 2**27  # the most for one half's features, and for all that are kept
+SAMPLE_ENTRIES = 1_000_000
+CHECKED_AT_ONCE = 8
+SAMPLE, WORTH_SCREENING = 150, 0.2  # designs, and the share of them that fail
+NO_GAIN = 1e-7
+
+
+def combinations(choices: Choices) -> Array:
+    """As (combinations, values)."""
+    grids = np.meshgrid(*choices, indexing="ij")
+    return np.stack([grid.ravel() for grid in grids], axis=1) if grids else np.empty((1, 0))
+
+
+def _columns(elements: Network) -> list[int]:
+    return sorted({tuned.column for _, part in components(elements) for tuned in part.tuned().values()})
+
+
+def best_cut(network: Network, choices: Choices) -> tuple[int, int]:
+    """The most even cut that parts no tied values, and the choices of its larger half."""
+    sizes = {}
+    for cut in range(len(network) + 1):
+        near, far = _columns(network[:cut]), _columns(network[cut:])
+        if not set(near) & set(far):
+            sizes[cut] = max(prod(len(choices[column]) for column in half) for half in (near, far))
+    return min(sizes.items(), key=lambda entry: entry[1])
+
+
+def _largest_ratio(goal: Goal, merit: float) -> float:
+    """That a design may have and still beat this merit."""
+    if isinstance(goal, Constraint):
+        margin = min(merit - INFEASIBLE, 0) / goal.kind.db_per_unit
+    else:
+        margin = merit if merit > INFEASIBLE else -np.inf
+    return float(goal.kind.to_ratio(np.float64(goal.figure_at(margin)))) if np.isfinite(margin) else np.inf
+
+
+class Enumerator:
+    """Keeps the `best` design that it has been shown, verified. It ignores any below `floor`."""
+
+    def __init__(self, grids: Grids, floor: float = -np.inf) -> None:
+        self.grids, self.floor = grids, floor
+        self.best: Candidate | None = None
+        self._bilinear = BilinearForms(grids.coarse, max(SIEVE_POINTS // len(grids.coarse.goals), 4))
+        self._halves: dict[Hashable, Array] = {}
+
+    @property
+    def bar(self) -> float:
+        return (self.best.merit if self.best else self.floor) + NO_GAIN
+
+    def consider(self, network: Candidate, values: Array) -> None:
+        """Fewer points can only flatter a design, so each finer grid sees only what could still win."""
+        points = network.space.points(self._screened(network.objective.network, values))
+        if not len(points):
+            return
+        for grid in (self.grids.coarse, self.grids.fine):
+            merits = network.objective.on(grid).merit(points)
+            points, merits = points[merits > self.bar], merits[merits > self.bar]
+            if not len(points):
+                return
+        order = np.argsort(-merits, kind="stable")
+        for rows in chunks(len(order), 1, CHECKED_AT_ONCE):
+            if merits[order[rows.start]] <= self.bar:
+                break
+            self._verify(network, points[order[rows]])
+
+    def _screened(self, network: Network, values: Array) -> Array:
+        """For what the sieve cannot test, like noise and stability: one goal at one frequency at a time.
+
+        A sample shows which of them fails the most designs.
+        """
+        coarse = self.grids.coarse
+        while len(values) > 4 * SAMPLE:
+            step = len(values) // max(min(SAMPLE, SAMPLE_ENTRIES // len(coarse.sweep)), 1)
+            sample = coarse.ratio(coarse.respond(network, as_batch(values[::step])))
+            limits = [
+                np.inf if goal.kind.is_spread else _largest_ratio(goal, self.bar - NO_GAIN)
+                for goal in coarse.goals
+            ]
+            shares = [(ratio > limit).mean(axis=0) for ratio, limit in zip(sample, limits, strict=True)]
+            k = int(np.argmax([share.max() for share in shares]))
+            if shares[k].max() < WORTH_SCREENING:
+                break
+            goal, f = coarse.goals[k], coarse.frequencies[k]
+            one_point = coarse.with_goals([goal], [f[[shares[k].argmax() % len(f)]]])
+            kept = goal.kind.to_ratio(one_point.figures(network, values)[:, 0]) <= limits[k] + 1e-9 * abs(
+                limits[k]
+            )
+            if kept.all():
+                break
+            values = values[kept]
+        return values
+
+    def _verify(self, network: Candidate, points: Array) -> None:
+        merits = network.objective.on(self.grids.dense).merit(points)
+        for place in np.argsort(-merits, kind="stable"):
+            if merits[place] > self.bar:
+                checked = verified(replace(network, point=points[place]), self.grids.dense)[0]
+                self.best = checked if checked.merit > self.bar else self.best
+
+    def try_all(
+        self, network: Candidate, choices: Choices, most_evaluated: float, names: Sequence[Hashable] = ()
+    ) -> bool:
+        """Whether every combination was dealt with. Halves with the same `names` are evaluated once."""
+        elements = network.objective.network
+        cut, size = best_cut(elements, choices)
+        if size * max(len(self._bilinear.columns), 24) * FEATURE_BYTES > HALF_BYTES:
+            return False
+        near_values, near = self._half(elements[:cut], choices, True, names[:cut] if names else None)
+        far_values, far = self._half(elements[cut:], choices, False, names[cut:] if names else None)
+        for rows, columns in sieve.sift(self._bilinear, near, far, self._allowed, not is_active(elements)):
+            most_evaluated -= len(rows)
+            if most_evaluated < 0:
+                return False
+            self.consider(network, near_values[rows] + far_values[columns])
+        return True
+
+    def _allowed(self) -> Array:
+        return np.array([_largest_ratio(goal, self.bar) for goal in self.grids.coarse.goals])[
+            self._bilinear.goal_index
+        ]
+
+    def _half(
+        self, elements: Network, choices: Choices, is_near: bool, name: Hashable
+    ) -> tuple[Array, Array]:
+        """Its choices, with zero for the other half's values, and their features."""
+        own = _columns(elements)
+        values = combinations([choice if k in own else np.zeros(1) for k, choice in enumerate(choices)])
+        features = self._halves.get((is_near, name))
+        if features is None:
+            pieces = chunks(len(values), len(self.grids.coarse.sweep))
+            features = np.concatenate(
+                [self._features(elements, values[rows], is_near) for rows in pieces], axis=2
+            )
+            kept = features.nbytes + sum(half.nbytes for half in self._halves.values())
+            if name is not None and kept <= KEPT_BYTES:
+                self._halves[is_near, name] = features
+        return values, features
+
+    def _features(self, elements: Network, values: Array, is_near: bool) -> Array:
+        if is_near:
+            return sieve.source_features(self._bilinear.from_source(elements, as_batch(values)))
+        return sieve.load_features(self._bilinear.from_load(elements, as_batch(values)))

@@ -1,0 +1,233 @@
+"""The best design for each count of parts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.design.history import StepLog
+from rfopt.design.refinement import Candidate, best_verified, refine_minimax
+from rfopt.design.setup import Setup, bound
+from rfopt.design.stock.choosing import EXACT_PARTS, best_of_all, has_stock, is_all_stock, stock_designs
+from rfopt.design.topology.exploration import FamilyMultistart
+from rfopt.design.topology.family import Family, bind_options
+from rfopt.design.topology.topologies import (
+    Topology,
+    network_of,
+    plain_topologies,
+    searches,
+    topologies_by_size,
+)
+from rfopt.design.tuning import Progress, SearchResult, Tuner
+from rfopt.errors import InputError
+from rfopt.goals.grids import Grids
+from rfopt.goals.objective import INFEASIBLE, is_exact
+from rfopt.parameters import Space
+
+BRIEF_FINALISTS, FINALISTS, VARIED_FINALISTS = 3, 5, 12
+WORTH_REFINING_DB = 0.7
+
+COMPILE_FROM = 100  # topologies; for fewer, NumPy is done before Numba has loaded
+
+
+class Searcher:
+    """After `run`, `interrupted` says whether Ctrl-C cut it short."""
+
+    def __init__(self, setup: Setup, progress: Progress) -> None:
+        self.setup, self.progress = setup, progress
+        self.on_board = setup.problem.actual_board is not None
+        self.by_size = topologies_by_size(setup.network, self.on_board)
+        if not self.by_size:
+            raise InputError(
+                "no ladder of this search does to DC what `dc` asks. Allow a series capacitor, or drop `dc`.",
+                ("network", setup.network.index(searches(setup.network)[0])),
+            )
+        self.options = bind_options(setup)
+        self.interrupted = False
+        # The best stock values, and the best yield, may lie in a minimum that is not the deepest.
+        spaces = [setup.space, *(option.space for option in self.options.values())]
+        for_yield = setup.problem.solver.maximize == "yield"
+        self.wants_variety = any(map(has_stock, spaces)) or for_yield
+        # Up to this size, scouting has only to give the enumeration a good design to beat.
+        self.enumerated = EXACT_PARTS if all(map(is_all_stock, spaces)) and not for_yield else 0
+
+    @property
+    def most_values(self) -> int:
+        return len(self.setup.space) + max(self.by_size)
+
+    @np.errstate(all="ignore")
+    def run(self, grids: Grids, incumbents: Mapping[int, SearchResult]) -> dict[int, SearchResult]:
+        """`incumbents` are designs to try besides, by size."""
+        found: dict[int, SearchResult] = {}
+        random = np.random.default_rng(self.setup.problem.solver.seed)
+        try:
+            for size in self.by_size:
+                margin = max(
+                    [0.0 if not found else INFEASIBLE, *(earlier.best.merit for earlier in found.values())]
+                )
+                known = incumbents[size].candidates[:2] if size in incumbents else []
+                found[size] = self._best_of_size(
+                    size, grids, known, margin if margin > INFEASIBLE else 0.0, random
+                )
+                if self.interrupted:
+                    break
+        except KeyboardInterrupt:
+            if not found:
+                raise
+            self.interrupted = True
+        return found
+
+    def _best_of_size(
+        self,
+        size: int,
+        grids: Grids,
+        known: Sequence[Candidate],
+        margin: float,
+        random: np.random.Generator,
+    ) -> SearchResult:
+        if size == 0 and len(self.setup.space):
+            return self._with_no_parts(grids, known)
+        incumbents = [
+            replace(c, objective=c.objective.on(grids.fine), bounds=c.space.bounds, path=()) for c in known
+        ]
+        rough = (
+            self._rough(size, grids, margin, random) if size else [self.candidate(self.by_size[0][0], grids)]
+        )
+        if 0 < size <= self.enumerated:  # a window around a rough design holds nearly all of the stock
+            minima = [replace(start, merit=np.inf) for start in rough]
+            return self._from_stock(size, stock_designs(minima, incumbents, grids), grids)
+        refined = []
+        for start in [*incumbents, *rough]:
+            refined.append(refine_minimax(replace(start, path=(start.point,))))
+            if is_exact(grids.fine.goals, refined[-1].merit) and not self.wants_variety:
+                break
+        if any(has_stock(found.space) for found in refined):
+            return self._from_stock(size, stock_designs(refined, incumbents, grids), grids)
+        candidates = best_verified(refined, grids.dense)
+        return SearchResult(candidates, _log_of(candidates[0]))
+
+    def _with_no_parts(self, grids: Grids, known: Sequence[Candidate]) -> SearchResult:
+        (topology,) = self.by_size[0]
+        bare = self.candidate(topology, grids)
+        setup = replace(self.setup, network=bare.objective.network, space=bare.space)
+        tuned = Tuner(setup, grids, self.progress, [incumbent.point for incumbent in known]).run("auto")
+        return replace(tuned, candidates=[replace(found, topology=topology) for found in tuned.candidates])
+
+    def _from_stock(self, size: int, designs: list[Candidate], grids: Grids) -> SearchResult:
+        best, tried_all = designs[0], False
+        like_parts = grids.fine.boards is None  # the value between two stock ones is lost in the tolerance
+        if size <= EXACT_PARTS and not self.interrupted:
+            networks = [
+                (self.candidate(topology, grids), list(map(id, network_of(self.setup.network, topology))))
+                for topology in plain_topologies(self.setup.network, size, self.on_board, like_parts)
+            ]
+            try:
+                best, tried_all = best_of_all(
+                    best, networks, grids, partial(self.progress, f"{size} stock parts")
+                )
+            except KeyboardInterrupt:
+                self.interrupted = True
+        log = _log_of(best)
+        log.add([best.point], "stock")
+        return SearchResult(list(dict.fromkeys([best, *designs])), log, tried_all=tried_all)
+
+    def _rough(self, size: int, grids: Grids, margin: float, random: np.random.Generator) -> list[Candidate]:
+        """On the typical board.
+
+        Ratings are slow to scout under and seldom bind, so the first try omits them.
+        """
+        goals = grids.fine.goals
+        unrated = [goal for goal in goals if goal.metric != "overload"]
+        for tried in [unrated, goals] if len(unrated) < len(goals) else [goals]:
+            is_same = tried is goals and not grids.fine.boards
+            typical = grids if is_same else Grids.of(self.setup.problem, tried, self.most_values)
+            found = [
+                replace(c, objective=c.objective.on(grids.fine))
+                for c in self._explored(size, typical, margin, random)
+            ]
+            if (
+                self.interrupted
+                or tried is goals
+                or found[0].objective.merit(found[0].point[None])[0] > INFEASIBLE
+            ):
+                break
+        return found
+
+    def _explored(
+        self, size: int, grids: Grids, margin: float, random: np.random.Generator
+    ) -> list[Candidate]:
+        """The few rough designs of this size that are worth finishing."""
+        compiled = (
+            sum(map(len, self.by_size.values())) >= COMPILE_FROM and max(self.by_size) > self.enumerated
+        )
+        restarts = self.setup.problem.solver.restarts
+        is_brief = size <= self.enumerated
+        finalists = BRIEF_FINALISTS if is_brief else VARIED_FINALISTS if self.wants_variety else FINALISTS
+        rough: list[tuple[float, Topology, Array]] = []
+        for topologies in self._families(size):
+            family = Family(self.setup, self.options, topologies)
+            multistart = FamilyMultistart(family, grids, margin, compiled, is_brief)
+            try:
+                effort = (
+                    self._effort(family, grids, margin)
+                    if restarts is None
+                    else restarts / (3 * multistart.size)
+                )
+                progress = partial(self.progress, f"{size}-part ladders")
+                multistart.explore(random, effort, progress, may_stop_early=restarts is None)
+            except KeyboardInterrupt:
+                if not (len(multistart.found.members) or rough):
+                    raise
+                self.interrupted = True
+            leaders = multistart.leaders().rows(slice(finalists))
+            values = family.values(leaders.points, leaders.members)
+            rough += zip(
+                leaders.scores, [topologies[member] for member in leaders.members], values, strict=True
+            )
+            if self.interrupted:
+                break
+        rough = sorted(rough, key=lambda entry: -entry[0])[:finalists]
+        worth_it = rough[0][0] - WORTH_REFINING_DB / grids.fine.goals[0].kind.db_per_unit
+        worth_it = -np.inf if self.wants_variety else worth_it
+        return [
+            self.candidate(topology, grids, values)
+            for merit, topology, values in rough
+            if not merit < worth_it
+        ]
+
+    def _effort(self, family: Family, grids: Grids, margin: float) -> float:
+        """Full, unless a smaller network is as good as exact, or every stock combination will be tried."""
+        if is_exact(grids.fine.goals, margin):
+            return 0.1
+        return 0.3 if family.centres.shape[1] <= self.enumerated else 1.0
+
+    def _families(self, size: int) -> list[list[Topology]]:
+        by_values: dict[int, list[Topology]] = {}
+        for topology in self.by_size[size]:
+            values = sum(len(self.options[option].space) for ladder in topology for option in ladder)
+            by_values.setdefault(values, []).append(topology)
+        return list(by_values.values())
+
+    def candidate(self, topology: Topology, grids: Grids, values: Array | None = None) -> Candidate:
+        """From a family's values: those outside the searches, then the options'."""
+        network, space = bound(self.setup.problem, network_of(self.setup.network, topology), self.setup.scale)
+        point = (
+            space.start
+            if values is None
+            else space.bounds.clip(space.points(self._in_order_of(space, values)))
+        )
+        return replace(Candidate.at(network, space, grids.fine, point), topology=topology)
+
+    def _in_order_of(self, space: Space, values: Array) -> Array:
+        outside = dict(zip(self.setup.space.names, values, strict=False))
+        inside = iter(values[len(outside) :])
+        return np.array([outside[name] if name in outside else next(inside) for name in space.names])
+
+
+def _log_of(found: Candidate) -> StepLog:
+    log = StepLog()
+    log.add(found.path[:1], "levenberg-marquardt")
+    log.add(found.path[1:], "minimax")
+    return log

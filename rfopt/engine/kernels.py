@@ -1,0 +1,223 @@
+"""The only compiled code. It takes tables made by `circuit/`, and holds no model of a part and no solver.
+
+Numba caches it on disk, beside this file or else in the user's cache folder.
+"""
+
+import logging
+import pickle
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import caching, event, serialize
+
+from rfopt.arrays import Array
+from rfopt.engine.steps import END, FIXED, SECOND, SHUNT
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "arcp", "nsz"}}
+_KNEE = 1 - 1e-9  # as in metrics.mismatch_loss
+
+
+class _CheckedCode(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    """Stored with a checksum, since damaged machine code would crash the process."""
+
+    def reduce(self, compiled: Any) -> tuple[int, bytes]:
+        data = serialize.dumps(super().reduce(compiled))
+        return zlib.crc32(data), data
+
+    def rebuild(self, context: Any, stored: tuple[int, bytes]) -> Any:
+        checksum, data = stored
+        return super().rebuild(context, pickle.loads(data)) if zlib.crc32(data) == checksum else None
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """A cache only saves time, so one that is damaged or cannot be written counts as empty."""
+
+    _impl_class = _CheckedCode
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # a damaged pickle can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):  # saving reads the index, which may still be damaged
+            super().save_overload(signature, compiled)
+
+
+def _compiled(function: F) -> F:
+    kernel = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder can be written to
+        kernel._cache = _Cache(function)  # what `cache=True` does; Numba has no option for the class
+    return cast(F, kernel)
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    told = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.told and started.data["dispatcher"].py_func.__module__ == __name__:
+            self.told = True
+            logging.getLogger("rfopt").warning(
+                "Compiling the search for this machine. This takes a few seconds, once."
+            )
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
+
+
+@_compiled
+def _look_up(tables: Array, grids: Array, kinds: Array, point: Array, value: Array, slope: Array) -> None:
+    """Each part's immittance and its slope, between the two nearest rows of its table."""
+    for k in range(len(point)):
+        table, per_unit = tables[kinds[k]], grids[kinds[k], 1]
+        place = (point[k] - grids[kinds[k], 0]) * per_unit
+        row = min(max(int(place), 0), len(table) - 2)
+        for m in range(table.shape[1]):
+            step = table[row + 1, m] - table[row, m]
+            value[k, m] = table[row, m] + step * (place - row)
+            slope[k, m] = step * per_unit
+
+
+@_compiled
+def _join_resonators(program: Array, value: Array, slope: Array) -> None:
+    """A resonator is the reciprocal of its two parts' sum. The first part carries it; the second, nothing."""
+    for step in range(len(program)):
+        if program[step, 0] & SECOND:
+            j, k = program[step - 1, 1], program[step, 1]
+            for m in range(value.shape[1]):
+                total = value[j, m] + value[k, m]
+                arm = total.conjugate() * (1 / (total.real**2 + total.imag**2 + 1e-60))
+                value[j, m], value[k, m] = arm, 0
+                slope[j, m] *= -arm * arm
+                slope[k, m] *= -arm * arm
+
+
+@_compiled
+def _through(a: Array, b: Array, c: Array, d: Array, v: Array, i: Array) -> None:
+    for m in range(len(v)):
+        v[m], i[m] = a[m] * v[m] + b[m] * i[m], c[m] * v[m] + d[m] * i[m]
+
+
+@_compiled
+def _form(
+    program: Array,
+    value: Array,
+    slope: Array,
+    ends: Array,
+    fixed: Array,
+    pair: Array,
+    size: Array,
+    change: Array,
+) -> None:
+    """A form's squared size, and the slope of that in each part: one pass to the source and one back."""
+    points = value.shape[1]
+    v, i, seen = pair[0], pair[1], pair[2:]
+    for m in range(points):
+        v[m], i[m] = ends[2, m], ends[3, m]
+    for step in range(len(program) - 1, -1, -1):
+        kind, k = program[step, 0], program[step, 1]
+        if kind == FIXED:
+            _through(fixed[k, 0], fixed[k, 1], fixed[k, 2], fixed[k, 3], v, i)
+        elif kind != END:
+            through, across = (v, i) if kind & SHUNT else (i, v)
+            for m in range(points):
+                seen[k, m] = through[m] * slope[k, m]
+                across[m] += value[k, m] * through[m]
+    for m in range(points):
+        form = v[m] * ends[1, m] + i[m] * ends[0, m]
+        size[m] = form.real**2 + form.imag**2
+        v[m], i[m] = ends[0, m] * form.conjugate(), ends[1, m] * form.conjugate()
+    for step in range(len(program)):
+        kind, k = program[step, 0], program[step, 1]
+        if kind == FIXED:
+            _through(fixed[k, 3], fixed[k, 1], fixed[k, 2], fixed[k, 0], v, i)
+        elif kind != END:
+            through, across = (v, i) if kind & SHUNT else (i, v)
+            for m in range(points):
+                change[k, m] = 2 * (seen[k, m].real * through[m].real - seen[k, m].imag * through[m].imag)
+                across[m] += value[k, m] * through[m]
+
+
+@_compiled
+def _residual(goal: Array, size: float, upper: float) -> tuple[float, float, float]:
+    """A point's residual, and its slopes in the two forms' squared sizes."""
+    sign, available, offset, scale, logarithmic = goal[0], goal[1], goal[2], goal[3], goal[4]
+    if sign:
+        smooth, by_size, by_upper = sign * np.log(size / available), sign / size, 0.0
+    else:
+        reflected = upper / size
+        capped = min(reflected, _KNEE)
+        smooth = (reflected - capped) / (1 - _KNEE) - np.log1p(-capped)
+        by_upper = 1 / ((1 - capped) * size)
+        by_size = -by_upper * reflected
+    rate = scale
+    if logarithmic:
+        rate, smooth = scale / (smooth + 1e-30), np.log(smooth + 1e-30)
+    if smooth <= offset:
+        return 0.0, 0.0, 0.0
+    return (smooth - offset) * scale, by_size * rate, by_upper * rate
+
+
+@_compiled
+def ladder_quadratics(
+    points: Array,
+    kinds: Array,
+    programs: Array,
+    tables: Array,
+    grids: Array,
+    fixed: Array,
+    ends: Array,
+    goals: Array,
+    power: int,
+) -> tuple[Array, Array, Array]:
+    """For each run, the sum of residuals ** power, with its exact gradient and Gauss-Newton Hessian.
+
+    programs: for each run, the steps from the source: a kind, and a value's column or a `fixed` matrix's row.
+    ends: (2 forms, source v and i and load v and i, points). goals: a row for each point.
+
+    """
+    (runs, n), count = points.shape, tables.shape[2]
+    cost, gradient, hessian = np.zeros(runs), np.empty((runs, n)), np.empty((runs, n, n))
+    value, slope = np.empty((n, count), np.complex128), np.empty((n, count), np.complex128)
+    pair, sizes, changes = (
+        np.empty((n + 2, count), np.complex128),
+        np.zeros((2, count)),
+        np.zeros((2, n, count)),
+    )
+    weight, pull, slopes = np.empty(count), np.empty(count), changes[0]
+    forms = 1 if np.all(goals[:, 0]) else 2
+    for run in range(runs):
+        _look_up(tables, grids, kinds[run], points[run], value, slope)
+        _join_resonators(programs[run], value, slope)
+        for form in range(forms):
+            _form(programs[run], value, slope, ends[form], fixed, pair, sizes[form], changes[form])
+        for m in range(count):
+            residual, by_size, by_upper = _residual(goals[m], sizes[0, m], sizes[1, m])
+            weight[m] = residual ** (power - 2)
+            pull[m] = weight[m] * residual
+            cost[run] += pull[m] * residual
+            for k in range(n):
+                slopes[k, m] = by_size * slopes[k, m] + by_upper * changes[1, k, m]
+        for k in range(n):
+            total = 0.0
+            for m in range(count):
+                total += pull[m] * slopes[k, m]
+            gradient[run, k] = power * total
+            for j in range(k + 1):
+                total = 0.0
+                for m in range(count):
+                    total += weight[m] * slopes[k, m] * slopes[j, m]
+                hessian[run, k, j] = hessian[run, j, k] = power * (power - 1) * total
+    return cost, gradient, hessian

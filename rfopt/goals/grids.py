@@ -1,0 +1,149 @@
+"""A grid: the source, the load and the frequencies at which each goal is read."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rfopt.arrays import Array, in_chunks
+from rfopt.circuit.component import NO_VALUES, Batch, Sweep, as_batch
+from rfopt.circuit.deviations import TYPICAL, Deviations
+from rfopt.circuit.stages import Element
+from rfopt.circuit.terminations import passive_impedance
+from rfopt.engine.ladder import Response
+from rfopt.goals.goal import Band, Goal, merged
+from rfopt.goals.problem import Problem
+
+DENSE_POINTS = 801  # per band, besides the measured ones
+
+
+class Terminations:
+    """The problem's ends at some frequencies, on the typical board or on each of some built `boards`.
+
+    A condition is one state on one board. Along the sweep lie the boards, and within each the states.
+    """
+
+    def __init__(self, problem: Problem, f: Array, boards: Deviations | None = None) -> None:
+        self.problem, self.f, self.boards = problem, f, boards
+        ends, count = problem.states.values(), (boards or TYPICAL).count
+        sweep = Sweep(f, deviations=boards if boards and boards.data_error else None)
+        self.conditions = count * len(ends)
+        self.source = np.concatenate([passive_impedance(source, sweep) for source, _ in ends] * count)
+        self.load = np.concatenate([passive_impedance(load, sweep) for _, load in ends] * count)
+        self.sweep = problem.sweep(np.tile(f, self.conditions), boards)
+
+    def respond(self, network: Sequence[Element], batch: Batch = NO_VALUES) -> Response:
+        return Response(network, self.sweep, self.source, self.load, batch, self.problem.power or 1.0)
+
+
+class GoalGrid(Terminations):
+    def __init__(
+        self,
+        problem: Problem,
+        goals: Sequence[Goal],
+        frequencies: Sequence[Array],
+        boards: Deviations | None = None,
+    ) -> None:
+        """`frequencies` holds a sorted array with no repeats for each goal."""
+        super().__init__(
+            problem, frequencies[0] if len(goals) == 1 else np.unique(np.concatenate(frequencies)), boards
+        )
+        self.goals, self.frequencies = tuple(goals), tuple(frequencies)
+        self.columns = [self._columns(f) for f in frequencies]
+
+    def _columns(self, f: Array) -> Array | slice:
+        if len(f) == len(self.f):
+            return slice(None)
+        return (np.searchsorted(self.f, f) + len(self.f) * np.arange(self.conditions)[:, None]).ravel()
+
+    def ratio(self, response: Response) -> list[Array]:
+        """For each goal, (candidates, its points)."""
+        shape = (response.batch.shape[1], len(self.sweep))
+        found = [goal.kind.ratio(response) for goal in self.goals]
+        whole = [values if values.shape == shape else np.broadcast_to(values, shape) for values in found]
+        own = [values[:, columns] for values, columns in zip(whole, self.columns, strict=True)]
+        return [
+            self._over_least(b) if goal.kind.is_spread else b for goal, b in zip(self.goals, own, strict=True)
+        ]
+
+    def _over_least(self, ratio: Array) -> Array:
+        by_state = ratio.reshape(len(ratio), self.conditions, -1) + 1e-300
+        ratios: Array = (by_state / by_state.min(axis=2, keepdims=True)).reshape(ratio.shape)
+        return ratios
+
+    def figures(self, network: Sequence[Element], values: Array) -> Array:
+        """Each goal's figure at its worst point, as (candidates, goals)."""
+        return self._figures(network, values, 1)[:, 0]
+
+    def figures_by_board(self, network: Sequence[Element], values: Array) -> Array:
+        """As (candidates, boards, goals)."""
+        return self._figures(network, values, (self.boards or TYPICAL).count)
+
+    @np.errstate(all="ignore")
+    def _figures(self, network: Sequence[Element], values: Array, groups: int) -> Array:
+        def worst(rows: Array) -> Array:
+            found = self.ratio(self.respond(network, as_batch(rows)))
+            return np.stack([b.reshape(len(rows), groups, -1).max(axis=2) for b in found], axis=2)
+
+        ratio = in_chunks(worst, values, len(self.sweep))
+        ratio[np.isnan(ratio)] = np.inf
+        return np.stack([goal.kind.figure(ratio[..., k]) for k, goal in enumerate(self.goals)], axis=2)
+
+    def with_points(self, extra: Sequence[Array]) -> "GoalGrid":
+        joined = [np.union1d(old, new) for old, new in zip(self.frequencies, extra, strict=True)]
+        return self.with_goals(self.goals, joined)
+
+    def with_goals(self, goals: Sequence[Goal], frequencies: Sequence[Array]) -> "GoalGrid":
+        return GoalGrid(self.problem, goals, frequencies, self.boards)
+
+    def on(self, boards: Deviations | None) -> "GoalGrid":
+        return GoalGrid(self.problem, self.goals, self.frequencies, boards)
+
+
+def crowded(bands: Sequence[Band], points: int) -> Array:
+    """About `points` in each band, crowded at its edges, where an optimum's ripples crowd too."""
+    share = (1 - np.cos(np.linspace(0, np.pi, points))) / 2
+    return np.unique([np.clip(low + (high - low) * share, low, high) for low, high in merged(bands)])
+
+
+def dense(problem: Problem, bands: Sequence[Band], points: int = DENSE_POINTS) -> Array:
+    """The bands' edges, every measured point inside them, and a fine sweep between."""
+    grids = []
+    measured = {id(measurement): measurement.f for measurement in problem.measurements()}.values()
+    for low, high in merged(bands):
+        grids.append(np.linspace(low, high, points))
+        if high > 10 * low > 0:
+            grids.append(np.geomspace(low, high, points)[1:-1])
+        grids += [f[np.searchsorted(f, low) : np.searchsorted(f, high)] for f in measured]
+    return np.unique(np.concatenate(grids))
+
+
+def sparse_grid(problem: Problem, goals: Sequence[Goal], points: int, least_per_band: int) -> GoalGrid:
+    """About `points` for each goal, shared among its bands."""
+    shares = [max(least_per_band, -(-points // len(merged(goal.bands)))) for goal in goals]
+    return GoalGrid(problem, goals, [crowded(goal.bands, n) for goal, n in zip(goals, shares, strict=True)])
+
+
+def dense_grid(problem: Problem, goals: Sequence[Goal], points: int = DENSE_POINTS) -> GoalGrid:
+    return GoalGrid(problem, goals, [dense(problem, goal.bands, points) for goal in goals])
+
+
+class Grids(NamedTuple):
+    """Few points to explore on, more to finish on, and all to verify on."""
+
+    coarse: GoalGrid
+    fine: GoalGrid
+    dense: GoalGrid
+
+    @classmethod
+    def of(
+        cls, problem: Problem, goals: Sequence[Goal], values: int, boards: Deviations | None = None
+    ) -> "Grids":
+        """More values can make more ripples, and so need more points. Boards' spread blurs the ripples."""
+        if boards:
+            sizes = ((max(3, values), 3), (max(9, 2 * values + 1), 5), (65, 33))
+            return cls(*(sparse_grid(problem, goals, *size).on(boards) for size in sizes))
+        coarse = sparse_grid(problem, goals, max(9, 3 * values // 2), 5)
+        return cls(
+            coarse, sparse_grid(problem, goals, max(25, 4 * values + 1), 13), dense_grid(problem, goals)
+        )

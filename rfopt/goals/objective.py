@@ -1,0 +1,171 @@
+"""A network with tuned values on a grid, as the functions that the solvers take."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rfopt.arrays import Array, chunks, in_chunks
+from rfopt.circuit.component import as_batch
+from rfopt.circuit.elements import Network
+from rfopt.goals.goal import Constraint, Goal
+from rfopt.goals.grids import GoalGrid
+from rfopt.parameters import Bounds
+from rfopt.solvers.differences import Quadratic, gauss_newton, jacobian
+
+SLOPES_AT_ONCE = 2_000_000
+AIM_PAST_DB = 1.0  # a cost that ends at the goal only approaches it
+AS_GOOD_AS_EXACT_DB = 60.0
+CONSTRAINT_WEIGHT = 3.0  # of a broken rule against a missed goal, in a least-squares cost
+INFEASIBLE = -1e6  # every design that keeps the rules has more merit than this
+_DB = 10 / np.log(10)
+
+
+def merit(goals: Sequence[Goal], figures: Array, lenient: bool = False) -> Array:
+    """The least margin of each candidate; one that breaks a rule ranks below all that do not.
+
+    `lenient` only fines a broken rule, which suits rough designs that a finish can still mend.
+    """
+    least, broken = np.full(len(figures), -INFEASIBLE / 2), np.zeros(len(figures))
+    for goal, figure in zip(goals, figures.T, strict=True):
+        if isinstance(goal, Constraint):
+            broken = np.maximum(broken, -goal.margin(figure) * goal.kind.db_per_unit)
+        else:
+            least = np.minimum(least, np.maximum(goal.margin(figure), INFEASIBLE / 2))
+    return least - broken if lenient else np.where(broken > 1e-9, INFEASIBLE - broken, least)
+
+
+def is_exact(goals: Sequence[Goal], reached: float) -> bool:
+    """Whether the one goal is a reflection, and is met so well that no other design could be worth more."""
+    goal, *others = goals
+    if not goal.kind.is_reflection or not all(isinstance(other, Constraint) for other in others):
+        return False
+    return reached > max(float(goal.margin(goal.kind.figure(10 ** (-AS_GOOD_AS_EXACT_DB / 10)))), 0)
+
+
+def aimed_figure(goal: Goal, margin: float, past_db: float = 0.0) -> float:
+    """The goal's figure at a margin, and `past_db` beyond. A rule's does not move with the margin."""
+    kind = goal.kind
+    if isinstance(goal, Constraint):
+        return goal.limit + kind.sense * (goal.clearance + 0.1 * past_db / kind.db_per_unit)
+    figure = goal.figure_at(margin) + kind.sense * past_db / kind.db_per_unit
+    return min(figure, kind.ideal) if kind.at_least else max(figure, kind.ideal)
+
+
+def level(goal: Goal, figure: float) -> float:
+    """The smooth form of a figure."""
+    return float(goal.kind.residual(goal.kind.to_ratio(np.float64(figure))))
+
+
+@dataclass(frozen=True)
+class Hinge:
+    """A goal's least-squares residual: max(0, smooth - offset) * scale, or the same of log(smooth)."""
+
+    offset: float
+    scale: float
+    logarithmic: bool
+
+    def __call__(self, residual: Array) -> Array:
+        if self == PLAIN:
+            return residual
+        shortfall: Array = np.maximum(
+            (np.log(residual + 1e-30) if self.logarithmic else residual) - self.offset, 0
+        )
+        return shortfall * self.scale
+
+
+PLAIN = Hinge(0.0, 1.0, False)
+
+
+def hinges(goals: Sequence[Goal], margin: float) -> list[Hinge]:
+    """Residuals that aim a little past `margin`.
+
+    A lone goal of matching is simply driven to zero. Several goals are put on one scale, about
+    that of dB of return loss, so that none swamps the rest.
+    """
+    if len(goals) == 1 and (goals[0].kind.is_reflection or goals[0].metric == "insertion_loss"):
+        return [PLAIN]
+    return [_hinge(goal, aimed_figure(goal, margin, 2 * AIM_PAST_DB)) for goal in goals]
+
+
+def _hinge(goal: Goal, figure: float) -> Hinge:
+    weight = CONSTRAINT_WEIGHT if isinstance(goal, Constraint) else goal.weight
+    if goal.kind.is_reflection:
+        return Hinge(float(np.log(level(goal, figure))), _DB * weight, True)
+    per_unit = abs(level(goal, figure + 1e-3) - level(goal, figure)) / 1e-3
+    return Hinge(level(goal, figure), weight * goal.kind.db_per_unit / max(per_unit, 1e-12), False)
+
+
+@dataclass(frozen=True)
+class Objective:
+    """Every method takes a batch of points, in the solver's coordinates."""
+
+    network: Network
+    to_values: Callable[[Array], Array]
+    grid: GoalGrid
+
+    @property
+    def goals(self) -> tuple[Goal, ...]:
+        return self.grid.goals
+
+    def on(self, grid: GoalGrid) -> "Objective":
+        return replace(self, grid=grid)
+
+    def _each_goal(self, points: Array, convert: Callable[[int, Array], Array]) -> Array:
+        def evaluate(rows: Array) -> Array:
+            response = self.grid.respond(self.network, as_batch(self.to_values(rows)))
+            found = [convert(index, ratio) for index, ratio in enumerate(self.grid.ratio(response))]
+            return found[0] if len(found) == 1 else np.concatenate(found, axis=1)
+
+        return in_chunks(evaluate, points, len(self.grid.sweep))
+
+    def residual(self, points: Array) -> Array:
+        """A spread has a corner wherever its least point changes, so it is given as the gap of each pair."""
+
+        def constraints(index: int, ratio: Array) -> Array:
+            residual: Array = self.goals[index].kind.residual(ratio)
+            if self.goals[index].kind.is_spread:
+                by_state = residual.reshape(len(residual), self.grid.conditions, -1, 1)
+                residual = (by_state - by_state.mT).reshape(len(residual), -1)
+            return residual
+
+        return self._each_goal(points, constraints)
+
+    @property
+    def residual_sizes(self) -> list[int]:
+        grid = self.grid
+        return [
+            grid.conditions * len(f) ** (1 + goal.kind.is_spread)
+            for goal, f in zip(self.goals, grid.frequencies, strict=True)
+        ]
+
+    def cost(self, points: Array) -> Array:
+        """The descent's cost: the mean square of the weighted shortfall from the goals, in dB."""
+
+        def shortfall(index: int, ratio: Array) -> Array:
+            goal = self.goals[index]
+            kind, weight = goal.kind, CONSTRAINT_WEIGHT if isinstance(goal, Constraint) else goal.weight
+            short = np.maximum(kind.sense * (aimed_figure(goal, 0.0, AIM_PAST_DB) - kind.figure(ratio)), 0)
+            scaled: Array = short * (weight * kind.db_per_unit / (ratio.shape[1] * len(self.goals)) ** 0.5)
+            return scaled
+
+        residuals = self._each_goal(points, shortfall)
+        cost: Array = np.vecdot(residuals, residuals)
+        return cost
+
+    def linearize(
+        self, points: Array, bounds: Bounds, aims: Sequence[Hinge], power: int, carried: Array | None = None
+    ) -> Quadratic:
+        def residuals(probes: Array) -> Array:
+            return self._each_goal(probes, lambda k, ratio: aims[k](self.goals[k].kind.residual(ratio)))
+
+        def quadratic(rows: slice) -> Quadratic:
+            own = None if carried is None else carried[rows]
+            return gauss_newton(*jacobian(residuals, points[rows], bounds.rows(rows), carried=own), power)
+
+        size = (points.shape[1] + 1) * len(self.grid.sweep) * len(self.goals)
+        first, *more = map(quadratic, chunks(len(points), size, SLOPES_AT_ONCE))
+        return Quadratic(*map(np.concatenate, zip(first, *more, strict=True))) if more else first
+
+    def merit(self, points: Array, lenient: bool = False) -> Array:
+        return merit(self.goals, self.grid.figures(self.network, self.to_values(points)), lenient)

@@ -1,1 +1,0 @@
-"""Goals, the problem, and everything that looks for the best network."""

@@ -1,0 +1,75 @@
+"""The picture of a file: return loss and impedance over its sweep, beside the Smith chart."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rfopt.analysis.inspection import Inspection
+from rfopt.arrays import Array, abs2
+from rfopt.goals.goal import in_bands
+from rfopt.goals.metrics import minus_db
+from rfopt.measured.measurement import reflection_of
+from rfopt.report.plots import figures
+from rfopt.report.plots.device import draw_merits
+from rfopt.report.plots.figures import AFTER, LIMIT
+
+MOST_POINTS = 6000
+
+
+def draw_inspection(found: Inspection, figure: Figure) -> None:
+    figure.set_size_inches(11.5, 8.6 if found.merits else 5.8)
+    every = slice(None, None, 1 + len(found.f) // MOST_POINTS)
+    f, z = found.f[every], found.z[every]
+    grid = figure.add_gridspec(3 if found.merits else 2, 2, width_ratios=(1.55, 1))
+    if found.merits:
+        draw_merits(figure.add_subplot(grid[2, 1]), figure.add_subplot(grid[2, 0]), found.merits, found.bands)
+    _draw_return_loss(figure.add_subplot(grid[0, 0]), found, f, z)
+    _draw_impedance(figure.add_subplot(grid[1, 0]), found, f, z)
+    smith, s = figure.add_subplot(grid[:2, 1]), reflection_of(z)
+    figures.smith_chart(smith)
+    figures.plot_reflection(smith, s, color=AFTER, linewidth=0.9, marker="." if len(f) < 30 else "")
+    if found.bands:
+        figures.plot_reflection(
+            smith, np.where(in_bands(f, list(found.bands)), s, np.nan), color=figures.GOAL, linewidth=2.8
+        )
+    smith.set_title("S11 against 50 ohm" + (": thick in band" if found.bands else ""), fontsize=9, y=-0.06)
+    port = f", port {found.load.port}" if found.file.ports > 1 else ""
+    figure.suptitle(figures.literal(found.file.name + port), x=0.01, ha="left", fontsize=12)
+
+
+def _draw_return_loss(axes: Axes, found: Inspection, f: Array, z: Array) -> None:
+    divisor, _ = figures.frequency_axis(axes, f, found.bands)
+    loss = minus_db(abs2(reflection_of(z)))
+    axes.plot(f / divisor, loss, color=AFTER, marker="." if len(f) < 30 else "")
+    deepest = min(float(loss.max()), 60)
+    if found.limit and found.limit.figure is not None and not found.limit.is_no_obstacle:
+        for index, band in enumerate(found.bands):
+            label = None if index else "physical limit (estimate)"
+            axes.plot(
+                np.divide(band, divisor),
+                [found.limit.figure] * 2,
+                "|-",
+                color=LIMIT,
+                linewidth=2,
+                label=label,
+            )
+        axes.legend(frameon=False, fontsize=9)
+        deepest = max(deepest, found.limit.figure)
+    axes.set_ylim(max(1.1 * deepest, 1), min(0, float(loss.min())))
+    figures.dress(axes, "Return loss (dB)")
+
+
+def _draw_impedance(axes: Axes, found: Inspection, f: Array, z: Array) -> None:
+    divisor, x_label = figures.frequency_axis(axes, f, found.bands)
+    for index, (label, part) in enumerate((("resistance", z.real), ("reactance", z.imag))):
+        axes.plot(
+            f / divisor, part, color=figures.colour(index), label=label, marker="." if len(f) < 30 else ""
+        )
+    at = np.array([resonance.frequency for resonance in found.resonances])
+    is_dip = [resonance.kind == "dip" for resonance in found.resonances]
+    reactance = np.where(is_dip, np.interp(at, found.f, found.z.imag), 0)
+    axes.plot(at / divisor, reactance, "o", color="black", markersize=3.5, label="resonance")
+    low, high = np.quantile([z.real, z.imag], [0.02, 0.99])
+    axes.set_ylim(low - 0.15 * (high - low) - 1, high + 0.3 * (high - low) + 1)
+    axes.legend(frameon=False, fontsize=9, ncols=3, loc="upper right")
+    figures.dress(axes, "Impedance (ohm)", x_label)

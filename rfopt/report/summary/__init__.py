@@ -1,0 +1,1 @@
+"""The facts about a result, and their form in a terminal."""

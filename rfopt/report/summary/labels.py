@@ -1,0 +1,39 @@
+"""Components and goals in words, the same in every view."""
+
+from rfopt.circuit.block import Block
+from rfopt.circuit.component import Component
+from rfopt.circuit.elements import Transformer
+from rfopt.circuit.lines import Stub, TransmissionLine
+from rfopt.design.evaluation import MOST_DIGITS
+from rfopt.goals.goal import Goal
+from rfopt.units import engineering
+
+
+def value_text(part: Component, digits: int = MOST_DIGITS) -> str:
+    def quantity(key: str) -> str:
+        return engineering(getattr(part, key), part.unit_of(key), digits)
+
+    if isinstance(part, Transformer):
+        return f"{quantity('turns')}:1"
+    if isinstance(part, TransmissionLine):
+        kind = f"{part.stub} stub" if isinstance(part, Stub) else part.wrapper
+        length = f"{quantity('degrees')} at {quantity('at')}" if part.length is None else quantity("length")
+        return f"{kind} {quantity('width')} x {length}" if part.width else f"{kind} {quantity('z0')} {length}"
+    return part.block.name if isinstance(part, Block) else engineering(*part.nominal, digits)
+
+
+def figure_text(goal: Goal, figure: float) -> str:
+    digits = 2 if goal.kind.unit else 3
+    return f"{figure:.{digits}f} {goal.kind.unit}".strip() if abs(figure) < 1e5 else f"{figure:.3g}"
+
+
+def limit_text(goal: Goal) -> str:
+    return f"{'>=' if goal.kind.at_least else '<='} {goal.limit:.5g} {goal.kind.unit}".strip()
+
+
+def outcome(met: bool) -> str:
+    return "met" if met else "missed"
+
+
+def goal_text(goal: Goal) -> str:
+    return f"{goal.kind.label} {limit_text(goal)}"
