@@ -13,7 +13,7 @@ from typing import Any, ClassVar, TypeVar, get_args
 
 import numpy as np
 
-from rfopt.errors import InputError, inside, quoted, suggestion
+from rfopt.errors import InputError, Where, inside, quoted, suggestion
 from rfopt.parameters import Tuned, Uncertain, Value, parse_value
 from rfopt.units import (
     engineering,
@@ -49,6 +49,12 @@ class Node:
     """A mapping of the grammar. With a `wrapper`, it is written as {wrapper: {...}}."""
 
     wrapper: ClassVar[str] = ""
+    child: ClassVar[str] = ""  # the field that holds the parts below it, if it has any
+
+    @property
+    def child_keys(self) -> Where:
+        """The path of keys to those parts."""
+        return (self.child,)
 
     @classmethod
     def prepared(cls, given: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -84,6 +90,10 @@ N = TypeVar("N", bound=Node)
 _FORMS: dict[type[Node], dict[str, Form]] = {}
 
 
+def fields_of(node: Node) -> dict[str, Any]:
+    return {field.name: getattr(node, field.name) for field in fields(node)}
+
+
 def forms(kind: type[Node]) -> dict[str, Form]:
     if kind not in _FORMS:
         _FORMS[kind] = {field.name: get_args(field.type)[1] for field in fields(kind)}
@@ -91,7 +101,9 @@ def forms(kind: type[Node]) -> dict[str, Form]:
 
 
 def required_keys(kind: type[Node]) -> list[str]:
-    return [field.name for field in fields(kind) if field.default is MISSING]
+    return [
+        field.name for field in fields(kind) if field.default is MISSING and field.default_factory is MISSING
+    ]
 
 
 def plain_key(key: object) -> str:
@@ -121,7 +133,7 @@ def known_keys(written: object, known: Iterable[str]) -> dict[str, Any]:
 
 def read_node(kind: type[N], written: object, folder: Path) -> N:
     if isinstance(written, kind):
-        return _build(kind, vars(written), folder)
+        return _build(kind, fields_of(written), folder)
     if kind.wrapper:
         written = known_keys(written, [kind.wrapper]).get(kind.wrapper, {})
     return _build(kind, written, folder)

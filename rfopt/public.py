@@ -6,6 +6,7 @@ from rfopt.api.inspecting import InspectResult, inspect
 from rfopt.api.matching import Interrupted, MatchResult, check, match
 from rfopt.circuit.block import Block
 from rfopt.circuit.board import Board
+from rfopt.circuit.defaults import Parts
 from rfopt.circuit.elements import Series, Shunt, Transformer
 from rfopt.circuit.lines import Line, Microstrip, Stub
 from rfopt.circuit.lumped import Capacitor, Capacitors, Inductor, Inductors, Resistor, Resistors
@@ -17,7 +18,7 @@ from rfopt.circuit.states import States
 from rfopt.circuit.terminations import Measured, Tabulated
 from rfopt.errors import InputError
 from rfopt.goals.goal import Goal
-from rfopt.goals.problem import Parts, Problem, Solver
+from rfopt.goals.problem import Problem, Solver
 from rfopt.parameters import Tuned
 
 __all__ = [

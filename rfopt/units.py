@@ -22,6 +22,7 @@ _SPELLINGS = {
     "W": ("watts", "watt", "w"),
     "V": ("volts", "volt", "v"),
     "A": ("amps", "amp", "a"),
+    "S": ("siemens", "mho", "s"),
 }
 # Spellings that take no prefix, each with its size in the unit.
 _FACTORS: dict[str, dict[str, float]] = {
@@ -50,6 +51,7 @@ _EXAMPLES = {
     "W": "a power, like 20 dBm or 100 W",
     "V": "a voltage, like 500 V",
     "A": "a current, like 2 A",
+    "S": "a conductance, like 40 mS",
     "deg": "an angle in degrees, like 90",
     "dB": "a figure in dB, like 20 dB",
     "dB/m": "a loss, like 0.5 dB/m",

@@ -10,7 +10,10 @@ from rfopt.arrays import Array, chunks
 from rfopt.circuit.board import Board
 from rfopt.circuit.catalogue import PartSpec, spread_of
 from rfopt.circuit.deviations import Deviations, Quantity
-from rfopt.circuit.elements import Network, Series, Shunt, components, is_mounted, is_spare_pad
+from rfopt.circuit.elements import Network, Series, Shunt, is_mounted, is_spare_pad
+from rfopt.circuit.lumped import TwoTerminal
+from rfopt.circuit.netlist import GROUND, Branch
+from rfopt.circuit.tree import components, of_kind
 from rfopt.circuit.unfitted import Link
 from rfopt.goals.goal import Goal
 from rfopt.goals.grids import GoalGrid, dense_grid, sparse_grid
@@ -64,7 +67,16 @@ def _parasitics(problem: Problem, network: Network) -> Iterator[Variation]:
                 name = f"{_KINDS[part.letter]} {key}"
                 yield Variation((part.letter, key), name, part.unit_of(key), float(value), value.spread)
     board = problem.actual_board
-    arms = [element for element in network if is_mounted(element, board)]
+    on_pads = [
+        (Shunt if GROUND in branch.nodes else Series)(branch.part)
+        for branch in of_kind(network, Branch)
+        if isinstance(branch.part, TwoTerminal)
+    ]
+    arms = [
+        arm
+        for arm in (*on_pads, *of_kind(network, Series), *of_kind(network, Shunt))
+        if is_mounted(arm, board)
+    ]
     is_used = {"via": any(isinstance(arm, Shunt) and not is_spare_pad(arm) for arm in arms)}
     is_used["link"] = Series(Link()) in arms
     for key, value in board.given.items() if board and arms else ():

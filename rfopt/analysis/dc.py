@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise, takewhile
 
-from rfopt.circuit.block import Block
+from rfopt.circuit.block import Scattering
 from rfopt.circuit.elements import Series, Shunt, Transformer
 from rfopt.circuit.lines import Stub
 from rfopt.circuit.lumped import Capacitor, Resistor, TwoTerminal
 from rfopt.circuit.measured_part import MeasuredPart
+from rfopt.circuit.netlist import Branch, Coupling, is_circuit
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.stages import Element
+from rfopt.circuit.tree import walk
 from rfopt.circuit.unfitted import Empty
 from rfopt.measured.measurement import REFERENCE
 from rfopt.parameters import Tuned
@@ -63,18 +65,25 @@ def shorts_dc(network: Sequence[Element]) -> bool:
 
 
 def dc_state(network: Sequence[Element]) -> str | None:
-    """What happens to a bias on the source's side. None if it reaches a block, whose data does not say."""
-    known = list(takewhile(lambda element: not isinstance(element, Block), network))
+    """What happens to a bias on the source's side. None for a circuit, or if it reaches a block."""
+    known = list(takewhile(lambda element: not isinstance(element, Scattering | Branch | Coupling), network))
     if shorts_dc(known):
         return "shorts"
     return "blocks" if blocks_dc(known) else "passes" if len(known) == len(network) else None
+
+
+def _leaves(circuit: Sequence[Element]) -> list[TwoTerminal]:
+    return [part for _, part in walk(circuit, lambda node: isinstance(node, TwoTerminal) and not node.child)]
 
 
 def keeps_dc(network: Sequence[Element], changed: Sequence[Element]) -> bool:
     """Whether a change of parts leaves every DC block in place and adds no short, on each side of each
     device.
     """
-    cuts = [-1, *(k for k, element in enumerate(network) if isinstance(element, Block)), len(network)]
+    if is_circuit(network):
+        opens = [sum(_resistance(part) == math.inf for part in _leaves(tree)) for tree in (network, changed)]
+        return opens[0] == opens[1]
+    cuts = [-1, *(k for k, element in enumerate(network) if isinstance(element, Scattering)), len(network)]
     sides = [(network[a + 1 : b], changed[a + 1 : b]) for a, b in pairwise(cuts)]
     return all(
         blocks_dc(old) == blocks_dc(new)

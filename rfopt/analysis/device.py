@@ -12,8 +12,8 @@ import numpy as np
 from rfopt.arrays import Array, abs2
 from rfopt.circuit.block import Block, noise_at
 from rfopt.circuit.component import Sweep
-from rfopt.engine.amplifier import MOST_STABILITY, mu
-from rfopt.engine.ladder import Response
+from rfopt.engine.ladder import LadderResponse, ladder_ports
+from rfopt.engine.stability import MOST_STABILITY, mu
 from rfopt.goals.grids import Terminations
 from rfopt.goals.metrics import db
 from rfopt.goals.problem import Problem
@@ -36,8 +36,8 @@ class Merits:
 
 def _s(block: Block, f: Array) -> tuple[Array, Array, Array, Array]:
     ends = np.full(len(f), REFERENCE, complex)
-    alone = Response([block], Sweep(f), ends, ends)
-    return alone.s11, alone.s12, alone.s21, alone.s22
+    alone = LadderResponse([block], Sweep(f), ladder_ports(ends, ends))
+    return alone.s(0, 0), alone.s(0, 1), alone.s(1, 0), alone.s(1, 1)
 
 
 @np.errstate(all="ignore")
@@ -61,7 +61,7 @@ class Circle(NamedTuple):
     radius: float
 
 
-class Port(NamedTuple):
+class DevicePort(NamedTuple):
     """One port at one frequency: the reflection that it sees, and the edge of those that are unstable."""
 
     frequency: float
@@ -75,18 +75,18 @@ class Planes:
     """`noise` holds circles of source reflection by noise figure. The first is the optimum alone."""
 
     name: str
-    source: Sequence[Port]
-    load: Sequence[Port]
+    source: Sequence[DevicePort]
+    load: Sequence[DevicePort]
     noise: dict[float, Circle]
 
 
 @np.errstate(all="ignore")
 def planes(built: Problem, frequencies: Sequence[float]) -> Planes | None:
     """Of the first active block, in the first state. The noise circles are at the first frequency."""
-    for k, block in enumerate(built.network):
+    for k, block in enumerate(built.netlist):
         if isinstance(block, Block) and block.is_active:
             f = np.array(frequencies)
-            response, (s11, s12, s21, s22) = Terminations(built, f).respond(built.network), _s(block, f)
+            response, (s11, s12, s21, s22) = Terminations(built, f).ladder(built.netlist), _s(block, f)
             source, load = (
                 reflection_of(v / i) for v, i in (response.planes_back[k], response.planes[k + 1])
             )
@@ -95,11 +95,13 @@ def planes(built: Problem, frequencies: Sequence[float]) -> Planes | None:
     return None
 
 
-def _ports(f: Array, seen: Array, own: Array, other: Array, loop: Array) -> list[Port]:
+def _ports(f: Array, seen: Array, own: Array, other: Array, loop: Array) -> list[DevicePort]:
     delta = own * other - loop
     below = abs2(own) - abs2(delta) + 1e-30
     centres, radii = np.conj(own - delta * other.conj()) / below, np.abs(loop / below)
-    return [Port(f[k], seen[k], Circle(centres[k], radii[k]), bool(below[k] > 0)) for k in range(len(f))]
+    return [
+        DevicePort(f[k], seen[k], Circle(centres[k], radii[k]), bool(below[k] > 0)) for k in range(len(f))
+    ]
 
 
 def _noise_circles(block: Block, f: Array) -> dict[float, Circle]:

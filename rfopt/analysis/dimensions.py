@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rfopt.circuit.component import NO_VALUES
-from rfopt.circuit.elements import components
 from rfopt.circuit.lines import TransmissionLine
+from rfopt.circuit.tree import components
 from rfopt.goals.problem import Problem
 
 
@@ -24,7 +24,7 @@ class Strip(NamedTuple):
 def strips(built: Problem) -> list[Strip]:
     """An ideal line is converted at its own frequency, else in the middle of the bands."""
     board, found = built.substrate, []
-    for _, run in components(built.network):
+    for _, run in components(built.netlist):
         if board and isinstance(run, TransmissionLine):
             own = vars(run)
             f = own["at"] or built.middle

@@ -10,11 +10,14 @@ from rfopt.analysis.helton import Hankel, Reflection
 from rfopt.arrays import Array, one_blas_thread, reciprocal
 from rfopt.circuit import terminations
 from rfopt.circuit.component import Batch, Sweep
-from rfopt.circuit.elements import Network, components, map_components
+from rfopt.circuit.elements import Network
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.search import Search
+from rfopt.circuit.slot import columns_of
 from rfopt.circuit.terminations import Termination
-from rfopt.engine.ladder import Response
+from rfopt.circuit.tree import components, map_components, walk
+from rfopt.circuit.unfitted import AnyPart
+from rfopt.engine.ladder import LadderResponse, ladder_ports
 from rfopt.goals.goal import Band, merged
 from rfopt.goals.grids import crowded
 from rfopt.goals.problem import Problem
@@ -65,7 +68,7 @@ class SeenThrough(TwoTerminal):
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
         z = terminations.impedance(self.end, sweep)
-        response = Response(self.elements, self.sweep_at(sweep.f), z, z)
+        response = LadderResponse(self.elements, self.sweep_at(sweep.f), ladder_ports(z, z))
         v, i = response.planes_back[-1] if self.is_source else response.input
         return np.ravel(v * reciprocal(i))
 
@@ -178,11 +181,11 @@ def limit_of(ends: Sequence[Termination], bands: Sequence[Band], goal: float | N
 
 def limit_of_problem(problem: Problem, bands: Sequence[Band], goal: float | None) -> Limit:
     """Fixed elements at either end of the network count as part of that end."""
-    network = map_components(tuple(problem.network), problem.parts.applied_to)
+    network = map_components(tuple(problem.netlist), problem.parts.applied_to)
     free = [
         k
         for k, e in enumerate(network)
-        if isinstance(e, Search) or any(part.tuned() for _, part in components(e))
+        if any(walk(e, lambda node: isinstance(node, Search | AnyPart))) or columns_of(e)
     ]
     first, last = (free[0], free[-1] + 1) if free else (0, len(network))
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.component import NO_VALUES, Sweep, as_batch
-from rfopt.circuit.elements import Transformer, components
+from rfopt.circuit.elements import Transformer
 from rfopt.circuit.lines import Line
 from rfopt.circuit.stages import Element, MatrixStage, MountedStage, Stage
+from rfopt.circuit.tree import components
 from rfopt.goals.grids import Terminations, crowded
 from rfopt.goals.problem import Problem
 from rfopt.parameters import Tuned
@@ -30,14 +31,14 @@ class Paths(NamedTuple):
 
 @np.errstate(all="ignore")
 def paths(built: Problem, frequency: float) -> Paths:
-    response = Terminations(built, np.array([frequency])).respond(built.network)
+    response = Terminations(built, np.array([frequency])).ladder(built.netlist)
     reference, sweep = float(response.source[0].real) or 1.0, built.sweep(np.array([frequency]))
 
     def reflection(v: Any, i: Any) -> Array:
         return np.ravel((v - reference * i) / (v + reference * i))
 
     steps = []
-    for element, near, far in zip(built.network, response.planes, response.planes[1:], strict=False):
+    for element, near, far in zip(built.netlist, response.planes, response.planes[1:], strict=False):
         start, end = ([np.ravel(value)[0] for value in pair] for pair in (far, near))
         stage = _growing(element, sweep)
         way = reflection(*(stage.toward_source(*start) if stage else np.transpose([start, end])))

@@ -8,10 +8,11 @@ import numpy as np
 
 from rfopt.analysis.boards import NO_TUNED_VALUES
 from rfopt.arrays import Array
-from rfopt.circuit.block import Block
+from rfopt.circuit.block import Scattering
 from rfopt.circuit.deviations import TYPICAL, Deviations
-from rfopt.circuit.elements import components
+from rfopt.circuit.model import Model
 from rfopt.circuit.terminations import Measured
+from rfopt.circuit.tree import of_kind
 from rfopt.errors import InputError
 from rfopt.goals.grids import dense, dense_grid
 from rfopt.goals.problem import Problem
@@ -46,7 +47,7 @@ def check_sampling(built: Problem, goal_results: Sequence[GoalResult], delivery:
     grid = dense_grid(built, [goal_result.goal for goal_result in goal_results], 201)
     figures = np.array(
         [
-            grid.on(Deviations(1, TYPICAL.of, shift)).figures(built.network, NO_TUNED_VALUES)[0]
+            grid.on(Deviations(1, TYPICAL.of, shift)).figures(built.netlist, NO_TUNED_VALUES)[0]
             for shift in (0, *DIRECTIONS)
         ]
     )
@@ -66,7 +67,10 @@ def check_sampling(built: Problem, goal_results: Sequence[GoalResult], delivery:
             goal_result is not delivery and ((goal_result.goal.margin(spread) >= 0) != goal_result.met).any()
         )
         if could_flip or _change(goal_result, spread) > UNUSABLE:
-            raise InputError(f"{_too_coarse(gap)}: the {found}. {_advice(built, gap)}", ("load",))
+            raise InputError(
+                f"{_too_coarse(gap)}: the {found}. {_advice(built, gap)}",
+                ("ports" if built.ports else "load",),
+            )
         if goal_result is not delivery and _change(goal_result, spread) > 10 * WANTED_ERROR:
             warnings.append(f"{_too_coarse(gap)}: the {found}. {_advice(built, gap)}")
     return warnings[:1]
@@ -83,7 +87,9 @@ def _change(goal_result: GoalResult, figures: Array) -> float:
 
 def _gaps(built: Problem) -> Iterator[_Gap]:
     curves = [(end.file.name, end.curve) for _, end in built.ends if isinstance(end, Measured)]
-    for block in (part.block for _, part in components(built.network) if isinstance(part, Block)):
+    for block in (
+        part.measurement for part in of_kind(built.netlist, Scattering) if not isinstance(part, Model)
+    ):
         curves += [(block.name, block.curve(*entry)) for entry in np.ndindex(block.ports, block.ports)]
     f = dense(built, built.matched_bands, 201)
     for name, curve in curves:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rfopt.analysis.budget import Budget, budgets
 from rfopt.arrays import Array
 from rfopt.circuit.elements import Network
-from rfopt.engine.flows import Flow, flows
+from rfopt.circuit.tree import components
+from rfopt.engine.response import Flow
 from rfopt.goals.grids import Terminations, dense
 from rfopt.goals.problem import Problem
 from rfopt.goals.verification import GoalResult
@@ -35,37 +37,30 @@ class PartStress(NamedTuple):
     heat: Peak  # watts
 
 
-class Budget(NamedTuple):
-    """Shares of the available power, where the least of it is delivered."""
-
-    at: float
-    reflected: float
-    heat: float
-    delivered: float
-
-
 @dataclass(frozen=True)
 class Stress:
     power: float
     parts: Sequence[PartStress]
-    budget: Budget
+    budget: Budget  # of the first port
 
 
 @np.errstate(all="ignore")
 def stress_of(problem: Problem, network: Network, goal_results: Sequence[GoalResult]) -> Stress | None:
-    """`goal_results` over the matched bands name further frequencies to look at."""
+    """With `power` at each driven port in turn. `goal_results` name further frequencies to look at."""
     if problem.power is None:
         return None
-    f = np.union1d(
-        dense(problem, problem.matched_bands, STRESS_POINTS),
-        [goal_result.worst_at for goal_result in goal_results],
-    )
-    response = Terminations(problem, f).respond(network)
-    found, f = flows(response), response.sweep.f
-    worst = int(response.delivered.argmin())
-    heat = sum(float(flow.heat[0, worst]) for flow in found) / problem.power
-    budget = Budget(float(f[worst]), float(response.reflected[worst]), heat, float(response.delivered[worst]))
-    return Stress(problem.power, [_part_stress(flow, f) for flow in found], budget)
+    by_port = []
+    for driven in problem.driven_ports:
+        worst = [result.worst_at for result in goal_results if result.goal.driven == driven]
+        f = np.union1d(dense(problem, problem.bands_of(driven), STRESS_POINTS), worst)
+        response = Terminations(problem, f).respond(network)
+        by_port.append([_part_stress(flow, response.sweep.f) for flow in response.flows(driven)])
+    parts = [
+        PartStress(own[0].name, *map(max, list(zip(*own, strict=True))[1:]))
+        for own in zip(*by_port, strict=True)
+    ]
+    order = [part.name for _, part in components(network)]
+    return Stress(problem.power, sorted(parts, key=lambda part: order.index(part.name)), budgets(problem)[0])
 
 
 def _part_stress(flow: Flow, f: Array) -> PartStress:

@@ -231,7 +231,11 @@ class _Batch:
                 folder = self.out and self.out / run.name
                 try:
                     draft = _unless_failed(shared).with_load(load.item if load else None)
-                    draft = draft if is_local else draft.with_files_read("source", "load", "network", "parts")
+                    draft = (
+                        draft
+                        if is_local
+                        else draft.with_files_read("source", "load", "network", "parts", "ports", "circuit")
+                    )
                 except Exception as error:
                     yield _Task(next(places), _failed(run, error), None, None)
                 else:

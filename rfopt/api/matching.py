@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 from rfopt.api.opening import Draft, Spec, draft_of
 from rfopt.api.shown import Solved, SolverHistory
 from rfopt.circuit.elements import Network
+from rfopt.circuit.netlist import as_circuit, is_circuit
 from rfopt.design import solve
 from rfopt.design.result import Design, Match
 from rfopt.design.tuning import Progress
+from rfopt.engine.ladder import LADDER_NODES
 from rfopt.errors import InputError
 from rfopt.report import traces
 from rfopt.report.exports.match_json import match_document
@@ -45,6 +47,11 @@ class MatchResult(Solved):
     def network(self) -> Network:
         """The design's elements, ready to be the network of another `Problem`."""
         return self.details.design.network
+
+    @property
+    def circuit(self) -> Network:
+        """The same as a circuit's entries, ready to be the `circuit` of another `Problem`."""
+        return self.network if is_circuit(self.network) else as_circuit(self.network, LADDER_NODES)
 
     @property
     def history(self) -> History:
@@ -117,8 +124,6 @@ class MatchResult(Solved):
         """Return loss before and after, beside the Smith chart."""
         from rfopt.report.plots.figures import drawn
         from rfopt.report.plots.match import draw_match
-
-        pass
 
         return drawn(partial(draw_match, self.details, self.title), on_screen=True)
 

@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from rfopt.circuit.block import Antenna
 from rfopt.circuit.data_file import TABLE_KEYS
 from rfopt.circuit.search import Search
 from rfopt.circuit.terminations import Measured
+from rfopt.circuit.tree import of_kind, rewritten
 from rfopt.design.assumed import with_realistic_parts
-from rfopt.design.topology.topologies import searches
 from rfopt.errors import InputError
 from rfopt.goals.problem import Problem
-from rfopt.grammar import forms, known_keys, plain_key, read_keys, read_node
+from rfopt.grammar import fields_of, forms, known_keys, plain_key, read_keys, read_node
 from rfopt.measured.files import holds_s_parameters, is_network, locate, names_data_file
 from rfopt.spec.document import Document, read_document
 from rfopt.spec.overrides import overridden, value_at
@@ -34,6 +35,8 @@ class Draft:
     def with_load(self, load: Any, columns: Any = None) -> "Draft":
         if load is None and columns is None:
             return self
+        if value_at(self.document.data, "ports") is not None:
+            return self._with_antenna(load)
         written = value_at(self.document.data, "load")
         if load is not None:
             written = _in_place_of(_keys_of(written), _from_here(load))
@@ -41,12 +44,31 @@ class Draft:
             written = (_keys_of(written) or {"file": written}) | {"columns": columns}
         return replace(self, document=overridden(self.document, {"load": written}))
 
+    def _with_antenna(self, load: Any) -> "Draft":
+        """In a circuit, a load takes the place of the one antenna's file, or else of the second port's
+        termination.
+        """
+        problem = self.problem()
+        antennas = [k for k, entry in enumerate(problem.netlist) if of_kind(entry, Antenna)]
+        if load is None or len(antennas) > 1 or not (antennas or len(problem.terminals) > 1):
+            raise InputError(
+                "a load replaces a circuit's one antenna, or its second port. Use --set for anything else."
+            )
+        if antennas:
+            return replace(
+                self, document=overridden(self.document, {f"circuit.{antennas[0]}.antenna": _from_here(load)})
+            )
+        name, port = list(problem.terminals.items())[1]
+        ports = {**problem.terminals, name: {"nodes": port.nodes, "impedance": _from_here(load)}}
+        return replace(self, document=overridden(self.document, {"ports": ports}))
+
     def with_files_read(self, *keys: str) -> "Draft":
         """So that what lies under these keys is read once, or can go to a machine that lacks its files."""
         document = self.document
         with document.placing_errors():
             data = known_keys(
-                vars(document.data) if isinstance(document.data, Problem) else document.data, forms(Problem)
+                fields_of(document.data) if isinstance(document.data, Problem) else document.data,
+                forms(Problem),
             )
             data |= read_keys(Problem, data, keys, document.folder)
         return replace(self, document=replace(document, data=data))
@@ -82,8 +104,8 @@ def draft_of(spec: Spec, options: Mapping[str, Any]) -> Draft:
 
 def _names_no_parts(data: Any) -> bool:
     if isinstance(data, Problem):
-        return data.network is Problem.network and data.parts is Problem.parts
-    return value_at(data, "network") is None and value_at(data, "parts") is None
+        return data.network is Problem.network and data.parts is Problem.parts and data.circuit is None
+    return all(value_at(data, key) is None for key in ("network", "circuit", "parts"))
 
 
 def _from_here(end: Any) -> Any:
@@ -126,11 +148,13 @@ def _in_place_of(own: dict[str, Any], load: Any) -> Any:
 def _with_search_keys(problem: Problem, keys: Mapping[str, Any]) -> Problem:
     if not keys:
         return problem
-    if not searches(problem.network):
+    if not of_kind(problem.netlist, Search):
         what = "a count of parts" if "max_parts" in keys else "dc"
         raise InputError(f"{what} is for a search, and this spec has none.")
-    changed = [
-        read_node(Search, replace(element, **keys), Path()) if isinstance(element, Search) else element
-        for element in problem.network
-    ]
-    return replace(problem, network=tuple(changed))
+    changed = rewritten(
+        problem.netlist,
+        lambda node: isinstance(node, Search),
+        lambda search: read_node(Search, replace(search, **keys), Path()),
+    )
+    changes: dict[str, Any] = {problem.netlist_key: changed}
+    return replace(problem, **changes)

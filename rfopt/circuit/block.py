@@ -1,4 +1,4 @@
-"""A measured two-port in the chain: a transistor, an amplifier, a filter or a length of board."""
+"""Components that are known by their S-parameters: a transistor, a filter, a layout, an antenna."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,32 +6,37 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from rfopt import limits
 from rfopt.arrays import Array, abs2
-from rfopt.circuit.component import Batch, Component, Sweep
+from rfopt.circuit.component import NO_VALUES, Batch, Sweep
 from rfopt.circuit.data_file import FILE
+from rfopt.circuit.multiport import Multiport, stacked
+from rfopt.circuit.radiation import EFFICIENCY, Efficiency
 from rfopt.circuit.stages import Element, MatrixStage, Pair, Stage
+from rfopt.circuit.tree import of_kind
 from rfopt.errors import InputError
-from rfopt.grammar import Form
+from rfopt.grammar import Form, list_of
 from rfopt.measured.measurement import Measurement, impedance_of
-from rfopt.measured.two_ports import has_gain, require_both_ways, without_false_gain
+from rfopt.measured.two_ports import has_gain, largest_gain, require_both_ways, without_false_gain
 
-_TWO_PORT = Form(
+_BLOCK_FILE = Form(
     lambda written, folder: without_false_gain(FILE.read(written, folder)), FILE.schema, FILE.write
 )
 
 
 @dataclass(frozen=True)
-class Block(Component, Element):
-    """Port 1 faces the source."""
+class Scattering(Multiport):
+    """In a ladder it has two ports, and port 1 faces the source."""
 
     letter = "U"
-    block: Annotated[Measurement, _TWO_PORT]
 
-    def check(self) -> None:
-        file = self.block
-        if file.ports != 2:
-            raise InputError(f"{file.name} is a {file.ports}-port, and a block has two. Export a .s2p file.")
-        require_both_ways(file)
+    @property
+    def measurement(self) -> Measurement:
+        raise NotImplementedError
+
+    @property
+    def ports(self) -> int:
+        return self.measurement.ports
 
     @property
     def is_lossy(self) -> bool:
@@ -39,23 +44,30 @@ class Block(Component, Element):
 
     @property
     def is_active(self) -> bool:
-        return has_gain(self.block)
+        return has_gain(self.measurement)
 
     @property
-    def measurement(self) -> Measurement:
-        return self.block
+    def has_own_noise(self) -> bool:
+        return self.is_active or self.measurement.noise is not None
 
-    def _s(self, sweep: Sweep) -> list[Array]:
+    def s_matrix(self, batch: Batch, sweep: Sweep) -> Array:
+        """As (..., points, ports, ports)."""
+        data, ports = self.measurement, range(self.ports)
         return sweep.once(
-            self.block, lambda: [sweep.measured(self.block.curve(*port)) for port in np.ndindex(2, 2)]
+            data, lambda: stacked([[sweep.measured(data.curve(j, k)) for k in ports] for j in ports])
         )
 
-    def stage(self, batch: Batch, sweep: Sweep) -> Stage:
-        return sweep.once((self.block, "stage"), lambda: self._matrix(*self._s(sweep)))
+    def equations(self, batch: Batch, sweep: Sweep) -> tuple[Array, Array]:
+        s, identity, root = self.s_matrix(batch, sweep), np.eye(self.ports), self.measurement.reference**0.5
+        return (identity - s) / root, -(identity + s) * root
 
-    def _matrix(self, s11: Array, s12: Array, s21: Array, s22: Array) -> MatrixStage:
+    def stage(self, batch: Batch, sweep: Sweep) -> Stage:
+        return sweep.once((self.measurement, "stage"), lambda: self._abcd(self.s_matrix(batch, sweep)))
+
+    def _abcd(self, s: Array) -> MatrixStage:
         """Frickey, IEEE Trans. MTT 42, 1994, for real references."""
-        near, far = self.block.reference
+        (s11, s12), (s21, s22) = np.moveaxis(s, (-2, -1), (0, 1))
+        near, far = self.measurement.reference
         loop, below = s12 * s21, 2 * (s21 + 1e-30) * (near * far) ** 0.5
         return MatrixStage(
             ((1 + s11) * (1 - s22) + loop) * near / below,
@@ -64,17 +76,90 @@ class Block(Component, Element):
             ((1 - s11) * (1 + s22) + loop) * far / below,
         )
 
-    def reverse_ratio(self, sweep: Sweep) -> Any:
-        _, s12, s21, _ = self._s(sweep)
-        return s12 / (s21 + 1e-30)
+    def reverse_ratio(self, batch: Batch, sweep: Sweep) -> Any:
+        s = self.s_matrix(batch, sweep)
+        return s[..., 0, 1] / (s[..., 1, 0] + 1e-30)
+
+    def input_noise(self, sweep: Sweep) -> Array | None:
+        """Hillbrand and Russer, IEEE Trans. CAS 23, 1976."""
+        data = self.measurement
+        if data.noise is None:
+            return None
+        least, optimum, resistance = sweep.once((data, "noise"), lambda: noise_at(data, sweep.f))
+        cross = (least - 1) / 2 - resistance * optimum
+        return stacked([[resistance, cross.conj()], [cross, resistance * abs2(optimum)]])
 
     def added_noise(self, sweep: Sweep, near: Pair, far: Pair) -> Any:
         """F - 1 = Fmin - 1 + Rn |Ys - Yopt|^2 / Gs, with Ys = i / v."""
-        if self.block.noise is None:
+        data = self.measurement
+        if data.noise is None:
             return super().added_noise(sweep, near, far)
-        least, optimum, resistance = sweep.once((self.block, "noise"), lambda: noise_at(self.block, sweep.f))
+        least, optimum, resistance = sweep.once((data, "noise"), lambda: noise_at(data, sweep.f))
         v, i = near
         return (least - 1) * np.real(v * np.conj(i)) + resistance * abs2(i - optimum * v)
+
+
+@dataclass(frozen=True)
+class Block(Scattering):
+    """A measured or simulated network. In a ladder it has two ports, and port 1 faces the source."""
+
+    block: Annotated[Measurement, _BLOCK_FILE]
+
+    def check(self) -> None:
+        if self.ports == 2:
+            require_both_ways(self.block)
+
+    @property
+    def measurement(self) -> Measurement:
+        return self.block
+
+
+@dataclass(frozen=True)
+class Antenna(Scattering):
+    """A block whose absorbed power is radiated, times its `radiation_efficiency`: one, or one for each
+    port.
+    """
+
+    letter = "ANT"
+    antenna: Annotated[Measurement, FILE]
+    radiation_efficiency: Annotated[Sequence[Efficiency] | None, list_of(EFFICIENCY, limits.PORTS)] = None
+
+    def check(self) -> None:
+        if (given := len(self.radiation_efficiency or [None])) not in (1, self.ports):
+            raise InputError(
+                f"{given} efficiencies are given for {self.ports} ports. Give one, or one for each.",
+                ("radiation_efficiency",),
+            )
+        if self.ports == 2 and self.antenna.was_measured(1, 0):
+            require_both_ways(self.antenna)
+
+    @property
+    def measurement(self) -> Measurement:
+        return self.antenna
+
+    @property
+    def is_active(self) -> bool:
+        return False
+
+    @property
+    def is_lossy(self) -> bool:
+        return False  # what it absorbs is the purpose of the circuit
+
+    def s_matrix(self, batch: Batch, sweep: Sweep) -> Array:
+        """Calibration noise can show as gain, so such points count as lossless."""
+        s = Scattering.s_matrix(self, batch, sweep)
+        return sweep.once(
+            (self.antenna, "passive"), lambda: s / np.maximum(largest_gain(s), 1)[:, None, None]
+        )
+
+    def radiation(self, sweep: Sweep, with_efficiency: bool) -> Array:
+        """R, such that a* R a is the power that it takes from incident waves a."""
+        s = self.s_matrix(NO_VALUES, sweep)
+        absorbed: Array = np.eye(self.ports) - s.conj().mT @ s
+        if not (with_efficiency and self.radiation_efficiency):
+            return absorbed
+        roots = np.stack([efficiency.at(sweep.f) for efficiency in self.radiation_efficiency], axis=-1) ** 0.5
+        return np.asarray(absorbed * roots[:, :, None] * roots[:, None, :])
 
 
 def noise_at(file: Measurement, f: Array) -> list[Array]:
@@ -87,8 +172,8 @@ def noise_at(file: Measurement, f: Array) -> list[Array]:
 def noise_span(network: Sequence[Element]) -> tuple[float, float]:
     """Where the noise of every block is known. If it is nowhere, the low end is above the high one."""
     low, high = 0.0, np.inf
-    for block in network:
-        if isinstance(block, Block) and (block.block.noise or block.is_active):
-            f = block.block.noise.f if block.block.noise else [np.inf, 0.0]
+    for block in of_kind(network, Scattering):
+        if block.has_own_noise:
+            f = block.measurement.noise.f if block.measurement.noise else [np.inf, 0.0]
             low, high = max(low, f[0]), min(high, f[-1])
     return low, high

@@ -1,6 +1,6 @@
 """What every component shares: a name, values that may be tuned, and a sweep to be evaluated on."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
@@ -80,6 +80,12 @@ class Sweep:
     def distinct(self) -> tuple[Array, Array]:
         """Each frequency once, and the place of each point among them."""
         return np.unique(self.f, return_inverse=True)
+
+    @property
+    def first_board(self) -> "Sweep":
+        """The points of one board, with nothing off its typical value. A sweep of one board is itself."""
+        count = (self.deviations or TYPICAL).count
+        return self if count == 1 else Sweep(self.f[: len(self) // count], self.substrate, self.board)
 
     def measured(self, curve: Interpolant) -> Array:
         values = curve.at(self.f)
@@ -165,6 +171,9 @@ class Component(Node):
     def to_grammar(self, style: Style) -> Any:
         return Node.to_grammar(replace(self, **dict.fromkeys(self.package_keys)), style)
 
+    def with_values(self, changes: Mapping[str, Any]) -> "Component":
+        return replace(self, **changes) if changes else self
+
     def value_name(self, key: str) -> str:
         return f"{self.name}" if key == self.main_key else f"{self.name}.{key}"
 
@@ -202,5 +211,7 @@ class Component(Node):
             "F": DefaultRange(1 / (scale.z * scale.w), 1 / (high * scale.w_high), 1 / (low * scale.w_low)),
             "ohm": DefaultRange(scale.z, low / 10, high * 10),
             "Hz": DefaultRange(scale.w / (2 * np.pi), scale.w_low / 100, scale.w_high * 10),
+            "S": DefaultRange(1 / scale.z, 0.1 / high, 10 / low),
+            "s": DefaultRange(0.1 / scale.w, 0, np.pi / scale.w, 1 / scale.w),
             "deg": DefaultRange(45, 0, 180, np.degrees(1)),
         }.get(self.unit_of(key), DefaultRange(1, 0.02, 50))

@@ -1,15 +1,15 @@
-"""Elements: arms, transformers, and ways to walk a network."""
+"""The arms of a ladder, and the ideal transformer."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
+from typing import Annotated
 
 from rfopt.arrays import Array, reciprocal
 from rfopt.circuit.board import Board
 from rfopt.circuit.component import Batch, Component, Sweep, number
 from rfopt.circuit.lines import Stub
 from rfopt.circuit.lumped import TwoTerminal
-from rfopt.circuit.parts import PART, InParallel, InSeries
+from rfopt.circuit.parts import PART
 from rfopt.circuit.stages import (
     Element,
     MatrixStage,
@@ -20,18 +20,17 @@ from rfopt.circuit.stages import (
     trace_and_pad,
 )
 from rfopt.circuit.unfitted import Empty, Link
-from rfopt.errors import Where, inside
-from rfopt.grammar import Node, tunable
+from rfopt.grammar import tunable
 from rfopt.parameters import Value
 
-Network = tuple[Element, ...]
-Tree = TypeVar("Tree", bound=Node | Sequence[Node])
+Network = tuple[Element, ...]  # a ladder's elements from the source, or the entries of a circuit
 
 
 @dataclass(frozen=True)
 class Series(Element):
     """A part in the line."""
 
+    child = "series"
     series: Annotated[TwoTerminal, PART]
 
     @property
@@ -47,6 +46,7 @@ class Series(Element):
 class Shunt(Element):
     """A part from the line to ground."""
 
+    child = "shunt"
     shunt: Annotated[TwoTerminal, PART]
 
     @property
@@ -79,37 +79,6 @@ class Transformer(Component, Element):
 
 
 Arm = Series | Shunt
-_BRANCHES = (Series, Shunt, InSeries, InParallel)  # each has one field, which holds what is below it
-
-
-def components(tree: Node | Sequence[Node], where: Where = ()) -> Iterator[tuple[Where, Component]]:
-    """Every component from source to load, with its path of keys."""
-    if isinstance(tree, Component):
-        yield (*where, tree.wrapper) if tree.wrapper else where, tree
-    elif isinstance(tree, _BRANCHES):
-        ((key, below),) = vars(tree).items()
-        yield from components(below, (*where, key))
-    elif isinstance(tree, Sequence):
-        for index, item in enumerate(tree):
-            yield from components(item, (*where, index))
-
-
-def map_components(tree: Tree, change: Callable[[Component], Node]) -> Tree:
-    """The same tree with each component changed, in order from source to load."""
-    changed: Any = tree
-    if isinstance(tree, Component):
-        with inside(*filter(None, [tree.wrapper])):
-            changed = change(tree)
-    elif isinstance(tree, _BRANCHES):
-        ((key, below),) = vars(tree).items()
-        with inside(key):
-            changed = type(tree)(map_components(below, change))
-    elif isinstance(tree, Sequence):
-        changed = ()
-        for index, item in enumerate(tree):
-            with inside(index):
-                changed += (map_components(item, change),)
-    return changed  # type: ignore[no-any-return]
 
 
 def is_mounted(element: Element, board: Board | None) -> bool:
@@ -123,7 +92,3 @@ def is_spare_pad(element: Element) -> bool:
 
 def parts_alone(network: Sequence[Element]) -> Network:
     return tuple(element for element in network if not is_spare_pad(element))
-
-
-def is_active(network: Sequence[Element]) -> bool:
-    return any(component.is_active for _, component in components(network))

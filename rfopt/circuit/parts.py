@@ -13,23 +13,24 @@ from rfopt.circuit.component import Batch, Sweep
 from rfopt.circuit.lines import Stub
 from rfopt.circuit.lumped import Capacitor, Inductor, Resistor, TwoTerminal
 from rfopt.circuit.measured_part import MeasuredPart
-from rfopt.circuit.unfitted import UNFITTED, Unfitted
+from rfopt.circuit.unfitted import WORDS, Word
 from rfopt.grammar import Form, list_of, plain_key, read_one_of, reference_to
 
 
 def read_part(written: object, folder: Path) -> TwoTerminal:
-    if isinstance(written, Unfitted):
+    if isinstance(written, Word):
         return written
-    if isinstance(written, str) and plain_key(written) in UNFITTED:
-        return UNFITTED[plain_key(written)]
+    if isinstance(written, str) and plain_key(written) in WORDS:
+        return WORDS[plain_key(written)]
     return read_one_of(PART_KINDS, "a part, like {L: 3.3 nH}", written, folder)
 
 
-PART = Form(read_part, {"anyOf": [reference_to("part"), {"enum": list(UNFITTED)}]})
+PART = Form(read_part, {"anyOf": [reference_to("part"), {"enum": list(WORDS)}]})
 
 
 @dataclass(frozen=True)
 class InSeries(TwoTerminal):
+    child = "series"
     series: Annotated[Sequence[TwoTerminal], list_of(PART, limits.PARTS)]
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
@@ -38,6 +39,7 @@ class InSeries(TwoTerminal):
 
 @dataclass(frozen=True)
 class InParallel(TwoTerminal):
+    child = "parallel"
     parallel: Annotated[Sequence[TwoTerminal], list_of(PART, limits.PARTS)]
 
     def admittance(self, batch: Batch, sweep: Sweep) -> Array:

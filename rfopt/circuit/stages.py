@@ -5,7 +5,7 @@ back, and `toward_load` carries the source's pair one stage on. Neither divides,
 shorts need no special care.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -78,12 +78,12 @@ def trace_and_pad(sweep: Sweep) -> MatrixStage:
 
 @dataclass(frozen=True)
 class Element(Node):
-    """A two-port of the chain from source to load."""
+    """An entry of a design: a two-port of a ladder, or an entry of a circuit, which need have no stage."""
 
     def stage(self, batch: Batch, sweep: Sweep) -> Stage:
         raise NotImplementedError
 
-    def reverse_ratio(self, sweep: Sweep) -> Any:
+    def reverse_ratio(self, batch: Batch, sweep: Sweep) -> Any:
         """S12 / S21."""
         return 1.0
 
@@ -103,3 +103,25 @@ def matrix_of(stages: Sequence[Stage]) -> MatrixStage:
     for stage in reversed(stages):
         first, second = stage.toward_source(*first), stage.toward_source(*second)
     return MatrixStage(first[0], second[0], first[1], second[1])
+
+
+def planes_from_load(stages: Sequence[Stage], far: Pair) -> list[Pair]:
+    """The pair before each stage, and last `far` itself."""
+    pairs = [far]
+    for stage in reversed(stages):
+        pairs.append(stage.toward_source(*pairs[-1]))
+    return pairs[::-1]
+
+
+def planes_from_source(stages: Sequence[Stage], near: Pair) -> list[Pair]:
+    """`near`, and then the pair after each stage."""
+    pairs = [near]
+    for stage in stages:
+        pairs.append(stage.toward_load(*pairs[-1]))
+    return pairs
+
+
+def immittances_of(stages: Sequence[Stage]) -> Iterator[Any]:
+    for whole in stages:
+        stage = whole.arm if isinstance(whole, MountedStage) else whole
+        yield from (stage.b, stage.c) if isinstance(stage, MatrixStage) else stage

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from rfopt import limits
 from rfopt.circuit.terminations import TERMINATION, Termination
-from rfopt.errors import InputError, inside
+from rfopt.errors import InputError, Where, inside
 from rfopt.grammar import NAME, Form, Node, Style, plain_key, read_node, reference_to
 
 
@@ -56,15 +56,17 @@ def _write_end(end: End, style: Style) -> Any:
 END = Form(_read_end, {"anyOf": [TERMINATION.schema, reference_to(States)]}, _write_end)
 
 
-def paired(source: End, load: End) -> dict[str, tuple[Termination, Termination]]:
-    """The source and load in each state. With no states there is one, named ""."""
-    names = [list(end.states) for end in (load, source) if isinstance(end, States)] or [[""]]
-    if set(names[0]) != set(names[-1]):
-        raise InputError(
-            "the source and the load have different states. Give both the same names.", ("source",)
-        )
-
-    def in_state(end: End, name: str) -> Termination:
-        return end.states[name] if isinstance(end, States) else end
-
-    return {name: (in_state(source, name), in_state(load, name)) for name in names[0]}
+def by_state(ends: Mapping[Where, End]) -> dict[str, tuple[Termination, ...]]:
+    """Each port's termination in each state. With no states there is one, named ""."""
+    several = {where: list(end.states) for where, end in ends.items() if isinstance(end, States)}
+    names = next(reversed(several.values()), [""])
+    for where, own in several.items():
+        if set(own) != set(names):
+            raise InputError(
+                "the source and the load, or two ports, have different states. Give all the same names.",
+                where,
+            )
+    return {
+        name: tuple(end.states[name] if isinstance(end, States) else end for end in ends.values())
+        for name in names
+    }

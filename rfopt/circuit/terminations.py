@@ -9,12 +9,14 @@ from typing import Annotated, Any
 import numpy as np
 
 from rfopt import limits
-from rfopt.arrays import Array
+from rfopt.arrays import Array, abs2
 from rfopt.circuit.component import NO_VALUES, Batch, Sweep
 from rfopt.circuit.data_file import DataFile
-from rfopt.circuit.elements import components
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.parts import read_part
+from rfopt.circuit.radiation import EFFICIENCY, Efficiency
+from rfopt.circuit.tree import components, of_kind
+from rfopt.circuit.unfitted import AnyPart
 from rfopt.errors import InputError, inside
 from rfopt.grammar import (
     FLAG,
@@ -32,6 +34,7 @@ from rfopt.grammar import (
 from rfopt.measured.files import is_network, names_data_file
 from rfopt.measured.interpolation import Interpolant
 from rfopt.measured.measurement import CALIBRATION_NOISE, REFERENCE, Measurement, impedance_of, reflection_of
+from rfopt.measured.two_ports import require_both_ways
 from rfopt.parameters import Uncertain
 from rfopt.units import engineering, engineering_impedance, parse_impedance
 
@@ -42,23 +45,36 @@ MOST_TURNS = 1e5  # of phase, that a port extension may take out
 class Measured(DataFile, TwoTerminal):
     """A measured termination: one `port` of a file, with the others ended in their references.
 
-    `delay` is the one-way port extension to take out.
+    `delay` is the one-way port extension to take out. If `balanced`, it floats between the two ports of a
+    file.
     """
 
     port: Annotated[int | None, integer(1, limits.PORTS)] = None
     delay: Annotated[float | None, quantity("s", "any")] = None
 
+    balanced: Annotated[bool, FLAG] = False
+    radiation_efficiency: Annotated[Efficiency | None, EFFICIENCY] = None
+
     def check(self) -> None:
         file = self.file
+        if self.balanced and (file.ports != 2 or self.port or file.reference[0] != file.reference[1]):
+            raise InputError(
+                "a balanced load is a whole two-port file, with one reference impedance.", ("balanced",)
+            )
+        if self.balanced:
+            require_both_ways(file)
         if self.port is not None and self.port > file.ports:
             raise InputError(f"{file.name} has no port {self.port}. Choose 1 to {file.ports}.", ("port",))
-        if self.port is None and any(
-            file.was_measured(k, k) or file.was_measured(k, 0) for k in range(1, file.ports)
+        if (
+            self.port is None
+            and not self.balanced
+            and any(file.was_measured(k, k) or file.was_measured(k, 0) for k in range(1, file.ports))
         ):
             raise InputError(
                 f"{file.name} has {file.ports} ports. "
                 f"Write {{file: {file.name}, port: 1}} for the reflection of "
-                "one, or add 'fixture: series' if the file is a part between two ports."
+                "one; add 'fixture: series' if the file is a part between two ports, or 'balanced: true' "
+                "if they are the two terminals of one load."
             )
         if self._index and not file.was_measured(self._index, self._index):
             raise InputError(
@@ -76,7 +92,15 @@ class Measured(DataFile, TwoTerminal):
 
     @property
     def reference(self) -> float:
-        return float(self.file.reference[self._index])
+        return float(self.file.reference[self._index]) * (2 if self.balanced else 1)
+
+    def retained(self, f: Array) -> Array:
+        """Of the power that it takes in, the share that does not leave by the file's other ports."""
+        others = [] if self.balanced else [k for k in range(self.file.ports) if k != self._index]
+        if not others:
+            return np.ones(len(f))
+        leaving = sum(abs2(self.file.at(f, k, self._index)) for k in others)
+        return np.asarray(np.clip(1 - leaving / np.maximum(1 - abs2(self.reflection(f)), 1e-12), 0, 1))
 
     def reflection(self, f: Array) -> Array:
         """Against the file's own reference."""
@@ -86,6 +110,7 @@ class Measured(DataFile, TwoTerminal):
     def curve(self) -> Interpolant:
         """The delay comes out at the measured points, before anything is interpolated."""
         f, s = self.file.f, self.file.s[:, self._index, self._index]
+        s = _differential(self.file.s) if self.balanced else s
         return Interpolant(f, s * np.exp(4j * np.pi * f * self.delay) if self.delay else s)
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
@@ -105,6 +130,16 @@ class Measured(DataFile, TwoTerminal):
     def to_grammar(self, style: Style) -> Any:
         written = super().to_grammar(style)
         return written["file"] if len(written) == 1 else written
+
+
+def _differential(s: Array) -> Array:
+    """Sdd of a two-port whose common mode is left open (Bockelman and Eisenstadt, IEEE Trans.
+
+    MTT 43, 1995).
+    """
+    modes = np.array([[1, -1], [1, 1]]) / 2**0.5
+    (dd, dc), (cd, cc) = np.moveaxis(modes @ s @ modes.T, 0, -1)
+    return np.asarray(dd + dc * cd / (1 - cc + 1e-9))
 
 
 def _read_rows(written: Any, folder: Path) -> tuple[tuple[float, complex], ...]:
@@ -154,7 +189,7 @@ Termination = complex | TwoTerminal
 def read_termination(written: object, folder: Path) -> Termination:
     keys = set(map(plain_key, written)) if isinstance(written, Mapping) else set()
     if isinstance(written, Measured) or (
-        keys & {"file", "port", "delay", "columns"} and "fixture" not in keys
+        keys & {"file", "port", "delay", "columns", "balanced"} and "fixture" not in keys
     ):
         return read_node(Measured, written, folder)
     if isinstance(written, Tabulated) or keys & {"table", "conjugate"}:
@@ -178,6 +213,8 @@ def read_impedance(written: object) -> complex:
 
 
 def _fixed(part: TwoTerminal) -> TwoTerminal:
+    if of_kind(part, AnyPart):
+        raise InputError("a source or load cannot be picked by rfopt. Move `any` to the network.")
     for where, component in components(part):
         if component.tuned():
             raise InputError(
@@ -230,3 +267,11 @@ def measurements(termination: Termination) -> Iterator[Measurement]:
 
     elif isinstance(termination, TwoTerminal):
         yield from (part.measurement for _, part in components(termination) if part.measurement)
+
+
+def retained_share(termination: Termination, f: Array, with_efficiency: bool) -> Array:
+    """Of the power that it takes in, what stays in it; or, `with_efficiency`, what it radiates."""
+    if not isinstance(termination, Measured):
+        return np.ones(len(f))
+    efficiency = termination.radiation_efficiency if with_efficiency else None
+    return termination.retained(f) * efficiency.at(f) if efficiency else termination.retained(f)

@@ -9,9 +9,9 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.component import Component, Scale
-from rfopt.circuit.elements import Tree, components, map_components
 from rfopt.circuit.lumped import Capacitor, Inductor
 from rfopt.circuit.measured_part import MeasuredPart
+from rfopt.circuit.tree import Tree, components, map_components
 from rfopt.errors import InputError, quoted, suggestion
 from rfopt.parameters import Parameter, Tuned
 from rfopt.units import engineering, engineering_range
@@ -67,7 +67,7 @@ def bind(tree: Tree, settle: Settle) -> tuple[Tree, list[Parameter]]:
                 changes[key] = replace(
                     tuned, low=parameters[column].low, high=parameters[column].high, column=column
                 )
-        return replace(component, **changes) if changes else component
+        return component.with_values(changes)
 
     return map_components(map_components(tree, lead), follow), parameters
 
@@ -121,7 +121,7 @@ def filled(tree: Tree, values: Array) -> Tree:
         }
         if isinstance(component, Inductor | Capacitor) and component.kit:
             return MeasuredPart.in_place_of(component, component.kit.nearest(changes[component.main_key]))
-        return replace(component, **changes) if changes else component
+        return component.with_values(changes)
 
     return map_components(tree, fill)
 

@@ -26,14 +26,15 @@ class BilinearForms:
         """With `most_points` for each goal, they are a sample from all over its bands and conditions."""
         every = np.arange(len(grid.sweep))
         own = [
-            every[columns] if goal.kind.wave else every[:0]
+            every[columns] if goal.wave else every[:0]
             for goal, columns in zip(grid.goals, grid.columns, strict=True)
         ]
         own = [np.sort(points[far_apart(len(points))[:most_points]]) for points in own]
         self.grid, self.columns = grid, np.concatenate(own)
         self.goal_index = np.repeat(np.arange(len(own)), list(map(len, own)))
-        self.wave = np.array([goal.kind.wave for goal in grid.goals])[self.goal_index]
-        self.available = (4 * grid.source.real * grid.load.real + 1e-100)[self.columns]
+        self.wave = np.array([goal.wave for goal in grid.goals])[self.goal_index]
+        self.source, self.load = grid.ports.impedances
+        self.available = (4 * self.source.real * self.load.real + 1e-100)[self.columns]
         # 0 for a reflection, 1 where power should get through, and -1 where it should not.
         signs = [
             0 if goal.kind.is_reflection else 1 if goal.kind.wants_delivery else -1 for goal in grid.goals
@@ -41,13 +42,13 @@ class BilinearForms:
         self.sign = np.array(signs)[self.goal_index]
 
     def from_source(self, elements: Sequence[Element], batch: Batch = NO_VALUES) -> Pair:
-        pair = _start(self.grid.source)
+        pair = _start(self.source)
         for element in elements:
             pair = element.stage(batch, self.grid.sweep).toward_load(*pair)
         return self._at_points(pair, "s11")
 
     def from_load(self, elements: Sequence[Element], batch: Batch = NO_VALUES) -> Pair:
-        pair = _start(self.grid.load)
+        pair = _start(self.load)
         for element in reversed(elements):
             pair = element.stage(batch, self.grid.sweep).toward_source(*pair)
         return self._at_points(pair, "s22")

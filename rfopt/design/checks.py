@@ -4,14 +4,17 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from rfopt.circuit.block import Block
+from rfopt.circuit.block import Antenna, Scattering
 from rfopt.circuit.component import BARE_NUMBER, UNIT_SLIP, Component
-from rfopt.circuit.elements import components
+from rfopt.circuit.elements import Network
 from rfopt.circuit.lines import LONGEST_MICROSTRIP
 from rfopt.circuit.lumped import Capacitor, Inductor, TwoTerminal
 from rfopt.circuit.microstrip import NARROWEST, WIDEST
+from rfopt.circuit.netlist import Coupling
+from rfopt.circuit.radiation import Efficiency
 from rfopt.circuit.search import Search
 from rfopt.circuit.terminations import Measured
+from rfopt.circuit.tree import components, of_kind, walk
 from rfopt.errors import InputError, Where, inside
 from rfopt.goals.goal import Band
 from rfopt.goals.grids import Terminations, dense
@@ -25,10 +28,13 @@ def check_data(problem: Problem) -> list[str]:
     """Refuses a band that the data does not cover, and returns any doubts about the data."""
     for index, goal in enumerate(problem.goals):
         with inside(*(("goals", index, "band") if goal.band else ("band",))):
-            in_network = [part.measurement for _, part in components(problem.network) if part.measurement]
+            in_network = [part.measurement for _, part in components(problem.netlist) if part.measurement]
             for measurement in in_network if goal.metric == "stability" else problem.measurements():
                 for band in goal.band or problem.band or ():
                     require_band(measurement.name, measurement.span, *band)
+                for efficiency in _efficiencies(problem) if goal.metric == "efficiency" else ():
+                    for band in goal.band or problem.band or ():
+                        require_band("the radiation efficiency", efficiency.span, *band)
         if goal.metric == "noise_figure":
             with inside("goals", index):
                 _require_noise_data(problem, goal.band or problem.band or ())
@@ -38,24 +44,46 @@ def check_data(problem: Problem) -> list[str]:
         if isinstance(termination, Measured):
             with inside(*where):
                 doubts += termination.doubts(f)
+    for antenna in of_kind(problem.netlist, Antenna):
+        for port in range(1, antenna.ports + 1):
+            doubts += Measured(antenna.antenna, port).doubts(f)
     return list(dict.fromkeys(doubts))
 
 
-def _require_noise_data(problem: Problem, bands: Sequence[Band]) -> None:
-    for block in problem.network:
-        if isinstance(block, Block) and (noise := block.block.noise):
-            for band in bands:
-                require_band(f"the noise data of {block.block.name}", (noise.f[0], noise.f[-1]), *band)
-        elif isinstance(block, Block) and block.is_active:
+def _efficiencies(problem: Problem) -> list[Efficiency]:
+    of_ends = [end.radiation_efficiency for _, end in problem.ends if isinstance(end, Measured)]
+    of_antennas = [
+        own for antenna in of_kind(problem.netlist, Antenna) for own in antenna.radiation_efficiency or ()
+    ]
+    return [*filter(None, of_ends), *of_antennas]
+
+
+def check_windings(circuit: Network) -> None:
+    coupled = {name.lower() for coupling in of_kind(circuit, Coupling) for name in coupling.couple}
+    for where, part in components(circuit, ("circuit",)):
+        if str(part.name).lower() in coupled and getattr(part, "kit", None):
             raise InputError(
-                f"{block.block.name} has gain and no noise data, so its noise figure is unknown. "
+                f"{part.name} is coupled, so it cannot come from a kit. Give it `values`.", where
+            )
+
+
+def _require_noise_data(problem: Problem, bands: Sequence[Band]) -> None:
+    for block in of_kind(problem.netlist, Scattering):
+        name = block.measurement.name
+        if noise := block.measurement.noise:
+            for band in bands:
+                require_band(f"the noise data of {name}", (noise.f[0], noise.f[-1]), *band)
+        elif block.is_active:
+            raise InputError(
+                f"{name} has gain and no noise data, so its noise figure is unknown. "
                 "Use a file with noise parameters, or drop this goal."
             )
 
 
 def check_microstrip(problem: Problem) -> None:
-    searches = [(("network", k, "search"), e) for k, e in enumerate(problem.network) if isinstance(e, Search)]
-    for where, part in [*components(problem.network, ("network",)), *searches]:
+    for where, part in walk(
+        problem.netlist, lambda node: isinstance(node, Component | Search), (problem.netlist_key,)
+    ):
         if (width := getattr(part, "width", None)) is None:
             continue
         if problem.substrate is None:
@@ -80,14 +108,19 @@ def _written_numbers(value: Value) -> list[float]:
     return [n for n in ((value.start, value.low, value.high) if isinstance(value, Tuned) else (value,)) if n]
 
 
-def check_ends(fixture: Terminations) -> list[str]:
-    if not (fixture.source.real > 1e-12 * np.abs(fixture.source)).any():
-        raise InputError(
-            "the source has no resistance, so it has no available power. Give it some.", ("source",)
-        )
-    if not (fixture.load.real > 1e-12 * np.abs(fixture.load)).any():
-        return ["The load has no resistance, so no network can deliver power to it."]
-    return []
+def check_ends(terminations: Terminations) -> list[str]:
+    problem = terminations.problem
+    has_resistance = [(z.real > 1e-12 * np.abs(z)).any() for z in terminations.ports.impedances]
+    for name, is_resistive in zip(problem.terminals, has_resistance, strict=True):
+        if not is_resistive and (problem.ports or name == "source"):
+            raise InputError(
+                f"the {'port ' * bool(problem.ports)}{name} has no resistance, "
+                "so it has no available power. Give it some.",
+                ("ports", name) if problem.ports else (name,),
+            )
+    return (
+        [] if all(has_resistance) else ["The load has no resistance, so no network can deliver power to it."]
+    )
 
 
 def check_units(problem: Problem, impedance: float) -> None:
@@ -127,7 +160,7 @@ def _is_resonated(
 
 def _reactive_values(problem: Problem) -> Iterator[tuple[Where, str, float]]:
     """Each inductance and capacitance that was written: a fixed value, a start, or the low end of a range."""
-    for root, tree in [(("network",), problem.network), *problem.ends]:
+    for root, tree in [((problem.netlist_key,), problem.netlist), *problem.ends]:
         if isinstance(tree, TwoTerminal | tuple):
             for where, component in components(tree, root):
                 yield from _written_values(where, component)

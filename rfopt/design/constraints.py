@@ -7,7 +7,8 @@ import numpy as np
 from rfopt.analysis.device import merits
 from rfopt.circuit.block import Block
 from rfopt.circuit.catalogue import PartSpec
-from rfopt.circuit.elements import Network, components, is_active
+from rfopt.circuit.elements import Network
+from rfopt.circuit.tree import components, is_active
 from rfopt.design.stock.values import kits_of
 from rfopt.errors import InputError
 from rfopt.goals.goal import Band, Constraint, merged
@@ -17,6 +18,7 @@ from rfopt.goals.problem import Problem
 from rfopt.goals.verification import ROUNDING, GoalResult
 from rfopt.units import engineering
 
+BEYOND_THE_BANDS = 10
 RESISTOR_ADVICE = (
     "A resistor at the device's output usually cures that: one in series for high frequencies, or one to "
     "ground, behind an inductor or a stub, for low ones. Add it with a range, like {R: 1..300 ohm}."
@@ -33,11 +35,13 @@ def known_span(problem: Problem) -> Band:
 
     The ends do not count.
     """
-    files = [part.measurement for _, part in components(problem.network) if part.measurement]
+    files = [part.measurement for _, part in components(problem.netlist) if part.measurement]
     spans = [
         *(file.span for file in files),
         *(part.file.span for kit in kits_of(problem) for part in kit.parts),
     ]
+    if not spans:  # ideal sources have no range of their own
+        return problem.bands[0][0] / BEYOND_THE_BANDS, problem.bands[-1][1] * BEYOND_THE_BANDS
     return max(low for low, _ in spans), min(high for _, high in spans)
 
 
@@ -46,11 +50,12 @@ def _stability(problem: Problem) -> list[Constraint]:
 
     Only a written limit below 1 lifts the rule, and only over its own bands.
     """
-    if not is_active(problem.network):
+    if not is_active(problem.netlist):
         return []
     relaxed = [g.bands for g in problem.banded_goals if g.metric == "stability" and g.limit < 1]
     bands = _without(known_span(problem), merged([band for bands in relaxed for band in bands]))
-    return [Constraint("stability", 1.0, bands, clearance=1e-5)] if bands else []
+    other = min(len(problem.terminals) - 1, 1)
+    return [Constraint("stability", 1.0, bands, receiving=other, clearance=1e-5)] if bands else []
 
 
 def _without(span: Band, gaps: Sequence[Band]) -> list[Band]:
@@ -66,7 +71,7 @@ def require_stabilizable(problem: Problem, parts: Network, constraints: Sequence
     bands = [
         band for constraint in constraints if constraint.metric == "stability" for band in constraint.bands
     ]
-    if bands and len(devices) == 1 and isinstance(device := devices[0], Block):
+    if bands and not problem.circuit and len(devices) == 1 and isinstance(device := devices[0], Block):
         found = merits(device, dense(problem, bands, 2))
         if found.k.min() < 1 - 1e-6:
             at = engineering(found.f[found.k.argmin()], "Hz")
@@ -111,7 +116,7 @@ def advice(network: Network, goal_results: Sequence[GoalResult]) -> list[str]:
 
 
 def _ratings(problem: Problem) -> list[Constraint]:
-    holders = [*vars(problem.parts).values(), *(part for _, part in components(problem.network))]
+    holders = [*vars(problem.parts).values(), *(part for _, part in components(problem.netlist))]
     if not any(isinstance(holder, PartSpec) and holder.is_rated for holder in holders):
         return []
     if problem.power is None:
@@ -119,4 +124,4 @@ def _ratings(problem: Problem) -> list[Constraint]:
             "the parts have ratings, and there is no power to hold them to. Add one, like 'power: 100 W'.",
             ("parts",),
         )
-    return [Constraint("overload", 0.0, problem.matched_bands)]
+    return [Constraint("overload", 0.0, problem.bands_of(port), driven=port) for port in problem.driven_ports]

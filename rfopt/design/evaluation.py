@@ -7,10 +7,12 @@ from rfopt.analysis.boards import NO_TUNED_VALUES, has_spread
 from rfopt.analysis.dc import keeps_dc
 from rfopt.circuit.component import Component
 from rfopt.circuit.deviations import Deviations
-from rfopt.circuit.elements import Network, components, map_components, parts_alone
+from rfopt.circuit.elements import Network, parts_alone
 from rfopt.circuit.lumped import Lumped
 from rfopt.circuit.measured_part import MeasuredPart
+from rfopt.circuit.netlist import Coupling
 from rfopt.circuit.packages import PACKAGES
+from rfopt.circuit.tree import components, map_components, of_kind
 from rfopt.circuit.tuned_values import rounded
 from rfopt.circuit.unfitted import Empty, Link
 from rfopt.design import constraints
@@ -101,16 +103,24 @@ class Evaluator:
         grid, network, needless = self._grid_for(design), design.network, {}
         grid = grid.on(Deviations.stratified(TRIED_BOARDS)) if has_spread(self.problem, network) else grid
         figures = grid.figures(network, NO_TUNED_VALUES)[0].tolist()
+        coupled = {name.lower() for coupling in of_kind(network, Coupling) for name in coupling.couple}
         for where, part in components(design.network):
-            if isinstance(part, Lumped | MeasuredPart) and part.name in tuned:
-                in_series = next(key for key in reversed(where) if isinstance(key, str)) == "series"
-                without = _unfitted(network, part, in_series)
-
-                if keeps_dc(network, without) and _does_as_well(grid, without, figures):
-                    network, needless[str(part.name)] = (
-                        without,
-                        "use a wire" if in_series else "leave it open",
-                    )
+            if (
+                isinstance(part, Lumped | MeasuredPart)
+                and part.name in tuned
+                and str(part.name).lower() not in coupled
+            ):
+                # A branch of its own may do better shorted or open. Any other part has its place in a group
+                # or an arm.
+                place = next((key for key in reversed(where) if isinstance(key, str)), None)
+                for in_series in (False, True) if place is None else (place == "series",):
+                    without = _unfitted(network, part, in_series)
+                    if keeps_dc(network, without) and _does_as_well(grid, without, figures):
+                        network, needless[str(part.name)] = (
+                            without,
+                            "use a wire" if in_series else "leave it open",
+                        )
+                        break
         return needless
 
 

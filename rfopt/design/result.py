@@ -6,11 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from rfopt.analysis.budget import Budget, budgets
 from rfopt.analysis.dimensions import Strip, strips
 from rfopt.analysis.limit import Limit, limit_of_problem
 from rfopt.analysis.stress import Stress, stress_of
 from rfopt.analysis.yields import Yield
-from rfopt.circuit.elements import Network, is_active
+from rfopt.circuit.elements import Network
+from rfopt.circuit.tree import is_active
 from rfopt.circuit.tuned_values import rounded
 from rfopt.design.history import SolverPath
 from rfopt.goals.objective import merit
@@ -142,7 +144,11 @@ class Match:
     @cached_property
     def limit(self) -> Limit | None:
         """What physics allows for that goal. It is slow, so it waits to be asked for."""
-        if (closest := self.closest_reflection) is None or is_active(self.design.network):
+        if (
+            (closest := self.closest_reflection) is None
+            or is_active(self.design.network)
+            or self.problem.circuit
+        ):
             return None
         goal = closest.goal
         found = limit_of_problem(
@@ -158,6 +164,10 @@ class Match:
     @cached_property
     def strips(self) -> list[Strip]:
         return strips(self.built)
+
+    @cached_property
+    def budgets(self) -> list[Budget]:
+        return budgets(self.built)
 
     @cached_property
     def stress(self) -> Stress | None:

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from rfopt import limits
 from rfopt.circuit.component import Component, Scale
-from rfopt.circuit.elements import Network, map_components
+from rfopt.circuit.elements import Network
 from rfopt.circuit.packages import PACKAGES
 from rfopt.circuit.search import Search
+from rfopt.circuit.tree import map_components, rewritten
 from rfopt.circuit.tuned_values import bind, named, parameter_for
-from rfopt.design.checks import check_data, check_ends, check_microstrip, check_units
+from rfopt.design.checks import check_data, check_ends, check_microstrip, check_units, check_windings
 from rfopt.design.constraints import standing_constraints
 from rfopt.design.stock.values import kit_notes, listed_values, sold_values, stocked, with_usable_kit
 from rfopt.errors import InputError, inside
@@ -40,19 +42,22 @@ class Setup:
 
 def set_up(problem: Problem) -> Setup:
     warnings = check_data(problem) + kit_notes(problem)
-    fixture = _sparse_terminations(problem)
-    warnings += check_ends(fixture)
-    scale = _scale(fixture)
-    check_units(problem, float(np.median(np.abs(fixture.source))))
+    terminations = _sparse_terminations(problem)
+    warnings += check_ends(terminations)
+    scale = _scale(terminations)
+    check_units(problem, float(np.median(np.abs(terminations.ports.impedances[0]))))
     check_microstrip(problem)
     middle = float(f"{scale.w / (2 * np.pi):.4g}")
-    elements = [replace(e, at=e.at or middle) if isinstance(e, Search) else e for e in problem.network]
-    with inside("network"):
-        network, space = bound(problem, tuple(elements), scale)
+    elements = rewritten(
+        problem.netlist, lambda e: isinstance(e, Search), lambda e: replace(e, at=e.at or middle)
+    )
+    with inside(problem.netlist_key):
+        network, space = bound(problem, elements, scale)
+    check_windings(network)
     return Setup(problem, network, space, scale, tuple(standing_constraints(problem)), tuple(warnings))
 
 
-def bound(problem: Problem, network: Network, scale: Scale) -> tuple[Network, Space]:
+def bound(problem: Problem, network: Sequence[Any], scale: Scale) -> tuple[Network, Space]:
     def settle(component: Component, key: str, tuned: Tuned) -> Parameter:
         if key != component.main_key:
             return parameter_for(component, key, tuned, scale)
@@ -70,12 +75,12 @@ def bound(problem: Problem, network: Network, scale: Scale) -> tuple[Network, Sp
     def completed(component: Component) -> Component:
         return with_usable_kit(problem, problem.parts.applied_to(component))
 
-    network, parameters = bind(named(map_components(network, completed)), settle)
+    whole, parameters = bind(named(map_components(tuple(network), completed)), settle)
     if len(parameters) > limits.TUNED_VALUES:
         raise InputError(
             f"{len(parameters)} tuned values are past the limit of {limits.TUNED_VALUES}. Fix some."
         )
-    return network, Space(parameters)
+    return whole, Space(parameters)
 
 
 def _reach(values: Sequence[float], tuned: Tuned) -> tuple[float, float]:
@@ -88,9 +93,9 @@ def _sparse_terminations(problem: Problem) -> Terminations:
     return Terminations(problem, crowded(problem.matched_bands, 7))
 
 
-def _scale(fixture: Terminations) -> Scale:
-    w_high = float(fixture.sweep.w.max()) if fixture.f.max() else 1.0
-    w_low = max(float(fixture.sweep.w.min()), w_high / 10)
-    source = float(np.median(np.abs(fixture.source)))
-    load = float(np.clip(np.median(np.abs(fixture.load)), source / 1e3, source * 1e3))
-    return Scale(w_low, w_high, min(source, load), max(source, load), fixture.problem.substrate)
+def _scale(terminations: Terminations) -> Scale:
+    w_high = float(terminations.sweep.w.max()) if terminations.f.max() else 1.0
+    w_low = max(float(terminations.sweep.w.min()), w_high / 10)
+    first, *others = (float(np.median(np.abs(z))) for z in terminations.ports.impedances)
+    sizes = [first, *np.clip(others, first / 1e3, first * 1e3).tolist()]
+    return Scale(w_low, w_high, min(sizes), max(sizes), terminations.problem.substrate)

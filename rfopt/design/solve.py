@@ -10,9 +10,11 @@ from rfopt.analysis.boards import has_spread
 from rfopt.analysis.sampling import check_sampling
 from rfopt.analysis.yields import NINE_IN_TEN, yield_of
 from rfopt.arrays import one_blas_thread
-from rfopt.circuit.block import Block
+from rfopt.circuit.block import Scattering
 from rfopt.circuit.deviations import Deviations
-from rfopt.circuit.elements import Network, components
+from rfopt.circuit.elements import Network
+from rfopt.circuit.search import Search
+from rfopt.circuit.tree import components, of_kind, walk
 from rfopt.circuit.tuned_values import filled
 from rfopt.design.centering import Centering
 from rfopt.design.constraints import RELAX_ADVICE, RESISTOR_ADVICE, require_stabilizable
@@ -23,7 +25,7 @@ from rfopt.design.result import Design, Match, SolverRun
 from rfopt.design.setup import Setup, set_up
 from rfopt.design.stock.choosing import has_stock
 from rfopt.design.topology.searcher import Searcher
-from rfopt.design.topology.topologies import pad_contents, searches
+from rfopt.design.topology.topologies import is_site, options_of, pad_contents, searches, spliced
 from rfopt.design.tuning import Progress, SearchResult, Tuner
 from rfopt.errors import InputError
 from rfopt.goals import heat
@@ -92,7 +94,7 @@ class _Optimizer:
         problem, constraints = self.setup.problem, self.setup.constraints
         efficient: dict[int, SearchResult] = {}
         on_heat = []
-        for_delivery = self.grids([heat.delivery_goal(problem), *constraints])
+        for_delivery = self.grids([heat.throughput_goal(problem), *constraints])
         if heat.applies(problem, self.possible_parts):
             efficient = self.find(for_delivery, "auto", {})
             most = max(found.best.merit for found in efficient.values())
@@ -152,7 +154,7 @@ def solve(problem: Problem, progress: Progress = no_progress) -> Match:
         design = recommended(designs, problem.solver.maximize)
     stop = Stop.INTERRUPTED if optimizer.interrupted else found[design.size].best.stop
     warnings = (*setup.warnings, *found[design.size].warnings, *_sampling_warnings(problem, design))
-    if not optimizer.interrupted:
+    if not optimizer.interrupted and len(problem.terminals) > 1:
         _require_gain(design)
     if optimizer.searcher and problem.solver.method != "auto":
         warnings += (f"A search has its own methods, so {problem.solver.method} was not used.",)
@@ -207,13 +209,13 @@ def check(problem: Problem) -> Match:
     """Evaluates the design as written: a tuned value counts as its start."""
     began = time.perf_counter()
     setup = set_up(problem)
-    for search in searches(setup.network):
+    for where, _ in walk(setup.network, is_site, (problem.netlist_key,)):
         raise InputError(
-            "there is no design to check yet. Write its network (`network: "
-            "[]` for none), or run 'rfopt match'.",
-            ("network", setup.network.index(search)),
+            "there is no design to check yet. Write its network (`network: []` for none), "
+            "or run 'rfopt match'.",
+            where,
         )
-    for where, component in components(setup.network, ("network",)):
+    for where, component in components(setup.network, (problem.netlist_key,)):
         for key, tuned in component.tuned().items():
             if not setup.space.parameters[tuned.column].start_given:
                 raise InputError(
@@ -228,11 +230,18 @@ def _at_start(setup: Setup) -> Network:
 
 
 def _before(setup: Setup, evaluator: Evaluator) -> Design:
-    """The starting design, or the bare load, with any blocks, if a tuned value lacks a start."""
+    """The starting design. If a tuned value lacks a start, it is the bare load with any blocks.
+
+    A circuit has no bare form: its tuned values then take rfopt's own starts, and its searches no parts.
+    """
+    if setup.problem.circuit:
+        bare = [
+            [] if isinstance(site, Search) else [options_of(site)[-1].element]
+            for site in searches(setup.network)
+        ]
+        return evaluator.design(spliced(_at_start(setup), bare))
     has_start = all(p.start_given for p in setup.space.parameters) and not searches(setup.network)
-    return evaluator.design(
-        _at_start(setup) if has_start else tuple(e for e in setup.network if isinstance(e, Block))
-    )
+    return evaluator.design(_at_start(setup) if has_start else tuple(of_kind(_at_start(setup), Scattering)))
 
 
 def _evaluated(setup: Setup, network: Network, began: float) -> Match:

@@ -1,8 +1,8 @@
-"""The voltage, current and heat in every component."""
+"""The voltage, current and heat in the components of an element or a part, from those at its ends."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,72 +14,61 @@ from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.slot import Slot
 from rfopt.circuit.stages import Element, Pair
-from rfopt.engine.ladder import Response
+from rfopt.engine.response import Flow, Response
 
 
-class Flow(NamedTuple):
-    """Squares of the rms voltage and current, and the heat. A two-port has those of its higher end."""
-
-    component: Component
-    voltage2: Any
-    current2: Any
-    heat: Any
-    rows: Array | None = None  # the candidates that have this component, if only some do
-
-    def times(self, factor: Any) -> "Flow":
-        own = factor if self.rows is None else factor[self.rows]
-        return Flow(self.component, self.voltage2 * own, self.current2 * own, self.heat * own, self.rows)
-
-
-def flows(response: Response) -> list[Flow]:
-    """From source to load, at the response's available power. Arrays are (candidates, frequencies)."""
-    planes = response.planes
-    found: list[Flow] = []
-    for k, element in enumerate(response.network):
-        own = _in_element(element, response.batch, response.sweep, planes[k], planes[k + 1])
-        drive = np.broadcast_to(response.drive(k + 1), (response.batch.shape[1], len(response.sweep)))
-        found += [flow.times(drive) for flow in own]
-    return found
-
-
-def _in_element(element: Element, batch: Batch, sweep: Sweep, near: Pair, far: Pair) -> Iterator[Flow]:
+def flows_in_element(element: Element, batch: Batch, sweep: Sweep, near: Pair, far: Pair) -> Iterator[Flow]:
     v, i = far
     if isinstance(element, Series):
-        yield from _in_part(element.part, batch, sweep, element.part.impedance(batch, sweep) * i, i)
+        yield from flows_in_part(element.part, batch, sweep, element.part.impedance(batch, sweep) * i, i)
     elif isinstance(element, Shunt):
         current = element.admittance(batch, sweep) * v
         across_via = sweep.of_board("via") * sweep.jw * current if is_mounted(element, sweep.board) else 0
-        yield from _in_part(element.part, batch, sweep, v - across_via, current)
+        yield from flows_in_part(element.part, batch, sweep, v - across_via, current)
     elif isinstance(element, Slot):
-        shape = (batch.shape[1], len(sweep))
-        for choice, values, rows in element.options(batch):
-            ends = [np.broadcast_to(array, shape)[rows] for array in (*near, *far)]
-            own = _in_element(choice, values, sweep, (ends[0], ends[1]), (ends[2], ends[3]))
+        for choice, values, rows, ends in _choices(element, batch, sweep, *near, *far):
+            own = flows_in_element(choice, values, sweep, (ends[0], ends[1]), (ends[2], ends[3]))
             yield from (flow._replace(rows=rows) for flow in own)
     elif isinstance(element, Component):
-        heat = _power(*near) - _power(v, i)
-        yield Flow(element, np.maximum(abs2(near[0]), abs2(v)), np.maximum(abs2(near[1]), abs2(i)), heat)
+        yield flow_at_ports(element, [near, (v, -i)])
 
 
-def _in_part(part: TwoTerminal, batch: Batch, sweep: Sweep, v: Any, i: Any) -> Iterator[Flow]:
+def flows_in_part(part: TwoTerminal, batch: Batch, sweep: Sweep, v: Any, i: Any) -> Iterator[Flow]:
     if isinstance(part, InSeries):
         for member in part.series:
-            yield from _in_part(member, batch, sweep, member.impedance(batch, sweep) * i, i)
+            yield from flows_in_part(member, batch, sweep, member.impedance(batch, sweep) * i, i)
     elif isinstance(part, InParallel):
         for member in part.parallel:
-            yield from _in_part(member, batch, sweep, v, member.admittance(batch, sweep) * v)
+            yield from flows_in_part(member, batch, sweep, v, member.admittance(batch, sweep) * v)
+    elif isinstance(part, Slot):
+        for choice, values, rows, ends in _choices(part, batch, sweep, v, i):
+            yield from (flow._replace(rows=rows) for flow in flows_in_part(choice, values, sweep, *ends))
     elif isinstance(part, Component):
-        yield Flow(part, abs2(v), abs2(i), _power(v, i))
+        yield flow_at_ports(part, [(v, i)])
 
 
-def _power(v: Any, i: Any) -> Any:
-    return np.real(v * np.conj(i))
+def _choices(
+    slot: Slot, batch: Batch, sweep: Sweep, *arrays: Any
+) -> Iterator[tuple[Any, Batch, Array, list[Array]]]:
+    for choice, values, rows in slot.options(batch):
+        yield (
+            choice,
+            values,
+            rows,
+            [np.broadcast_to(array, (batch.shape[1], len(sweep)))[rows] for array in arrays],
+        )
 
 
-def overload(response: Response) -> Array:
+def flow_at_ports(component: Component, pairs: Sequence[Pair]) -> Flow:
+    """From each port's voltage, and the current into it."""
+    voltage2, current2 = (reduce(np.maximum, [abs2(pair[k]) for pair in pairs]) for k in (0, 1))
+    return Flow(component, voltage2, current2, sum(np.real(v * np.conj(i)) for v, i in pairs))
+
+
+def overload(response: Response, driven: int) -> Array:
     """The power over the most that the ratings allow: above 1, some part is past a rating."""
-    worst = np.zeros((response.batch.shape[1], len(response.sweep)))
-    for part, voltage2, current2, heat, rows in flows(response):
+    worst = np.zeros(response.shape)
+    for part, voltage2, current2, heat, rows in response.flows(driven):
         if isinstance(part, PartSpec) and part.is_rated:
             own = slice(None) if rows is None else rows
             shares = [

@@ -1,62 +1,58 @@
-"""A network between its source and load, for a batch of candidates over a sweep.
-
-S-parameters are power waves (Kurokawa, IEEE Trans. MTT 13, 1965), so 1 - |S11|^2 is the share of
-the available power that enters the network and |S21|^2 the share that reaches the load.
-"""
+"""The engine for one ladder between two ports: voltage and current carried through each stage in turn."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from rfopt.arrays import Array, abs2
-from rfopt.circuit.component import NO_VALUES, Batch, Sweep
-from rfopt.circuit.stages import Element, MatrixStage, Pair, matrix_of
+from rfopt.circuit.component import NO_VALUES, Batch, Component, Sweep
+from rfopt.circuit.netlist import GROUND, as_circuit
+from rfopt.circuit.stages import (
+    Element,
+    MatrixStage,
+    Pair,
+    immittances_of,
+    matrix_of,
+    planes_from_load,
+    planes_from_source,
+)
+from rfopt.engine.flows import flows_in_element
+from rfopt.engine.nodal import NodalEngine
+from rfopt.engine.response import Flow, Ports, Response, once
+from rfopt.measured.measurement import REFERENCE
 
-T = TypeVar("T")
+LADDER_NODES = ("source", "load")
 
 
-class _once(Generic[T]):
-    """`functools.cached_property`, without the lock that on Python 3.11 makes threads take turns."""
-
-    def __init__(self, compute: Callable[[Any], T]) -> None:
-        self._compute = compute
-
-    def __get__(self, instance: Any, owner: Any = None) -> T:
-        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
-        return value
+def ladder_ports(source: Array, load: Array) -> Ports:
+    return Ports([(node, GROUND) for node in LADDER_NODES], [source, load])
 
 
-class Response:
-    """Each property is computed when first asked for, as (candidates, frequencies) or (frequencies,)."""
+class LadderResponse(Response):
+    """Each property is computed when first asked for."""
 
     def __init__(
-        self,
-        network: Sequence[Element],
-        sweep: Sweep,
-        source: Array,
-        load: Array,
-        batch: Batch = NO_VALUES,
-        power: float = 1.0,
+        self, network: Sequence[Element], sweep: Sweep, ports: Ports, batch: Batch = NO_VALUES
     ) -> None:
-        """`power` is what the source has available, in watts."""
-        self.power = power
-        self.network, self.sweep, self.source, self.load, self.batch = network, sweep, source, load, batch
+        super().__init__(network, sweep, ports, batch)
+        self.source, self.load = ports.impedances
         self.stages = [element.stage(batch, sweep) for element in network]
-        self._shrinks: list[Array] = []
+        self._scales: list[Array] = []
         if sweep.has_dc:
-            self._keep_stages_small()
+            self._scale_stages()
 
-    def _keep_stages_small(self) -> None:
+    def _scale_stages(self) -> None:
         """At 0 Hz, each series C or shunt L is so large that their product would overflow."""
         for k, stage in enumerate(self.stages):
             a, b, c, d = matrix_of([stage])
-            shrink = 1 / np.maximum(1, 1e-6 * np.maximum(np.abs(b), np.abs(c)))
-            self.stages[k] = MatrixStage(a * shrink, b * shrink, c * shrink, d * shrink)
-            self._shrinks.append(shrink)
+            scale = 1 / np.maximum(1, 1e-6 * np.maximum(np.abs(b), np.abs(c)))
+            self.stages[k] = MatrixStage(a * scale, b * scale, c * scale, d * scale)
+            self._scales.append(scale)
 
-    @_once
+    @once
     def input(self) -> Pair:
         """Voltage and current at the input, for one ampere in the load."""
         pair: Pair = (self.load, 1.0)
@@ -64,88 +60,87 @@ class Response:
             pair = stage.toward_source(*pair)
         return pair
 
-    @_once
+    @once
     def planes(self) -> list[Pair]:
         """The same before each element, and last at the load."""
-        pairs: list[Pair] = [(self.load, 1.0)]
-        for stage in reversed(self.stages):
-            pairs.append(stage.toward_source(*pairs[-1]))
-        return pairs[::-1]
+        return planes_from_load(self.stages, (self.load, 1.0))
 
-    def drive(self, plane: int) -> Array:
-        """The factor from the squares of a plane's pair to true rms values."""
-        factor: Array = (
-            4 * self.source.real * self.power * self._over_emf2 * math.prod(self._shrinks[:plane]) ** 2
-        )
-        return factor
-
-    @_once
+    @once
     def planes_back(self) -> list[Pair]:
         """Pairs for the impedance toward the source: before each element, and last at the load."""
-        pairs: list[Pair] = [(self.source, 1.0)]
-        for stage in self.stages:
-            pairs.append(stage.toward_load(*pairs[-1]))
-        return pairs
+        return planes_from_source(self.stages, (self.source, 1.0))
 
-    @_once
+    @once
     def emf(self) -> Array:
         """The source voltage that drives one ampere in the load: every S-parameter's denominator."""
         v, i = self.input
         emf: Array = v + self.source * i
         return emf
 
-    @_once
+    @once
     def _over_emf2(self) -> Array:
         return 1 / (abs2(self.emf) + 1e-300)
 
-    @_once
-    def _reflected_wave(self) -> Array:
-        v, i = self.input
-        wave: Array = v - self.source.conj() * i
-        return wave
-
-    @_once
-    def _output_wave(self) -> Array:
-        v, i = self.planes_back[-1]
-        wave: Array = v - self.load.conj() * i
-        return wave
-
-    @_once
-    def s11(self) -> Array:
-        s11: Array = self._reflected_wave / (self.emf + 1e-150)
-        return s11
-
-    @_once
-    def s22(self) -> Array:
-        s22: Array = self._output_wave / (self.emf + 1e-150)
-        return s22
-
-    @_once
-    def s21(self) -> Array:
-        s21: Array = (
-            2 * np.sqrt(self.source.real * self.load.real) * math.prod(self._shrinks) / (self.emf + 1e-150)
+    def _numerator(self, to: int, driven: int) -> Any:
+        if to == driven:
+            v, i = self.planes_back[-1] if to else self.input
+            return v - self.ports.impedances[to].conj() * i
+        forward = 2 * np.sqrt(self.source.real * self.load.real) * math.prod(self._scales)
+        return (
+            forward
+            if to
+            else forward * math.prod(e.reverse_ratio(self.batch, self.sweep) for e in self.network)
         )
-        return s21
 
-    @_once
-    def s12(self) -> Array:
-        s12: Array = self.s21 * math.prod(element.reverse_ratio(self.sweep) for element in self.network)
-        return s12
+    def s(self, to: int, driven: int) -> Array:
+        s: Array = self._numerator(to, driven) / (self.emf + 1e-150)
+        return s
 
-    @_once
-    def reflected(self) -> Array:
-        """|S11|^2."""
-        share: Array = abs2(self._reflected_wave) * self._over_emf2
+    def s_power(self, to: int, driven: int) -> Array:
+        share: Array = abs2(self._numerator(to, driven)) * self._over_emf2
         return share
 
-    @_once
-    def output_reflected(self) -> Array:
-        """|S22|^2."""
-        share: Array = abs2(self._output_wave) * self._over_emf2
-        return share
+    @once
+    def _as_circuit(self) -> Response:
+        """For what is asked of it backwards, which is too rare to be worth formulas of its own."""
+        return NodalEngine(as_circuit(self.network, LADDER_NODES), self.sweep, self.ports).respond(self.batch)
 
-    @_once
-    def delivered(self) -> Array:
-        """|S21|^2, the transducer gain."""
-        share: Array = 4 * self.source.real * self.load.real * math.prod(self._shrinks) ** 2 * self._over_emf2
-        return share
+    def noise_factor(self, to: int, driven: int) -> Array:
+        if driven:
+            return self._as_circuit.noise_factor(to, driven)
+        ends = pairwise(self.planes_back)
+        added = sum(element.added_noise(self.sweep, *next(ends)) for element in self.network)
+        factor: Array = np.abs(1 + added / self.source.real)
+        return factor
+
+    def loop_gains(self) -> dict[str, Array]:
+        gains: dict[str, Array] = {}
+        behind: Pair = (self.source, 1.0)
+        for k, (element, stage) in enumerate(zip(self.network, self.stages, strict=True)):
+            if isinstance(element, Component) and element.is_active:
+                own_output = _reflection(stage.toward_load(REFERENCE, 1.0))
+                gains[f"the input of {element.name}"] = _reflection(behind) * _reflection(self.planes[k])
+                gains[f"the output of {element.name}"] = own_output * _reflection(self.planes[k + 1])
+                behind = (REFERENCE, 1.0)
+            else:
+                behind = stage.toward_load(*behind)
+        return gains
+
+    def flows(self, driven: int) -> list[Flow]:
+        if driven:
+            return self._as_circuit.flows(driven)
+        found: list[Flow] = []
+        to_rms2 = 4 * self.source.real * self.ports.power * self._over_emf2
+        for k, element in enumerate(self.network):
+            own = flows_in_element(element, self.batch, self.sweep, self.planes[k], self.planes[k + 1])
+            factor = np.broadcast_to(to_rms2 * math.prod(self._scales[: k + 1]) ** 2, self.shape)
+            found += [flow.times(factor) for flow in own]
+        return found
+
+    def immittances(self) -> Iterator[Any]:
+        return immittances_of(self.stages)
+
+
+def _reflection(pair: Pair) -> Any:
+    v, i = pair
+    return (v - REFERENCE * i) / (v + REFERENCE * i + 1e-150)

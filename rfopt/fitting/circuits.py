@@ -10,10 +10,10 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.component import NO_VALUES, Scale, Sweep
-from rfopt.circuit.elements import components
 from rfopt.circuit.lumped import Capacitor, Inductor, Resistor, TwoTerminal
 from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.parts import InParallel, InSeries
+from rfopt.circuit.tree import components
 from rfopt.circuit.tuned_values import bind, named, parameter_for
 from rfopt.errors import InputError
 from rfopt.fitting.data import Data

@@ -1,7 +1,7 @@
 """A goal: a metric, its limit, where it holds and how much it counts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,9 +9,10 @@ import numpy as np
 
 from rfopt import limits
 from rfopt.arrays import Array
-from rfopt.errors import InputError, inside, quoted
-from rfopt.goals.metrics import CONSTRAINT_METRICS, DB_CAP, METRICS, VSWR_CAP, Metric
+from rfopt.errors import InputError, inside, quoted, suggestion
+from rfopt.goals.metrics import DB_CAP, INTERNAL_METRICS, METRICS, VSWR_CAP, Metric
 from rfopt.grammar import (
+    NAME,
     NUMBER_OR_TEXT,
     Form,
     Node,
@@ -25,7 +26,6 @@ from rfopt.grammar import (
     span,
     write_value,
 )
-from rfopt.units import parse_quantity
 
 Band = tuple[float, float]
 
@@ -59,21 +59,59 @@ def _write_bands(bands: Sequence[Band], style: Style) -> Any:
 
 
 BANDS = Form(_read_bands, _BAND_LIST.schema, _write_bands)
-_METRIC = Form(lambda written, _: read_word(written, METRICS), {"type": "string"})
+_AS_GIVEN = Form(lambda written, _: written, NUMBER_OR_TEXT)
+_COMMON_KEYS = {"band": "band", "weight": "weight"}
+_PORT_KEYS = {"port": "port", "from": "from_", "to": "to"}  # as a spec writes them, and as fields
 
 
 @dataclass(frozen=True)
 class Goal(Node):
-    """`Goal("return_loss", 30)`. With no `band`, it takes the problem's."""
+    """`Goal("return_loss", 30)`. With no `band`, it takes the problem's.
 
-    metric: Annotated[str, _METRIC]
-    limit: Annotated[float, Form(lambda written, _: written, NUMBER_OR_TEXT)]
+    `port` or `from_` names the driven port, by default the first, and `to` the other, by default the second.
+    """
+
+    metric: Annotated[str, _AS_GIVEN]
+    limit: Annotated[float, _AS_GIVEN]
     band: Annotated[Sequence[Band] | None, BANDS] = None
     weight: Annotated[float, quantity("")] = 1.0
+    _: KW_ONLY
+    port: Annotated[str | None, NAME] = None
+    from_: Annotated[str | None, NAME] = None
+    to: Annotated[str | None, NAME] = None
+    target: Annotated[Any, _AS_GIVEN] = None
+    # Set by rfopt: the two ports' places among the problem's, and a metric that is not in the table.
+    driven: Annotated[int, _AS_GIVEN] = field(default=0, repr=False)
+    receiving: Annotated[int, _AS_GIVEN] = field(default=1, repr=False)
+    own_metric: Annotated[Metric | None, _AS_GIVEN] = field(default=None, repr=False)
 
     @property
     def kind(self) -> Metric:
-        return METRICS.get(self.metric) or CONSTRAINT_METRICS[self.metric]
+        return self.own_metric or METRICS.get(self.metric) or INTERNAL_METRICS[self.metric]
+
+    @property
+    def wave(self) -> str:
+        """The S-parameter of a ladder whose size alone it depends on, if there is one."""
+        if not self.kind.is_s_parameter:
+            return ""
+        return ("s11", "s22")[self.driven > 0] if self.kind.is_reflection else "" if self.driven else "s21"
+
+    def among(self, names: Sequence[str]) -> "Goal":
+        """With its ports' places among these."""
+
+        def place(key: str, default: int) -> int:
+            name = getattr(self, _PORT_KEYS[key])
+            found = [k for k, own in enumerate(names) if own.lower() == str(name).lower()]
+            if name is not None and not found:
+                raise InputError(f"no port is named {quoted(name)}. {suggestion(name, names)}", (key,))
+            return default if name is None else found[0]
+
+        driven = place("port", place("from", self.kind.default_port))
+        receiving = place("to", min(int(driven != 1), len(names) - 1))
+        needs_two = self.kind.has_two_ports and not (self.own_metric or self.metric == "stability")
+        if driven >= len(names) or (needs_two and driven == receiving):
+            raise InputError(f"{self.kind.label} needs two different ports. Name them with `from` and `to`.")
+        return replace(self, driven=driven, receiving=receiving)
 
     @property
     def bands(self) -> Sequence[Band]:
@@ -93,9 +131,11 @@ class Goal(Node):
         return figure if self.kind.unit else float(METRICS["return_loss"].figure(self.kind.to_ratio(figure)))
 
     def to_grammar(self, style: Style) -> Any:
-        written = super().to_grammar(style)
-        del written["metric"], written["limit"]
-        return {self.metric: write_value(self.limit, self.kind.unit, style), **written}
+        written, limit = super().to_grammar(style), write_value(self.limit, self.kind.unit, style)
+        keys = {key: written[name] for key, name in (_PORT_KEYS | _COMMON_KEYS).items() if name in written}
+        if form := self.kind.target:
+            return {self.metric: form.write(self.target, style), "within": limit, **keys}
+        return {self.metric: limit, **keys}
 
 
 @dataclass(frozen=True)
@@ -111,27 +151,51 @@ DEFAULT_GOAL = Goal("return_loss", 30.0)  # known by its identity from the same 
 def read_goal(written: object, folder: Path) -> Goal:
     if written is DEFAULT_GOAL:
         return DEFAULT_GOAL
+    metrics, own = METRICS, None
     if isinstance(written, Goal):
-        metric = _METRIC.read(written.metric, folder)
-        written = {metric: written.limit, "band": written.band, "weight": written.weight}
-    given = known_keys(written, [*METRICS, "band", "weight"])
-    named = [key for key in given if key in METRICS]
+        own = written.metric if isinstance(written.metric, Metric) else written.own_metric  # type: ignore[unreachable,unused-ignore]
+        name = own.label if own else read_word(written.metric, METRICS)
+        metrics = {name: own} if own else METRICS
+        keys = {key: getattr(written, field) for key, field in (_PORT_KEYS | _COMMON_KEYS).items()}
+        written = keys | (
+            {name: written.target, "within": written.limit} if metrics[name].target else {name: written.limit}
+        )
+    given = known_keys(written, [*metrics, *_COMMON_KEYS, *_PORT_KEYS, "within"])
+    named = [key for key in given if key in metrics]
     if len(named) != 1:
         raise InputError(
             "a goal is one metric and its limit, each in its own entry, like '- return_loss: 20 dB'."
         )
-    with inside(named[0]):
-        limit = _read_limit(given.pop(named[0]), METRICS[named[0]])
-    return read_node(Goal, {"metric": named[0], "limit": limit, **given}, folder)
+    name, metric = named[0], metrics[named[0]]
+    _check_keys(given, name, metric)
+    with inside(name):
+        target = metric.target.read(given[name], folder) if metric.target else None
+    with inside("within" if metric.target else name):
+        limit = _read_limit(given.get("within", given[name]), metric)
+    fields = {field: given[key] for key, field in (_PORT_KEYS | _COMMON_KEYS).items() if key in given}
+    return read_node(
+        Goal, {"metric": name, "limit": limit, "target": target, "own_metric": own, **fields}, folder
+    )
+
+
+def _check_keys(given: Mapping[str, Any], name: str, metric: Metric) -> None:
+    if "port" in given and "from" in given:
+        raise InputError("port and from both name the driven port. Keep one.", ("from",))
+    if "to" in given and metric.is_reflection:
+        raise InputError(f"{metric.label} is that of one port. Name it with `port`.", ("to",))
+    if metric.target and "within" not in given:
+        raise InputError(f"{name} is a target. Say how near is enough, like 'within: 0.1'.")
+    if "within" in given and not metric.target:
+        raise InputError(f"{name} has a limit, and no target to be `within`.", ("within",))
 
 
 def _read_limit(written: object, metric: Metric) -> float:
-    limit = parse_quantity(written, metric.unit)
+    limit = metric.read_limit(written)
     if limit <= metric.least_limit:
         least = f"above {metric.least_limit:g}" if metric.least_limit else "positive"
         hint = f" Write {-limit:g} dB." if limit < 0 and metric.unit else ""
         raise InputError(f"a limit on {metric.label} must be {least}.{hint}")
-    if limit >= (DB_CAP if metric.unit else VSWR_CAP):
+    if limit >= (DB_CAP if metric.unit == "dB" else VSWR_CAP):
         raise InputError(
             f"a limit of {limit:g} on {metric.label} is beyond any real circuit. Check the number."
         )
@@ -139,7 +203,7 @@ def _read_limit(written: object, metric: Metric) -> float:
 
 
 def _goal_schema() -> Mapping[str, Any]:
-    keys = dict.fromkeys([*METRICS, "weight"], NUMBER_OR_TEXT) | {"band": BANDS.schema}
+    keys = dict.fromkeys([*METRICS, *_PORT_KEYS, "weight"], NUMBER_OR_TEXT) | {"band": BANDS.schema}
     one_metric = [{"required": [name]} for name in METRICS]
     return {"type": "object", "properties": keys, "additionalProperties": False, "oneOf": one_metric}
 

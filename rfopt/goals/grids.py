@@ -1,6 +1,7 @@
-"""A grid: the source, the load and the frequencies at which each goal is read."""
+"""The frequencies at which each goal is read, with the ports' terminations there."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,12 @@ import numpy as np
 from rfopt.arrays import Array, in_chunks
 from rfopt.circuit.component import NO_VALUES, Batch, Sweep, as_batch
 from rfopt.circuit.deviations import TYPICAL, Deviations
+from rfopt.circuit.netlist import is_circuit
 from rfopt.circuit.stages import Element
-from rfopt.circuit.terminations import passive_impedance
-from rfopt.engine.ladder import Response
+from rfopt.circuit.terminations import Termination, passive_impedance, retained_share
+from rfopt.engine.ladder import LadderResponse
+from rfopt.engine.nodal import NodalEngine
+from rfopt.engine.response import Ports, Response
 from rfopt.goals.goal import Band, Goal, merged
 from rfopt.goals.problem import Problem
 
@@ -28,12 +32,36 @@ class Terminations:
         ends, count = problem.states.values(), (boards or TYPICAL).count
         sweep = Sweep(f, deviations=boards if boards and boards.data_error else None)
         self.conditions = count * len(ends)
-        self.source = np.concatenate([passive_impedance(source, sweep) for source, _ in ends] * count)
-        self.load = np.concatenate([passive_impedance(load, sweep) for _, load in ends] * count)
+        by_port = list(zip(*ends, strict=True))
+        impedances = [
+            np.concatenate([passive_impedance(end, sweep) for end in own] * count) for own in by_port
+        ]
+        pairs = [port.pair(name) for name, port in problem.terminals.items()]
+        self.ports = Ports(
+            pairs, impedances, problem.power or 1.0, cache(partial(_retained, by_port, f, count))
+        )
         self.sweep = problem.sweep(np.tile(f, self.conditions), boards)
+        self._engine: NodalEngine | None = None
 
-    def respond(self, network: Sequence[Element], batch: Batch = NO_VALUES) -> Response:
-        return Response(network, self.sweep, self.source, self.load, batch, self.problem.power or 1.0)
+    def ladder(self, network: Sequence[Element]) -> LadderResponse:
+        """For what only a ladder has, such as the impedance at each plane."""
+        return LadderResponse(network, self.sweep, self.ports)
+
+    def respond(self, network: Sequence[Element], batch: Batch = NO_VALUES, probes: int = 1) -> Response:
+        """With `probes`, the batch is in groups of that many, whose rows each move the first by a tiny
+        step.
+        """
+        if not is_circuit(network):
+            return LadderResponse(network, self.sweep, self.ports, batch)
+        if self._engine is None or self._engine.circuit is not network:
+            self._engine = NodalEngine(network, self.sweep, self.ports)
+        return self._engine.respond(batch, probes)
+
+
+def _retained(
+    ends: Sequence[Sequence[Termination]], f: Array, boards: int, port: int, with_efficiency: bool
+) -> Array:
+    return np.concatenate([retained_share(end, f, with_efficiency) for end in ends[port]] * boards)
 
 
 class GoalGrid(Terminations):
@@ -58,8 +86,7 @@ class GoalGrid(Terminations):
 
     def ratio(self, response: Response) -> list[Array]:
         """For each goal, (candidates, its points)."""
-        shape = (response.batch.shape[1], len(self.sweep))
-        found = [goal.kind.ratio(response) for goal in self.goals]
+        shape, found = response.shape, [goal.kind.ratio(response, goal) for goal in self.goals]
         whole = [values if values.shape == shape else np.broadcast_to(values, shape) for values in found]
         own = [values[:, columns] for values, columns in zip(whole, self.columns, strict=True)]
         return [

@@ -6,9 +6,10 @@ first tuned for the most delivered power, and no design may deliver much less th
 
 from collections.abc import Sequence
 
-from rfopt.circuit.elements import components, is_active
+from rfopt.circuit.block import Antenna
 from rfopt.circuit.lumped import Resistor
 from rfopt.circuit.stages import Element
+from rfopt.circuit.tree import components, is_active, of_kind
 from rfopt.goals.goal import Constraint, Goal
 from rfopt.goals.problem import Problem
 from rfopt.goals.verification import GoalResult
@@ -24,15 +25,25 @@ def applies(problem: Problem, network: Sequence[Element]) -> bool:
     decided = tunes_resistor or any(goal.kind.wants_delivery for goal in problem.goals)
     is_lossy = any(part.is_lossy and not isinstance(part, Resistor) for part in parts)
     matches = any(goal.kind.is_reflection for goal in problem.goals)
-    return matches and is_lossy and not decided and not is_active(network)
+    has_outlet = len(problem.terminals) > 1 or bool(of_kind(network, Antenna))
+    return matches and has_outlet and is_lossy and not decided and not is_active(network)
+
+
+def throughput_goal(problem: Problem) -> Goal:
+    """The loss from the first port to the other ports and the antennas.
+
+    In a ladder, that is insertion loss.
+    """
+    return Goal("throughput" if problem.circuit else "insertion_loss", 0.0, problem.bands_of(0))
 
 
 def delivery_goal(problem: Problem) -> Goal:
-    return Goal("insertion_loss", 0.0, problem.matched_bands)
+    return Goal("delivery", 0.0, problem.bands_of(0))
 
 
 def constraint(problem: Problem, least_loss_db: float) -> Constraint:
-    return Constraint("insertion_loss", least_loss_db + ALLOWANCE_DB, problem.matched_bands)
+    goal = throughput_goal(problem)
+    return Constraint(goal.metric, least_loss_db + ALLOWANCE_DB, goal.band)
 
 
 def advice(goal_results: Sequence[GoalResult]) -> list[str]:
@@ -41,5 +52,5 @@ def advice(goal_results: Sequence[GoalResult]) -> list[str]:
         f"{ALLOWANCE_DB} dB more than the least possible. More return loss would only warm the parts. "
         "To allow more loss, add an insertion_loss goal."
         for goal_result in goal_results
-        if goal_result.goal.metric == "insertion_loss" and abs(goal_result.margin) < _BINDS_WITHIN_DB
+        if goal_result.goal.kind.wants_delivery and abs(goal_result.margin) < _BINDS_WITHIN_DB
     ]

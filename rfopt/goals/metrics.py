@@ -1,55 +1,31 @@
-"""What a goal can be about. A new metric is one entry in METRICS.
+"""What a goal can be about. A new metric is one class, and one line in METRICS.
 
-A metric is seen in three ways. Its *ratio* is a cheap ratio that grows as the design gets
-worse. Its *figure* is that ratio in the metric's own unit. Its *smooth* form is the ratio as the
-solvers see it: free of the plateau that return loss has near 0 dB and of its spikes at nulls.
+A metric has three forms. Its *ratio* is cheap to compute, and grows as the design gets worse. Its *figure*
+is that ratio in the metric's own unit. Its *residual* is the ratio as the solvers see it: free of the
+plateau that return loss has near 0 dB, and of its spikes at nulls.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from itertools import combinations
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from rfopt.arrays import Array
-from rfopt.engine.amplifier import network_mu, noise_factor, stability
+from rfopt.circuit.radiation import read_share
 from rfopt.engine.flows import overload
-from rfopt.engine.ladder import Response
+from rfopt.engine.response import Response
+from rfopt.engine.stability import network_mu, stability
+from rfopt.errors import InputError
+from rfopt.grammar import Form
+from rfopt.units import parse_quantity, tidy
+
+if TYPE_CHECKING:
+    from rfopt.goals.goal import Goal
 
 DB_CAP = 300.0
 VSWR_CAP = 1e15
 _FLOOR = 10 ** (-DB_CAP / 10)
-
-
-Conversion = Callable[[Any], Any]
-
-
-@dataclass(frozen=True)
-class Metric:
-    label: str
-    unit: str
-    at_least: bool
-    ratio: Callable[[Response], Array]
-    figure: Conversion  # from ratio
-    to_ratio: Conversion  # from a figure
-    residual: Conversion  # from ratio
-    wave: str = ""  # the S-parameter whose size alone it depends on, if there is one
-    db_per_unit: float = 1.0  # what one unit of the figure is worth, in dB of return loss, to the descent
-    ideal: float = np.inf  # the figure past which there is nothing to gain
-    least_limit: float = 0.0
-    is_spread: bool = False  # the ratio counts against its own least over the band
-
-    @property
-    def is_reflection(self) -> bool:
-        return self.wave in ("s11", "s22")
-
-    @property
-    def wants_delivery(self) -> bool:
-        return self.ratio is _lost
-
-    @property
-    def sense(self) -> int:
-        return 1 if self.at_least else -1
 
 
 def db(ratio: Any) -> Any:
@@ -68,78 +44,246 @@ def from_minus_db(figure: Any) -> Any:
     return 10.0 ** (-figure / 10)
 
 
-def nepers(ratio: Any) -> Any:
-    return np.log(ratio + _FLOOR)
-
-
 def mismatch_loss(reflected: Any, knee: float = 1 - 1e-9) -> Any:
     """-ln(1 - |S|^2), continued along its tangent from `knee`, so that it stays finite."""
     capped = np.minimum(reflected, knee)
     return (reflected - capped) / (1 - knee) - np.log1p(-capped)
 
 
-def _vswr(reflected: Any) -> Any:
-    magnitude = np.sqrt(reflected)
-    return np.minimum((1 + magnitude) / np.maximum(1 - magnitude, _FLOOR), VSWR_CAP)
+class Metric:
+    """By default the ratio is one of powers, and the figure is that in dB."""
+
+    label: str
+    unit = "dB"
+    at_least = True
+    db_per_unit = 1.0  # what one unit of the figure is worth, in dB of return loss, to the solvers
+    ideal = np.inf  # the figure past which there is nothing to gain
+    least_limit = 0.0
+    default_port = 0
+    has_two_ports = True  # `from` and `to`; else `port`
+    target: Form | None = None  # with one, the metric's own key holds the target, and `within` the limit
+    panel = ""  # the metric on whose plot it is drawn, if not its own
+    is_reflection = False  # its ratio is |S|^2 at its port
+    wants_delivery = False  # its ratio is the inverse of a share of power that should get through
+    is_passband = True  # power is meant to get through in its band
+    is_spread = False  # its ratio counts against its own least over the band
+    is_s_parameter = False  # its ratio is |S|^2 or the inverse, which the fast paths of a ladder can use
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        raise NotImplementedError
+
+    def figure(self, ratio: Any) -> Any:
+        return minus_db(ratio) if self.at_least else db(ratio)
+
+    def to_ratio(self, figure: Any) -> Any:
+        return from_minus_db(figure) if self.at_least else from_db(figure)
+
+    def residual(self, ratio: Any) -> Any:
+        return np.log(ratio + _FLOOR)
+
+    def read_limit(self, written: object) -> float:
+        return parse_quantity(written, self.unit)
+
+    @property
+    def sense(self) -> int:
+        return 1 if self.at_least else -1
 
 
-def _from_vswr(vswr: Any) -> Any:
-    return (np.maximum(vswr - 1, 0) / (vswr + 1)) ** 2
+class LinearMetric(Metric):
+    """One whose figure is its ratio itself, or the negative of that if more is better."""
+
+    unit, least_limit = "", -np.inf
+
+    def figure(self, ratio: Any) -> Any:
+        return -self.sense * ratio
+
+    def to_ratio(self, figure: Any) -> Any:
+        return -self.sense * figure
+
+    def residual(self, ratio: Any) -> Any:
+        return ratio
 
 
-def _delivered(response: Response) -> Array:
-    return response.delivered
+class ReturnLoss(Metric):
+    label, ideal = "return loss", 120.0
+    has_two_ports, is_reflection, is_s_parameter = False, True, True
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        return response.s_power(goal.driven, goal.driven)
+
+    def residual(self, ratio: Any) -> Any:
+        return mismatch_loss(ratio)
 
 
-def _lost(response: Response) -> Array:
-    return 1 / (response.delivered + _FLOOR)
+class OutputReturnLoss(ReturnLoss):
+    label, default_port = "output return loss", 1
 
 
-def _reflection(label: str, wave: str, ratio: Callable[[Response], Array]) -> Metric:
-    return Metric(label, "dB", True, ratio, minus_db, from_minus_db, mismatch_loss, wave, ideal=120)
+class Vswr(ReturnLoss):
+    label, unit, at_least, panel = "VSWR", "", False, "return_loss"
+    db_per_unit, ideal, least_limit = 20, 1.00001, 1
+
+    def figure(self, ratio: Any) -> Any:
+        magnitude = np.sqrt(ratio)
+        return np.minimum((1 + magnitude) / np.maximum(1 - magnitude, _FLOOR), VSWR_CAP)
+
+    def to_ratio(self, figure: Any) -> Any:
+        return (np.maximum(figure - 1, 0) / (figure + 1)) ** 2
 
 
-_RETURN_LOSS = _reflection("return loss", "s11", lambda response: response.reflected)
-_INSERTION_LOSS = Metric("insertion loss", "dB", False, _lost, db, from_db, nepers, "s21", 10, ideal=-DB_CAP)
+class InsertionLoss(Metric):
+    label, at_least, db_per_unit, ideal = "insertion loss", False, 10, -DB_CAP
+    wants_delivery, is_s_parameter = True, True
 
-# Not a goal that a spec can write: rfopt holds it to 0 dB where parts have ratings.
-CONSTRAINT_METRICS = {
-    "overload": Metric("power over the parts' ratings", "dB", False, overload, db, from_db, nepers, "", 3)
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        return 1 / (response.s_power(goal.receiving, goal.driven) + _FLOOR)
+
+
+class Gain(InsertionLoss):
+    label, at_least, db_per_unit, ideal, least_limit = "gain", True, 3, 200, -DB_CAP
+
+
+class Rejection(Metric):
+    label, ideal, panel = "rejection", 290, "insertion_loss"
+    is_passband, is_s_parameter = False, True
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        return response.s_power(goal.receiving, goal.driven)
+
+
+class Isolation(Rejection):
+    label, panel = "isolation", ""
+
+
+class Ripple(Rejection):
+    label, at_least, db_per_unit, ideal, panel = "ripple", False, 10, 0, "gain"
+    is_passband, is_spread, is_s_parameter = True, True, False
+
+
+class TotalEfficiency(Metric):
+    label, db_per_unit, ideal, least_limit = "efficiency", 10, 200, -DB_CAP
+    has_two_ports, wants_delivery = False, True
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        return 1 / (np.maximum(response.useful(goal.receiving, goal.driven, True), 0) + _FLOOR)
+
+    def read_limit(self, written: object) -> float:
+        """A bare number below zero is in dB, and one from zero to 1 a share."""
+        is_bare_db = not tidy(written).endswith("%") and parse_quantity(written, "dB") < 0
+        return parse_quantity(written, "dB") if is_bare_db else float(db(read_share(written)))
+
+
+class CommonModeRejection(Metric):
+    label, ideal = "common-mode rejection", 120
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        return response.common_mode(goal.receiving, goal.driven)
+
+
+class NoiseFigure(Metric):
+    label, at_least, db_per_unit, ideal = "noise figure", False, 10, 0
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        return response.noise_factor(goal.receiving, goal.driven)
+
+
+class Mu(LinearMetric):
+    label, db_per_unit, ideal, least_limit, is_passband = "stability", 20, 100, 0, False
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        return -network_mu(response, self._pairs(response, goal))
+
+    def _pairs(self, response: Response, goal: "Goal") -> list[tuple[int, int]]:
+        """The goal's own if it names any, and else every pair."""
+        every = list(combinations(range(len(response.ports.pairs)), 2))
+        return every if every and not (goal.from_ or goal.to) else [(goal.driven, goal.receiving)]
+
+
+class Stability(Mu):
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        return -stability(response, self._pairs(response, goal))
+
+
+class Overload(Metric):
+    label, at_least, db_per_unit, has_two_ports = "power over the parts' ratings", False, 3, False
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        return overload(response, goal.driven)
+
+
+class Throughput(InsertionLoss):
+    """The loss to all other ports and antennas together."""
+
+    is_s_parameter = False
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        radiated = response.into_antennas(goal.driven, False)
+        total = response.into_other_ports(goal.driven) + (0 if radiated is None else radiated)
+        return np.asarray(1 / (np.maximum(total, 0) + _FLOOR) + np.zeros(len(response.sweep)))
+
+
+class Delivery(Throughput):
+    """The loss to the antennas; with none, to the other ports, less what their files pass on elsewhere."""
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        others = [port for port in range(len(response.ports.pairs)) if port != goal.driven]
+        radiated = response.into_antennas(goal.driven, False)
+        total = (
+            sum(response.useful(port, goal.driven, False) for port in others)
+            if radiated is None
+            else radiated
+        )
+        return np.asarray(1 / (np.maximum(total, 0) + _FLOOR) + np.zeros(len(response.sweep)))
+
+
+class Figure(LinearMetric):
+    """A goal of your own: `function(f, s)` gives a figure at each frequency, which is to be at least the
+    goal's limit, or at most. `s` is (..., frequencies, ports, ports), against the ports' terminations.
+    """
+
+    def __init__(
+        self, function: Callable[[Array, Array], Any], *, at_least: bool, name: str = "", unit: str = ""
+    ) -> None:
+        self.function, self.at_least, self.unit = function, at_least, unit
+        self.label = name or str(getattr(function, "__name__", "figure"))
+        self.ideal = self.sense * 1e9
+
+    def read_limit(self, written: object) -> float:
+        return parse_quantity(written, "")
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        figures = np.asarray(self.function(response.sweep.f, response.s_matrix()))
+        if figures.shape != response.shape or np.iscomplexobj(figures):
+            raise InputError(
+                f"{self.label} has to give one real number for each matrix, like abs(s[..., 1, 0])."
+            )
+        return np.asarray(self.to_ratio(figures))
+
+
+METRICS: dict[str, Metric] = {
+    "return_loss": ReturnLoss(),
+    "output_return_loss": OutputReturnLoss(),
+    "vswr": Vswr(),
+    "insertion_loss": InsertionLoss(),
+    "rejection": Rejection(),
+    "gain": Gain(),
+    "ripple": Ripple(),
+    "noise_figure": NoiseFigure(),
+    "stability": Stability(),
+    "isolation": Isolation(),
+    "efficiency": TotalEfficiency(),
+    "common_mode_rejection": CommonModeRejection(),
 }
-METRICS = {
-    "return_loss": _RETURN_LOSS,
-    "output_return_loss": _reflection(
-        "output return loss", "s22", lambda response: response.output_reflected
-    ),
-    "vswr": replace(
-        _RETURN_LOSS,
-        label="VSWR",
-        unit="",
-        at_least=False,
-        figure=_vswr,
-        to_ratio=_from_vswr,
-        db_per_unit=20,
-        ideal=1.00001,
-        least_limit=1,
-    ),
-    "insertion_loss": _INSERTION_LOSS,
-    "rejection": Metric(
-        "rejection", "dB", True, _delivered, minus_db, from_minus_db, nepers, "s21", ideal=290
-    ),
-    "gain": Metric("gain", "dB", True, _lost, minus_db, from_minus_db, nepers, "s21", 3, 200, -DB_CAP),
-    "ripple": Metric("ripple", "dB", False, _delivered, db, from_db, nepers, "", 10, ideal=0, is_spread=True),
-    "noise_figure": Metric("noise figure", "dB", False, noise_factor, db, from_db, nepers, "", 10, ideal=0),
-    "stability": Metric(
-        "stability",
-        "",
-        True,
-        lambda response: -stability(response),
-        np.negative,
-        np.negative,
-        np.positive,
-        "",
-        20,
-        100,
-    ),
+# The same names for a type checker, which cannot read a table.
+MetricName = Literal[
+    "return_loss", "output_return_loss", "vswr", "insertion_loss", "rejection", "gain", "ripple",
+    "noise_figure", "stability", "isolation", "efficiency", "common_mode_rejection",
+]  # fmt: skip
+
+# Those that rfopt uses itself, and that a spec cannot write.
+INTERNAL_METRICS: dict[str, Metric] = {
+    "overload": Overload(),
+    "mu": Mu(),
+    "throughput": Throughput(),
+    "delivery": Delivery(),
 }
-CONSTRAINT_METRICS["mu"] = replace(METRICS["stability"], ratio=lambda response: -network_mu(response))

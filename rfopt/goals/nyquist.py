@@ -7,7 +7,6 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.stages import Element
-from rfopt.engine.amplifier import loop_gains
 from rfopt.goals.goal import merged
 from rfopt.goals.grids import GoalGrid
 
@@ -29,7 +28,7 @@ def oscillations(network: Sequence[Element], grid: GoalGrid, index: int) -> list
     goal, f = grid.goals[index], grid.frequencies[index]
     edges = np.ravel(merged(goal.bands))
     for zoom in range(ZOOMS + 1):
-        gains = loop_gains(grid.with_goals([goal], [f]).respond(network))
+        gains = grid.with_goals([goal], [f]).respond(network).loop_gains()
         if not gains or len(f) < 2:
             return [None] * grid.conditions
         returns = 1 - np.array([np.reshape(gain, (grid.conditions, -1)) for gain in gains.values()])

@@ -8,10 +8,11 @@ import numpy as np
 from rfopt.arrays import Array, chunks, in_chunks
 from rfopt.circuit.component import as_batch
 from rfopt.circuit.elements import Network
+from rfopt.circuit.netlist import is_circuit
 from rfopt.goals.goal import Constraint, Goal
 from rfopt.goals.grids import GoalGrid
 from rfopt.parameters import Bounds
-from rfopt.solvers.differences import Quadratic, gauss_newton, jacobian
+from rfopt.solvers.differences import FORWARD_STEP, Quadratic, gauss_newton, jacobian
 
 SLOPES_AT_ONCE = 2_000_000
 AIM_PAST_DB = 1.0  # a cost that ends at the goal only approaches it
@@ -83,7 +84,9 @@ def hinges(goals: Sequence[Goal], margin: float) -> list[Hinge]:
     A lone goal of matching is simply driven to zero. Several goals are put on one scale, about
     that of dB of return loss, so that none swamps the rest.
     """
-    if len(goals) == 1 and (goals[0].kind.is_reflection or goals[0].metric == "insertion_loss"):
+    if len(goals) == 1 and (
+        goals[0].kind.is_reflection or (goals[0].kind.wants_delivery and goals[0].metric != "gain")
+    ):
         return [PLAIN]
     return [_hinge(goal, aimed_figure(goal, margin, 2 * AIM_PAST_DB)) for goal in goals]
 
@@ -103,6 +106,7 @@ class Objective:
     network: Network
     to_values: Callable[[Array], Array]
     grid: GoalGrid
+    carried: int = 0  # columns at the end of each point that no solver moves
 
     @property
     def goals(self) -> tuple[Goal, ...]:
@@ -112,12 +116,29 @@ class Objective:
         return replace(self, grid=grid)
 
     def _each_goal(self, points: Array, convert: Callable[[int, Array], Array]) -> Array:
-        def evaluate(rows: Array) -> Array:
-            response = self.grid.respond(self.network, as_batch(self.to_values(rows)))
+        probes = self._probes_in(points)
+
+        def evaluate(groups: Array) -> Array:
+            values = self.to_values(groups.reshape(len(groups) * probes, -1))
+            response = self.grid.respond(self.network, as_batch(values), probes)
             found = [convert(index, ratio) for index, ratio in enumerate(self.grid.ratio(response))]
             return found[0] if len(found) == 1 else np.concatenate(found, axis=1)
 
-        return in_chunks(evaluate, points, len(self.grid.sweep))
+        return in_chunks(
+            evaluate, points.reshape(len(points) // probes, probes, -1), len(self.grid.sweep) * min(probes, 2)
+        )
+
+    def _probes_in(self, points: Array) -> int:
+        """The size of each group, if the points are the probes of forward differences; else 1.
+
+        Over steps that small, the nodal engine's exact slopes give the same as solving again.
+        """
+        size = points.shape[1] + 1 - self.carried
+        if len(points) % size or size == 1 or not is_circuit(self.network):
+            return 1
+        groups = points.reshape(-1, size, points.shape[1])
+        is_near = np.abs(groups - groups[:, :1]) <= 2 * FORWARD_STEP * np.maximum(np.abs(groups), 1)
+        return size if is_near.all() else 1
 
     def residual(self, points: Array) -> Array:
         """A spread has a corner wherever its least point changes, so it is given as the gap of each pair."""

@@ -2,60 +2,44 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, Any
 
 from rfopt import limits
 from rfopt.arrays import Array
 from rfopt.circuit import terminations
-from rfopt.circuit.block import Block
+from rfopt.circuit.block import Antenna
 from rfopt.circuit.board import BOARD, NO_BOARD, Board
-from rfopt.circuit.catalogue import PartSpec
-from rfopt.circuit.component import Component, Sweep
+from rfopt.circuit.component import Sweep
+from rfopt.circuit.defaults import NO_DEFAULTS, Parts
 from rfopt.circuit.deviations import Deviations
-from rfopt.circuit.elements import Network, Series, Shunt, Transformer, components
-from rfopt.circuit.lines import Line, Microstrip
-from rfopt.circuit.lumped import Capacitors, Inductors, Lumped, Resistors
-from rfopt.circuit.measured_part import MeasuredPart
+from rfopt.circuit.elements import Network
+from rfopt.circuit.ladder import ELEMENTS
 from rfopt.circuit.microstrip import Substrate
-from rfopt.circuit.packages import PACKAGE, PACKAGES
+from rfopt.circuit.netlist import CIRCUIT, GROUND, PORTS, Port
+from rfopt.circuit.packages import PACKAGES
 from rfopt.circuit.search import Search
 from rfopt.circuit.stages import Element
-from rfopt.circuit.states import END, End, States, paired
+from rfopt.circuit.states import END, End, States, by_state
 from rfopt.circuit.terminations import Termination
-from rfopt.errors import InputError, Where
+from rfopt.circuit.tree import components, is_active, of_kind
+from rfopt.circuit.wiring import check_wiring
+from rfopt.engine.ladder import LADDER_NODES
+from rfopt.errors import InputError, Where, inside, quoted
 from rfopt.goals.goal import BANDS, DEFAULT_GOAL, GOAL, Band, Goal, merged
 from rfopt.grammar import (
     LEARNING_RATE,
-    Form,
     Node,
     choice,
     integer,
     list_of,
     node,
     quantity,
-    read_one_of,
-    reference_to,
 )
 from rfopt.measured.measurement import Measurement
 
 METHODS = ("auto", "gradient-descent", "levenberg-marquardt", "minimax")
-
-ELEMENT_KINDS: dict[str, type[Element]] = {
-    "series": Series,
-    "shunt": Shunt,
-    "line": Line,
-    "microstrip": Microstrip,
-    "transformer": Transformer,
-    "block": Block,
-    "search": Search,
-}
-ELEMENT = Form(
-    lambda written, folder: read_one_of(
-        ELEMENT_KINDS, "an element, like series: {L: 3.3 nH}", written, folder
-    ),
-    reference_to(*ELEMENT_KINDS.values()),
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,106 +55,104 @@ class Solver(Node):
     trials: Annotated[int, integer(1, limits.TRIALS)] = 10_000
 
 
-# These say which values may be chosen, and nothing about a part once its value is known.
-_CHOOSING_KEYS = ("range", "values")
-_RIVALS = {"cp": "srf", "srf": "cp", "kit": "values"}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Parts(Node):
-    """Defaults for every L, C and R of the network. An element's own key wins."""
-
-    L: Annotated[Inductors | None, node(Inductors)] = None
-    C: Annotated[Capacitors | None, node(Capacitors)] = None
-    R: Annotated[Resistors | None, node(Resistors)] = None
-    package: Annotated[str | None, PACKAGE] = None
-
-    def setting(self, part: Component, key: str) -> Any:
-        """The part's own value of a key, else the default for its kind."""
-        own = getattr(part, key, None)
-        return getattr(getattr(self, part.main_key, None), key, None) if own is None else own
-
-    def _defaults(self, part: Component) -> dict[str, Any]:
-        """A measured part has its own loss, so it takes only the tolerance and ratings of its kind."""
-        if not isinstance(part, Lumped | MeasuredPart):
-            return {}
-        kind = getattr(self, part.designator) or PartSpec()
-        keys = [field.name for field in fields(PartSpec if isinstance(part, MeasuredPart) else kind)]
-        own = {key: getattr(kind, key) for key in keys if key not in _CHOOSING_KEYS}
-        return own | {"package": kind.package or self.package}
-
-    def taken_from(self, part: Component) -> Component:
-        """The inverse of `applied_to`, so that a change to `parts` still reaches a saved design."""
-        inherited = [key for key, value in self._defaults(part).items() if getattr(part, key) == value]
-        return replace(part, **dict.fromkeys([*inherited, *part.package_keys]))
-
-    def applied_to(self, part: Component) -> Component:
-        is_fixed = part.main_key not in part.tuned()
-        if is_fixed and getattr(part, "kit", None):
-            raise InputError(
-                "a fixed value cannot come from a kit. Write 'tune', or {file: ...} for one part.", ("kit",)
-            )
-        part = _with_defaults(part, self._defaults(part) | ({"kit": None} if is_fixed else {}))
-        part = _with_defaults(part, _from_package(part))
-        if hasattr(part, "q"):
-            part.require_with("q_at", "q")
-            part.require_with("q_exponent", "q_at")
-        return part
-
-
-def _with_defaults(part: Component, defaults: Mapping[str, Any]) -> Component:
-    missing = {
-        key: value
-        for key, value in defaults.items()
-        if value is not None and getattr(part, key) is None and getattr(part, _RIVALS.get(key, key)) is None
-    }
-    return replace(part, **missing)
-
-
-def _from_package(part: Component) -> dict[str, Any]:
-    """A measured part has its own loss.
-
-    A written `q` is constant, so it does not take the package's `q_at`.
-    """
-    if not isinstance(part, PartSpec) or part.package is None:
-        return {}
-    keys = dict(PACKAGES[part.package].keys[part.designator])
-    if isinstance(part, MeasuredPart) or getattr(part, "kit", None):
-        return {"tolerance": keys["tolerance"]}
-    return keys | ({"q_at": None} if getattr(part, "q", None) else {})
-
-
 @dataclass(frozen=True, kw_only=True)
 class Problem(Node):
     """A whole spec. Every field also takes the text or mapping that a spec would hold."""
 
     source: Annotated[End, END] = 50 + 0j
-    load: Annotated[End, END]
+    load: Annotated[End | None, END] = None
+    ports: Annotated[Mapping[str, Port] | None, PORTS] = None
     band: Annotated[Sequence[Band] | None, BANDS] = None
     goals: Annotated[Sequence[Goal], list_of(GOAL, limits.GOALS)] = (DEFAULT_GOAL,)
-    network: Annotated[Sequence[Element], list_of(ELEMENT, limits.PARTS, least=0)] = (Search(),)
-    parts: Annotated[Parts, node(Parts)] = Parts()
+    network: Annotated[Sequence[Element], ELEMENTS] = (Search(),)
+    circuit: Annotated[Sequence[Element] | None, CIRCUIT] = None
+    parts: Annotated[Parts, node(Parts)] = NO_DEFAULTS
     board: Annotated[Board | str | None, BOARD] = None
     substrate: Annotated[Substrate | None, node(Substrate)] = None
     power: Annotated[float | None, quantity("W")] = None
     solver: Annotated[Solver, node(Solver)] = Solver()
 
     def check(self) -> None:
+        self._check_form()
         for index, goal in enumerate(self.goals):
-            if not (goal.band or self.band):
-                raise InputError("there is no band. Add one, like 'band: 2400..2484 MHz'.", ("goals", index))
-        paired(self.source, self.load)
-        if sum(1 for _ in components(self.network)) > limits.PARTS:
-            raise InputError(f"the network is past the limit of {limits.PARTS} parts.", ("network",))
+            with inside("goals", index):
+                if not (goal.band or self.band):
+                    raise InputError("there is no band. Add one, like 'band: 2400..2484 MHz'.")
+                self._check_ports_of(goal.among(list(self.terminals)))
+        by_state(self._ends)
+        if sum(1 for _ in components(self.netlist)) > limits.PARTS:
+            raise InputError(f"the network is past the limit of {limits.PARTS} parts.", (self.netlist_key,))
+
+    def _check_form(self) -> None:
+        if self.ports is None and self.circuit is None:
+            if self.load is None:
+                raise InputError("load is missing or empty. Add it.")
+            return
+        self.require_with("ports", "circuit")
+        self.require_with("circuit", "ports")
+        for key in ("source", "load", "network"):
+            if getattr(self, key) != getattr(Problem, key):
+                raise InputError(f"`ports` and `circuit` stand in place of {key}. Keep one form.", (key,))
+        check_wiring(self.terminals, self.netlist)
+
+    def _check_ports_of(self, goal: Goal) -> None:
+        name, port = list(self.terminals.items())[goal.receiving]
+        if goal.metric == "common_mode_rejection" and GROUND in port.pair(name):
+            raise InputError(f"the port {quoted(name)} is not balanced. Name one with two nodes as `to`.")
+        if (
+            goal.metric == "efficiency"
+            and goal.driven == goal.receiving
+            and not of_kind(self.netlist, Antenna)
+        ):
+            raise InputError("nothing radiates. Add an `antenna`, or a second port to stand for one.")
+
+    @property
+    def netlist(self) -> Network:
+        """The entries of its circuit, or else the elements of its ladder."""
+        return tuple(self.network if self.circuit is None else self.circuit)
+
+    @property
+    def netlist_key(self) -> str:
+        return "network" if self.circuit is None else "circuit"
+
+    @property
+    def terminals(self) -> Mapping[str, Port]:
+        """Its ports by name. A ladder has the two ports source and load."""
+        return self.ports or dict(zip(LADDER_NODES, (Port(self.source), Port(self.load or 0j)), strict=True))
+
+    @property
+    def _ends(self) -> dict[Where, End]:
+        return {
+            ("ports", name) if self.ports else (name,): port.impedance
+            for name, port in self.terminals.items()
+        }
+
+    @property
+    def driven_ports(self) -> list[int]:
+        """The first, and those that a goal sends power in at. A match at the output sends none."""
+        goals = [goal for goal in self.banded_goals if goal.kind.is_passband and not goal.kind.default_port]
+        is_amplifier = is_active(self.netlist)
+        return sorted({0} | {goal.driven for goal in goals if not (is_amplifier and goal.kind.is_reflection)})
+
+    def bands_of(self, port: int) -> list[Band]:
+        """Where power is meant to get through, in at or out of this port."""
+        goals = [goal for goal in self.banded_goals if goal.kind.is_passband]
+        own = [
+            g
+            for g in goals
+            if port == g.driven or (g.kind.has_two_ports and port == g.receiving) or not self.ports
+        ]
+        return merged([band for goal in own for band in goal.bands]) or self.matched_bands
 
     @property
     def has_default_goal(self) -> bool:
         return len(self.goals) == 1 and self.goals[0] is DEFAULT_GOAL
 
-    @property
+    @cached_property
     def banded_goals(self) -> tuple[Goal, ...]:
-        """The goals, each with its own band."""
-        return tuple(replace(goal, band=goal.band or self.band) for goal in self.goals)
+        """The goals, each with its own band and its ports' places."""
+        names = list(self.terminals)
+        return tuple(replace(goal.among(names), band=goal.band or self.band) for goal in self.goals)
 
     @property
     def bands(self) -> list[Band]:
@@ -179,7 +161,7 @@ class Problem(Node):
     @property
     def matched_bands(self) -> list[Band]:
         """Where power is meant to get through."""
-        passing = [goal for goal in self.banded_goals if goal.metric not in ("rejection", "stability")]
+        passing = [goal for goal in self.banded_goals if goal.kind.is_passband]
         return merged([band for goal in passing for band in goal.bands]) or self.bands
 
     @property
@@ -187,29 +169,29 @@ class Problem(Node):
         """The frequency midway across the matched bands."""
         return (self.matched_bands[0][0] + self.matched_bands[-1][1]) / 2 or 1.0
 
-    @property
-    def states(self) -> dict[str, tuple[Termination, Termination]]:
-        return paired(self.source, self.load)
+    @cached_property
+    def states(self) -> dict[str, tuple[Termination, ...]]:
+        return by_state(self._ends)
 
     @property
     def ends(self) -> list[tuple[Where, Termination]]:
-        """Every source and load once, with its path of keys."""
+        """Every termination once, with its path of keys."""
         found: list[tuple[Where, Termination]] = []
-        for key, end in (("source", self.source), ("load", self.load)):
+        for where, end in self._ends.items():
             if isinstance(end, States):
-                found += [((key, "states", name), state) for name, state in end.states.items()]
+                found += [((*where, "states", name), state) for name, state in end.states.items()]
             else:
-                found.append(((key,), end))
+                found.append((where, end))
         return found
 
     @property
     def package(self) -> str | None:
         """The largest that any part has."""
-        holders = [self.parts, *vars(self.parts).values(), *(part for _, part in components(self.network))]
+        holders = [self.parts, *vars(self.parts).values(), *(part for _, part in components(self.netlist))]
         named = {getattr(holder, "package", None) for holder in holders}
         return next((name for name in PACKAGES if name in named), None)
 
-    @property
+    @cached_property
     def actual_board(self) -> Board | None:
         """The written board, with any key that it lacks from the package's typical one."""
         typical = PACKAGES[self.package].board if self.package else None
@@ -229,9 +211,10 @@ class Problem(Node):
     def measurements(self) -> Iterator[Measurement]:
         for _, end in self.ends:
             yield from terminations.measurements(end)
-        yield from (part.measurement for _, part in components(self.network) if part.measurement)
+        yield from (part.measurement for _, part in components(self.netlist) if part.measurement)
 
 
 def with_network(problem: Problem, network: Network) -> Problem:
     """On the same board, even if the part whose package gave that board is gone."""
-    return replace(problem, network=network, board=problem.actual_board or problem.board)
+    changes: dict[str, Any] = {problem.netlist_key: network}
+    return replace(problem, **changes, board=problem.actual_board or problem.board)

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rfopt.arrays import Array
-from rfopt.circuit.stages import Element, MatrixStage, MountedStage
-from rfopt.engine.ladder import Response
+from rfopt.circuit.stages import Element
+from rfopt.engine.response import Response
 from rfopt.goals.goal import Goal, merged
 from rfopt.goals.grids import GoalGrid
 from rfopt.goals.nyquist import Oscillation, oscillations
@@ -149,10 +149,8 @@ def _poles(response: Response, grid: GoalGrid, index: int) -> Array:
     """
     count = len(grid.frequencies[index])
     found = np.zeros(count - 1, bool)
-    for whole in response.stages:
-        stage = whole.arm if isinstance(whole, MountedStage) else whole
-        for immittance in (stage.b, stage.c) if isinstance(stage, MatrixStage) else stage:
-            if np.ndim(immittance):
-                reactance = np.ravel(immittance).imag[grid.columns[index]][:count]
-                found |= (reactance[:-1] > 0) & (reactance[1:] < 0)
+    for immittance in response.immittances():
+        if np.ndim(immittance):
+            reactance = np.ravel(immittance).imag[grid.columns[index]][:count]
+            found |= (reactance[:-1] > 0) & (reactance[1:] < 0)
     return found

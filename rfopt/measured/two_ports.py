@@ -13,27 +13,27 @@ from rfopt.units import engineering
 ROUNDED_GAIN = 0.002  # what rounding to three digits can add to a singular value of S
 
 
-def _largest_gain(file: Measurement) -> Array:
+def largest_gain(s: Array) -> Array:
     """The largest singular value of S at each point. Above 1, more power can come out than goes in."""
-    return np.asarray(np.linalg.norm(file.s, 2, axis=(1, 2)))
+    return np.asarray(np.linalg.norm(s, 2, axis=(1, 2)))
 
 
 @lru_cache(maxsize=64)
 def has_gain(file: Measurement) -> bool:
     """Slight gain is real unless the two-port is reciprocal, as amplifiers are not."""
-    is_reciprocal = np.abs(file.s[:, 0, 1] - file.s[:, 1, 0]).max() <= CALIBRATION_NOISE
-    return bool(_largest_gain(file).max() > 1 + (CALIBRATION_NOISE if is_reciprocal else ROUNDED_GAIN))
+    is_reciprocal = np.abs(file.s - file.s.mT).max() <= CALIBRATION_NOISE
+    return bool(largest_gain(file.s).max() > 1 + (CALIBRATION_NOISE if is_reciprocal else ROUNDED_GAIN))
 
 
 def has_calibration_gain(file: Measurement) -> bool:
-    return not has_gain(file) and bool(_largest_gain(file).max() > 1 + ROUNDED_GAIN)
+    return not has_gain(file) and bool(largest_gain(file.s).max() > 1 + ROUNDED_GAIN)
 
 
 def without_false_gain(file: Measurement) -> Measurement:
     """A passive two-port, scaled back to lossless at the points where it reads as having gain."""
-    if file.ports != 2 or one_way_cause(file) or has_gain(file):
+    if (file.ports == 2 and one_way_cause(file)) or has_gain(file):
         return file
-    gain = _largest_gain(file)
+    gain = largest_gain(file.s)
     if gain.max() <= 1 + 1e-12:
         return file
     note = (

@@ -42,8 +42,6 @@ def _pictures(match: Match, title: str, spec: str) -> dict[str, bytes | str]:
     from rfopt.report.html import report_page
     from rfopt.report.plots.figures import png
     from rfopt.report.plots.history import draw_history
-
-    pass
     from rfopt.report.plots.match import draw_match
     from rfopt.report.plots.path import draw_paths
 

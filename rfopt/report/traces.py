@@ -12,8 +12,8 @@ from rfopt.circuit.deviations import Deviations
 from rfopt.circuit.elements import Network
 from rfopt.circuit.terminations import Measured, impedance
 from rfopt.design.result import Match
-from rfopt.engine.ladder import Response
-from rfopt.goals.goal import in_bands, merged
+from rfopt.engine.ladder import LadderResponse, ladder_ports
+from rfopt.goals.goal import Goal, in_bands, merged
 from rfopt.goals.grids import Terminations, dense
 from rfopt.goals.metrics import METRICS
 from rfopt.goals.problem import Problem
@@ -58,14 +58,17 @@ class Traces:
 
 @np.errstate(all="ignore")
 def traces(problem: Problem, network: Network, f: Array, metrics: list[str]) -> Traces:
-    fixture = Terminations(problem, f)
-    response = fixture.respond(network)
+    terminations = Terminations(problem, f)
+    response = terminations.respond(network)
     figures = {
-        name: METRICS[name].figure(METRICS[name].ratio(response)).reshape(-1, len(f)) for name in metrics
+        name: METRICS[name]
+        .figure(METRICS[name].ratio(response, Goal(name, 0).among(list(problem.terminals))))
+        .reshape(-1, len(f))
+        for name in metrics
     }
     if "noise_figure" in figures:
         figures["noise_figure"][:, ~in_bands(f, [noise_span(network)])] = np.nan
-    return Traces(f, response.s11.reshape(-1, len(f)), figures)
+    return Traces(f, response.s(0, 0).reshape(-1, len(f)), figures)
 
 
 @np.errstate(all="ignore")
@@ -78,7 +81,12 @@ def envelope(match: Match, f: Array, metrics: list[str]) -> dict[str, Array]:
     edges = []
     for columns in chunks(len(f), ENVELOPE_BOARDS * states, 20_000):
         response = Terminations(problem, f[columns], boards).respond(network)
-        ratio = [METRICS[name].ratio(response).reshape(ENVELOPE_BOARDS, states, -1) for name in metrics]
+        ratio = [
+            METRICS[name]
+            .ratio(response, Goal(name, 0).among(list(problem.terminals)))
+            .reshape(ENVELOPE_BOARDS, states, -1)
+            for name in metrics
+        ]
         edges.append(np.quantile(ratio, [1 - NINE_IN_TEN, NINE_IN_TEN], axis=1))
     joined = np.concatenate(edges, axis=3)
     return {name: METRICS[name].figure(joined[:, k]) for k, name in enumerate(metrics)}
@@ -86,7 +94,7 @@ def envelope(match: Match, f: Array, metrics: list[str]) -> dict[str, Array]:
 
 def exported_frequencies(match: Match) -> Array:
     """A measured load's own points, so that the network cascades with its file as it is."""
-    load = next(iter(match.problem.states.values()))[1]
+    load = next(iter(match.problem.states.values()))[-1]
     if isinstance(load, Measured):
         own: Array = load.file.f[in_bands(load.file.f, [match.built.span])]
         if len(own):
@@ -98,8 +106,9 @@ def exported_frequencies(match: Match) -> Array:
 def network_s(match: Match, f: Array) -> Array:
     """The network alone against 50 ohm, as (frequencies, 2, 2)."""
     ends = np.full(len(f), REFERENCE, complex)
-    r = Response(match.design.network, match.problem.sweep(f), ends, ends)
-    return np.stack([np.ravel(s) for s in (r.s11, r.s12, r.s21, r.s22)], axis=1).reshape(-1, 2, 2)
+    return LadderResponse(match.design.network, match.problem.sweep(f), ladder_ports(ends, ends)).s_matrix()[
+        0
+    ]
 
 
 @np.errstate(all="ignore")
@@ -108,6 +117,8 @@ def matched_s(match: Match, f: Array) -> dict[str, Array]:
     sweep = match.problem.sweep(f)
     source = np.full(len(f), REFERENCE, complex)
     return {
-        state: Response(match.design.network, sweep, source, impedance(load, sweep)).s11.reshape(-1, 1, 1)
+        state: LadderResponse(match.design.network, sweep, ladder_ports(source, impedance(load, sweep)))
+        .s(0, 0)
+        .reshape(-1, 1, 1)
         for state, (_, load) in match.problem.states.items()
     }

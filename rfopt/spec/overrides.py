@@ -7,7 +7,7 @@ from typing import Any
 
 from rfopt.circuit.data_file import DataFile
 from rfopt.errors import InputError, Where, quoted
-from rfopt.grammar import Node, Style, plain_key
+from rfopt.grammar import Node, Style, fields_of, plain_key
 from rfopt.measured.files import names_data_file
 from rfopt.spec.document import Document, read_snippet
 
@@ -26,9 +26,9 @@ def overridden(document: Document, overrides: Mapping[str, Any]) -> Document:
 
 def value_at(data: Any, key: str) -> Any:
     """What a spec has under one of its top keys, in the grammar; None if it has nothing."""
-    given = vars(data) if isinstance(data, Node) else data if isinstance(data, Mapping) else {}
+    given = fields_of(data) if isinstance(data, Node) else data if isinstance(data, Mapping) else {}
     value = next((given[name] for name in given if plain_key(name) == key), None)
-    return vars(value) if isinstance(value, DataFile) else value
+    return fields_of(value) if isinstance(value, DataFile) else value
 
 
 def _parsed(value: Any, dotted: str) -> Any:

@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rfopt.circuit.elements import map_components
 from rfopt.circuit.stages import Element
+from rfopt.circuit.tree import map_components
+from rfopt.goals.goal import DEFAULT_GOAL
 from rfopt.goals.problem import Problem
 from rfopt.grammar import Style
 from rfopt.measured.measurement import Measurement
@@ -41,9 +42,15 @@ def spec_text(problem: Problem, folder: Path, heading: str, unsaved: list[Measur
         return path_from(folder, data.path) if data.path else saved_name(data, unsaved)
 
     style = Style(with_units=True, file_name=file_name)
-    network = map_components(tuple(problem.network), problem.parts.taken_from)
-    goals = problem.goals if problem.has_default_goal else list(problem.goals)
-    written = replace(problem, goals=goals, network=list(network)).to_grammar(style)
+    netlist: dict[str, Any] = {
+        problem.netlist_key: list(map_components(problem.netlist, problem.parts.taken_from))
+    }
+    own = [goal.metric for goal in problem.goals if goal.own_metric]
+    heading += "".join(f"\nThe goal {name} is a Python function, and is left out." for name in own)
+    goals = (
+        problem.goals if problem.has_default_goal else [goal for goal in problem.goals if not goal.own_metric]
+    )
+    written = replace(problem, goals=goals or (DEFAULT_GOAL,), **netlist).to_grammar(style)
     return "".join(f"# {line}\n" for line in heading.splitlines()) + yaml_text(written)
 
 
@@ -63,7 +70,7 @@ def yaml_text(written: Mapping[str, Any]) -> str:
             result.fa.set_flow_style()
         return result
 
-    depths = {"network": 2, "goals": 2, "parts": 1}
+    depths = {"network": 2, "circuit": 2, "goals": 2, "parts": 1, "ports": 1}
     yaml, text = YAML(), io.StringIO()
     yaml.brace_single_entry_mapping_in_flow_sequence = True
     yaml.width = 10_000

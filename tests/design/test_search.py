@@ -152,7 +152,7 @@ def test_with_no_spec_the_assumed_one_is_saved_and_an_edited_one_is_kept():
 
 def test_a_first_run_says_that_it_compiles_even_with_nowhere_to_cache():
     shutil.copytree(ROOT / "rfopt", "copy/rfopt", ignore=shutil.ignore_patterns("__pycache__"))
-    for blocked in ("copy/rfopt/matching/search/__pycache__", "home"):
+    for blocked in ("copy/rfopt/engine/__pycache__", "home"):
         Path(blocked).touch()  # a file in a folder's place stops root too
     homeless = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(Path("home").absolute()))
     command = [sys.executable, "-m", "rfopt", "match", CIRCUITS / "dual_band_search.yaml", "--json"]

@@ -2,13 +2,17 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from math import prod
 
 import numpy as np
 
 from rfopt.arrays import Array, chunks
 from rfopt.circuit.component import as_batch
-from rfopt.circuit.elements import Network, components, is_active
+from rfopt.circuit.elements import Network
+from rfopt.circuit.netlist import is_circuit
+from rfopt.circuit.slot import columns_of
+from rfopt.circuit.tree import is_active
 from rfopt.design.bilinear_forms import BilinearForms
 from rfopt.design.refinement import Candidate, verified
 from rfopt.design.stock import sieve
@@ -18,6 +22,7 @@ from rfopt.goals.objective import INFEASIBLE
 
 Choices = Sequence[Array]  # for each tuned value, those to try
 
+CIRCUIT_COST = 20  # of one evaluation, over a ladder's
 SIEVE_POINTS = 64  # over all goals
 FEATURE_BYTES = 32  # for each choice at each point
 HALF_BYTES, KEPT_BYTES = 2**28, 2**27  # the most for one half's features, and for all that are kept
@@ -33,15 +38,11 @@ def combinations(choices: Choices) -> Array:
     return np.stack([grid.ravel() for grid in grids], axis=1) if grids else np.empty((1, 0))
 
 
-def _columns(elements: Network) -> list[int]:
-    return sorted({tuned.column for _, part in components(elements) for tuned in part.tuned().values()})
-
-
 def best_cut(network: Network, choices: Choices) -> tuple[int, int]:
     """The most even cut that parts no tied values, and the choices of its larger half."""
     sizes = {}
     for cut in range(len(network) + 1):
-        near, far = _columns(network[:cut]), _columns(network[cut:])
+        near, far = columns_of(network[:cut]), columns_of(network[cut:])
         if not set(near) & set(far):
             sizes[cut] = max(prod(len(choices[column]) for column in half) for half in (near, far))
     return min(sizes.items(), key=lambda entry: entry[1])
@@ -62,8 +63,12 @@ class Enumerator:
     def __init__(self, grids: Grids, floor: float = -np.inf) -> None:
         self.grids, self.floor = grids, floor
         self.best: Candidate | None = None
-        self._bilinear = BilinearForms(grids.coarse, max(SIEVE_POINTS // len(grids.coarse.goals), 4))
         self._halves: dict[Hashable, Array] = {}
+
+    @cached_property
+    def _bilinear(self) -> BilinearForms:
+        grids = self.grids
+        return BilinearForms(grids.coarse, max(SIEVE_POINTS // len(grids.coarse.goals), 4))
 
     @property
     def bar(self) -> float:
@@ -124,6 +129,11 @@ class Enumerator:
     ) -> bool:
         """Whether every combination was dealt with. Halves with the same `names` are evaluated once."""
         elements = network.objective.network
+        if is_circuit(elements):  # which cannot be cut in two
+            is_small = prod(map(len, choices)) <= most_evaluated / CIRCUIT_COST
+            if is_small:
+                self.consider(network, combinations(choices))
+            return is_small
         cut, size = best_cut(elements, choices)
         if size * max(len(self._bilinear.columns), 24) * FEATURE_BYTES > HALF_BYTES:
             return False
@@ -145,7 +155,7 @@ class Enumerator:
         self, elements: Network, choices: Choices, is_near: bool, name: Hashable
     ) -> tuple[Array, Array]:
         """Its choices, with zero for the other half's values, and their features."""
-        own = _columns(elements)
+        own = columns_of(elements)
         values = combinations([choice if k in own else np.zeros(1) for k, choice in enumerate(choices)])
         features = self._halves.get((is_near, name))
         if features is None:

@@ -92,7 +92,7 @@ def _windows(
     point = tests.points[usable[-1]]
     d, a, b, c = tests.near[usable[-1]].astype(float).T
     if bilinear.sign[point]:  # a passive far half takes at least the power that it delivers
-        b = b - (1 + 3 * ROUNDING) / bilinear.grid.load[bilinear.columns[point]].real
+        b = b - (1 + 3 * ROUNDING) / bilinear.load[bilinear.columns[point]].real
     reactance = far[0, point, :, 3].astype(float) / far[0, point, :, 0]
     order = np.argsort(reactance)
     centre, radius2 = -c / (2 * a), (b * b + c * c - 4 * a * d) / (4 * a * a)
@@ -110,8 +110,8 @@ def sift(
     bar = allowed()
     rows, columns = np.arange(near.shape[2]), np.arange(far.shape[2])
     if is_passive and np.isfinite(bar[bilinear.sign > 0]).any():
-        rows = _efficient(bilinear, near[0, :, :, 2] / 2, bilinear.grid.source.real, bar)
-        columns = _efficient(bilinear, far[0, :, :, 2], bilinear.grid.load.real, bar)
+        rows = _efficient(bilinear, near[0, :, :, 2] / 2, bilinear.source.real, bar)
+        columns = _efficient(bilinear, far[0, :, :, 2], bilinear.load.real, bar)
         far = far.take(columns, 2)
     while len(rows) and len(columns):
         tests = _tests(bilinear, near.take(rows, 2), far, bar)

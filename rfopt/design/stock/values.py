@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from rfopt import limits
 from rfopt.circuit.component import Component, Scale
-from rfopt.circuit.elements import components
 from rfopt.circuit.lumped import Capacitor, Inductor
 from rfopt.circuit.packages import PACKAGES
 from rfopt.circuit.preferred_values import stock_within
+from rfopt.circuit.tree import components
 from rfopt.errors import InputError, inside
 from rfopt.goals.goal import Band
 from rfopt.goals.problem import Problem
@@ -55,7 +55,7 @@ def with_usable_kit(problem: Problem, part: Component) -> Component:
 def kits_of(problem: Problem) -> list[Kit]:
     holders = {("parts", "L"): problem.parts.L, ("parts", "C"): problem.parts.C}
     found = []
-    for where, holder in [*holders.items(), *components(problem.network, ("network",))]:
+    for where, holder in [*holders.items(), *components(problem.netlist, (problem.netlist_key,))]:
         if kit := getattr(holder, "kit", None):
             with inside(*where, "kit"):
                 found.append(usable_kit(problem, kit))
@@ -66,7 +66,7 @@ def kit_notes(problem: Problem) -> list[str]:
     fixed = [
         f"A fixed {part.main_key} is modelled by its own keys, and is not taken from the kit. "
         "To place a part of the kit, write {file: ...}."
-        for _, part in components(problem.network)
+        for _, part in components(problem.netlist)
         if problem.parts.setting(part, "kit") and part.main_key not in part.tuned()
     ]
     return list(dict.fromkeys([*(note for kit in kits_of(problem) for note in kit.notes), *fixed]))

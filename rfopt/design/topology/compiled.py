@@ -7,14 +7,16 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.component import NO_VALUES, Batch, Sweep, as_batch
-from rfopt.circuit.elements import Arm, Network, Series, Shunt, components, is_mounted
+from rfopt.circuit.elements import Arm, Network, Series, Shunt, is_mounted
 from rfopt.circuit.lumped import Lumped, TwoTerminal
+from rfopt.circuit.netlist import is_circuit
 from rfopt.circuit.parts import InParallel, InSeries
-from rfopt.circuit.search import Search
 from rfopt.circuit.stages import Element, Stage, matrix_of, trace_and_pad
+from rfopt.circuit.tree import components
+from rfopt.circuit.unfitted import AnyPart
 from rfopt.design.bilinear_forms import BilinearForms
 from rfopt.design.topology.family import Family
-from rfopt.design.topology.topologies import Topology
+from rfopt.design.topology.topologies import Topology, is_site, searches
 from rfopt.engine.steps import END, FIXED, SECOND, SERIES, SHUNT
 from rfopt.goals.grids import GoalGrid
 from rfopt.goals.objective import Hinge
@@ -33,7 +35,16 @@ def can_compile(family: Family, grid: GoalGrid) -> bool:
     elements = [*family.setup.network, *(option.element for option in family.options)]
     is_plain = all(_is_plain_arm(element) for element in elements if _tuned(element))
     is_untied = len(_tuned(family.setup.network)) == len(family.setup.space)
-    return is_plain and is_untied and all(goal.kind.wave for goal in grid.goals) and not grid.sweep.has_dc
+    is_ladder = not is_circuit(family.network) and not any(
+        isinstance(site, AnyPart) for site in searches(family.setup.network)
+    )
+    return (
+        is_ladder
+        and is_plain
+        and is_untied
+        and all(goal.wave for goal in grid.goals)
+        and not grid.sweep.has_dc
+    )
 
 
 def _tuned(tree: Node | Network) -> list[Tuned]:
@@ -100,7 +111,7 @@ class _Tables:
         for elements, space in owners:
             low, high = space.bounds.low, space.bounds.high
             batch = as_batch(space.values(np.linspace(low, high, TABLE_ROWS)))
-            for element in (element for element in elements if not isinstance(element, Search)):
+            for element in (element for element in elements if not is_site(element)):
                 self.steps[id(element)] = self._steps(element)
                 for tuned, immittance in zip(
                     _tuned(element), _immittances(element, batch, sweep), strict=True
@@ -136,7 +147,7 @@ class _Tables:
     def _program(self, family: Family, topology: Topology) -> list[tuple[int, int]]:
         program, ladders, first = [], iter(topology), len(family.setup.space)
         for element in family.setup.network:
-            if not isinstance(element, Search):
+            if not is_site(element):
                 program += self.steps[id(element)]
                 continue
             for option in (family.bound_options[option] for option in next(ladders)):

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.slot import EMPTY, MOST_VALUES, Slot
-from rfopt.circuit.stages import Element
 from rfopt.design.setup import Setup, bound
 from rfopt.design.topology.topologies import ArmOption, Topology, options_of, searches, spliced
 from rfopt.goals.grids import GoalGrid
@@ -21,7 +21,7 @@ class BoundOption:
     """A option with the spec's losses and ranges, and its own values in columns 0 and 1."""
 
     code: int
-    element: Element
+    element: Any
     space: Space
 
 
@@ -79,12 +79,13 @@ class Family:
         firsts = outer + np.cumsum(sizes) - sizes
         within = np.arange(MOST_VALUES)
         used = within < sizes[self.codes][:, :, None]
-        own = (firsts[self.codes][:, :, None] + within)[used].reshape(len(self.codes), -1)
+        own = (firsts[self.codes][:, :, None] + within)[used].reshape(len(self.codes), used[0].sum())
         self.kinds = np.hstack([np.tile(np.arange(outer), (len(own), 1)), own])
         self.centres, self.logarithmic = every.start[self.kinds], every.logarithmic[self.kinds]
         self.bounds = Bounds(every.bounds.low[self.kinds], every.bounds.high[self.kinds])
         self._steps = np.array([parameter.scale or 1.0 for parameter in every.parameters])[self.kinds]
-        self._sources = outer + np.cumsum(used.reshape(len(own), -1), axis=1).reshape(used.shape) - 1
+        places = outer + np.cumsum(used.reshape(len(own), -1), axis=1).reshape(used.shape) - 1
+        self._sources = np.where(used, places, -1)
 
     def values(self, points: Array, members: Array) -> Array:
         return np.where(self.logarithmic[members], np.exp(points), points * self._steps[members])
@@ -92,20 +93,22 @@ class Family:
     def _columns(self, rows: Array) -> Array:
         """From points with their member last, to the columns that the slots read."""
         members = rows[:, -1].astype(int)
-        values = self.values(rows[:, :-1], members)
+        values = np.column_stack(
+            [self.values(rows[:, :-1], members), np.ones(len(rows))]
+        )  # the last, for no value
         own = values[np.arange(len(rows))[:, None, None], self._sources[members]]
         slots = np.concatenate([own, self.codes[members][:, :, None]], axis=2).reshape(len(rows), -1)
         return np.hstack([values[:, : len(self.setup.space)], slots])
 
     def merit(self, grid: GoalGrid, points: Array, members: Array) -> Array:
-        return Objective(self.network, self._columns, grid).merit(
+        return Objective(self.network, self._columns, grid, 1).merit(
             np.column_stack([points, members]), lenient=True
         )
 
     def linearize(
         self, grid: GoalGrid, aims: Sequence[Hinge], power: int, points: Array, members: Array
     ) -> Quadratic:
-        objective = Objective(self.network, self._columns, grid)
+        objective = Objective(self.network, self._columns, grid, 1)
         return objective.linearize(points, self.bounds.rows(members), aims, power, carried=members[:, None])
 
 

@@ -2,26 +2,30 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
+from math import prod
 
 import numpy as np
 
+from rfopt import limits
 from rfopt.arrays import Array
 from rfopt.design.history import StepLog
 from rfopt.design.refinement import Candidate, best_verified, refine_minimax
 from rfopt.design.setup import Setup, bound
 from rfopt.design.stock.choosing import EXACT_PARTS, best_of_all, has_stock, is_all_stock, stock_designs
+from rfopt.design.topology.evolution import Evolution
 from rfopt.design.topology.exploration import FamilyMultistart
 from rfopt.design.topology.family import Family, bind_options
 from rfopt.design.topology.topologies import (
     Topology,
     network_of,
     plain_topologies,
-    searches,
+    size_of,
+    stretches_by_site,
     topologies_by_size,
 )
 from rfopt.design.tuning import Progress, SearchResult, Tuner
-from rfopt.errors import InputError
+from rfopt.errors import inside
 from rfopt.goals.grids import Grids
 from rfopt.goals.objective import INFEASIBLE, is_exact
 from rfopt.parameters import Space
@@ -29,6 +33,7 @@ from rfopt.parameters import Space
 BRIEF_FINALISTS, FINALISTS, VARIED_FINALISTS = 3, 5, 12
 WORTH_REFINING_DB = 0.7
 
+LISTED_IN_A_CIRCUIT = 100  # topologies; more are explored by evolution
 COMPILE_FROM = 100  # topologies; for fewer, NumPy is done before Numba has loaded
 
 
@@ -38,12 +43,14 @@ class Searcher:
     def __init__(self, setup: Setup, progress: Progress) -> None:
         self.setup, self.progress = setup, progress
         self.on_board = setup.problem.actual_board is not None
-        self.by_size = topologies_by_size(setup.network, self.on_board)
-        if not self.by_size:
-            raise InputError(
-                "no ladder of this search does to DC what `dc` asks. Allow a series capacitor, or drop `dc`.",
-                ("network", setup.network.index(searches(setup.network)[0])),
-            )
+        with inside(setup.problem.netlist_key):
+            self.by_site = stretches_by_site(setup.network, self.on_board)
+        self.count = prod(map(len, self.by_site))
+        self.is_listed = self.count <= (LISTED_IN_A_CIRCUIT if setup.problem.circuit else limits.TOPOLOGIES)
+        self.by_size = topologies_by_size(self.by_site) if self.is_listed else {}
+        site_sizes = ({size_of((stretch,)) for stretch in stretches} for stretches in self.by_site)
+        self.sizes = sorted(reduce(lambda some, more: {a + b for a in some for b in more}, site_sizes))
+        self.evolution: Evolution | None = None
         self.options = bind_options(setup)
         self.interrupted = False
         # The best stock values, and the best yield, may lie in a minimum that is not the deepest.
@@ -51,19 +58,23 @@ class Searcher:
         for_yield = setup.problem.solver.maximize == "yield"
         self.wants_variety = any(map(has_stock, spaces)) or for_yield
         # Up to this size, scouting has only to give the enumeration a good design to beat.
-        self.enumerated = EXACT_PARTS if all(map(is_all_stock, spaces)) and not for_yield else 0
+        self.has_sieve = self.is_listed and not setup.problem.circuit
+        self.enumerated = (
+            EXACT_PARTS if all(map(is_all_stock, spaces)) and self.has_sieve and not for_yield else 0
+        )
 
     @property
     def most_values(self) -> int:
-        return len(self.setup.space) + max(self.by_size)
+        return len(self.setup.space) + max(self.sizes)
 
     @np.errstate(all="ignore")
     def run(self, grids: Grids, incumbents: Mapping[int, SearchResult]) -> dict[int, SearchResult]:
         """`incumbents` are designs to try besides, by size."""
         found: dict[int, SearchResult] = {}
         random = np.random.default_rng(self.setup.problem.solver.seed)
+        self.evolution = None if self.is_listed else self._evolved(grids, random)
         try:
-            for size in self.by_size:
+            for size in self.sizes:
                 margin = max(
                     [0.0 if not found else INFEASIBLE, *(earlier.best.merit for earlier in found.values())]
                 )
@@ -71,13 +82,24 @@ class Searcher:
                 found[size] = self._best_of_size(
                     size, grids, known, margin if margin > INFEASIBLE else 0.0, random
                 )
-                if self.interrupted:
+                if self.interrupted and self.is_listed:
                     break
         except KeyboardInterrupt:
             if not found:
                 raise
             self.interrupted = True
         return found
+
+    def _evolved(self, grids: Grids, random: np.random.Generator) -> Evolution:
+        typical = Grids.of(self.setup.problem, grids.fine.goals, self.most_values)
+        evolution = Evolution(self.setup, self.options, self.by_site, typical)
+        try:
+            evolution.run(random, partial(self.progress, "topologies"))
+        except KeyboardInterrupt:
+            if not all(evolution.best(size, 1) for size in self.sizes):
+                raise
+            self.interrupted = True
+        return evolution
 
     def _best_of_size(
         self,
@@ -87,14 +109,18 @@ class Searcher:
         margin: float,
         random: np.random.Generator,
     ) -> SearchResult:
-        if size == 0 and len(self.setup.space):
+        if size == 0 and len(self.setup.space) and len(self.by_size.get(0, ())) == 1:
             return self._with_no_parts(grids, known)
         incumbents = [
             replace(c, objective=c.objective.on(grids.fine), bounds=c.space.bounds, path=()) for c in known
         ]
-        rough = (
-            self._rough(size, grids, margin, random) if size else [self.candidate(self.by_size[0][0], grids)]
-        )
+        if self.evolution:
+            trials = self.evolution.best(size, BRIEF_FINALISTS)
+            rough = [self.candidate(trial.topology, grids, self.evolution.values(trial)) for trial in trials]
+        elif size or len(self.setup.space):
+            rough = self._rough(size, grids, margin, random)
+        else:
+            rough = [self.candidate(topology, grids) for topology in self.by_size[0]]
         if 0 < size <= self.enumerated:  # a window around a rough design holds nearly all of the stock
             minima = [replace(start, merit=np.inf) for start in rough]
             return self._from_stock(size, stock_designs(minima, incumbents, grids), grids)
@@ -118,7 +144,7 @@ class Searcher:
     def _from_stock(self, size: int, designs: list[Candidate], grids: Grids) -> SearchResult:
         best, tried_all = designs[0], False
         like_parts = grids.fine.boards is None  # the value between two stock ones is lost in the tolerance
-        if size <= EXACT_PARTS and not self.interrupted:
+        if size <= EXACT_PARTS and self.has_sieve and not self.interrupted:
             networks = [
                 (self.candidate(topology, grids), list(map(id, network_of(self.setup.network, topology))))
                 for topology in plain_topologies(self.setup.network, size, self.on_board, like_parts)
@@ -159,9 +185,7 @@ class Searcher:
         self, size: int, grids: Grids, margin: float, random: np.random.Generator
     ) -> list[Candidate]:
         """The few rough designs of this size that are worth finishing."""
-        compiled = (
-            sum(map(len, self.by_size.values())) >= COMPILE_FROM and max(self.by_size) > self.enumerated
-        )
+        compiled = self.count >= COMPILE_FROM and max(self.sizes) > self.enumerated
         restarts = self.setup.problem.solver.restarts
         is_brief = size <= self.enumerated
         finalists = BRIEF_FINALISTS if is_brief else VARIED_FINALISTS if self.wants_variety else FINALISTS

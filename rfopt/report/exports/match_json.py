@@ -1,26 +1,33 @@
 """A match as the document that `--json` prints."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from rfopt.analysis.dc import blocks_dc, dc_state
-from rfopt.circuit.elements import components, parts_alone
+from rfopt.circuit.elements import is_spare_pad, parts_alone
+from rfopt.circuit.netlist import is_circuit
+from rfopt.circuit.search import Search
+from rfopt.circuit.stages import Element
+from rfopt.circuit.tree import components, of_kind, rewritten
 from rfopt.design.result import Design, Match
 from rfopt.goals.metrics import from_minus_db
+from rfopt.goals.problem import Problem
 from rfopt.goals.verification import GoalResult
 from rfopt.report.exports.documents import FORMAT
 from rfopt.report.summary.board import stress_document, yield_document
 from rfopt.report.summary.limit import limit_document
 from rfopt.report.summary.model import model_text
-from rfopt.spec.writing import network_grammar
+from rfopt.spec.writing import PLAIN, network_grammar
 
 
 def match_document(match: Match) -> dict[str, Any]:
     run, closest = match.run, match.closest_reflection
     return {
         "format": FORMAT,
-        **_design(match.design, match.before),
-        "alternatives": [_design(design, match.before) for design in match.alternatives],
+        **_design(match.problem, match.design, match.before),
+        "alternatives": [_design(match.problem, design, match.before) for design in match.alternatives],
         **({"microstrip": [strip._asdict() for strip in match.strips]} if match.strips else {}),
+        "power": [budget._asdict() for budget in match.budgets],
         **stress_document(match.stress),
         **limit_document(match.limit if closest and not closest.met else None),
         "solver": {
@@ -40,6 +47,10 @@ def _goal(before: GoalResult, after: GoalResult, as_built: float) -> dict[str, A
     return {
         "metric": after.goal.metric,
         "limit": after.goal.limit,
+        **{
+            key: value for key, value in after.goal.to_grammar(PLAIN).items() if key in ("port", "from", "to")
+        },
+        **({"target": after.goal.to_grammar(PLAIN)[after.goal.metric]} if after.goal.kind.target else {}),
         "band": [list(band) for band in after.goal.bands],
         "before": before.figure,
         "after": after.figure,
@@ -50,18 +61,33 @@ def _goal(before: GoalResult, after: GoalResult, as_built: float) -> dict[str, A
     }
 
 
-def _design(design: Design, before: Design) -> dict[str, Any]:
+def _entries(written: Sequence[Element], design: Design) -> list[Any]:
+    """The spare pads of a search are in `pads`. Those that `any` chose, or that were written, stay."""
+    if is_circuit(written):
+        pairs = zip(written, design.network, strict=True)
+        return [_entry(entry, built) for entry, built in pairs]
+    has_pads = any(search.pads for search in of_kind(written, Search))
+    return network_grammar(parts_alone(design.network) if has_pads else design.network)
+
+
+def _entry(written: Element, built: Element) -> Any:
+    if any(search.pads for search in of_kind(written, Search)):
+        built = rewritten(built, is_spare_pad, lambda _: [])
+    return built.to_grammar(PLAIN)
+
+
+def _design(problem: Problem, design: Design, before: Design) -> dict[str, Any]:
     goals, written = list(map(_goal, before.shown, design.shown, design.as_built)), len(design.goal_results)
     return {
         "met": design.met,
         "goals": goals[:written],
         "required": goals[written:],
-        "network": network_grammar(parts_alone(design.network) if design.pads else design.network),
+        problem.netlist_key: _entries(problem.netlist, design),
         "values": design.values,
         "parts": sum(1 for _ in components(design.network)),
         **({} if design.tried_all is None else {"stock": "optimum" if design.tried_all else "wide search"}),
         **yield_document(design.boards),
-        "blocks_dc": blocks_dc(design.network),
+        "blocks_dc": None if problem.circuit else blocks_dc(design.network),
         "dc": dc_state(design.network),
         **(
             {"pads": [{"pad": kind, "part": name or None} for kind, name in design.pads]}

@@ -5,9 +5,10 @@ import numpy as np
 from rfopt.circuit.catalogue import PartSpec, spread_of
 from rfopt.circuit.component import NO_VALUES, Component, Sweep
 from rfopt.circuit.deviations import Deviations
-from rfopt.circuit.elements import components, is_spare_pad
+from rfopt.circuit.elements import is_spare_pad
 from rfopt.circuit.lumped import Capacitor, Inductor
 from rfopt.circuit.packages import PACKAGES
+from rfopt.circuit.tree import components
 from rfopt.design.result import Design
 from rfopt.goals.problem import Problem
 from rfopt.measured.parts import part_number

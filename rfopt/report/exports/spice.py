@@ -9,10 +9,11 @@ import numpy as np
 
 from rfopt.circuit.board import Board
 from rfopt.circuit.component import NO_VALUES, Component, Sweep
-from rfopt.circuit.elements import Network, Series, Shunt, Transformer, components, is_mounted, is_spare_pad
+from rfopt.circuit.elements import Network, Series, Shunt, Transformer, is_mounted, is_spare_pad
 from rfopt.circuit.lines import Stub, TransmissionLine
 from rfopt.circuit.lumped import Capacitor, Inductor, Resistor
 from rfopt.circuit.parts import InParallel, InSeries
+from rfopt.circuit.tree import components
 from rfopt.circuit.unfitted import Empty, Link
 from rfopt.goals.problem import Problem
 from rfopt.grammar import Node
@@ -58,7 +59,7 @@ def _subcircuit(name: str, built: Problem, network: Network) -> list[str]:
 
 def _approximations(built: Problem, network: Network) -> list[str]:
     at, notes = engineering(built.middle, "Hz"), []
-    for (_, part), (_, stand_in) in zip(components(built.network), components(network), strict=True):
+    for (_, part), (_, stand_in) in zip(components(built.netlist), components(network), strict=True):
         if part != stand_in:
             how = _how_approximated(part, stand_in, at)
             notes.append(f"* Approximated: {part.name!a} ({value_text(part, 4)!a}): {how}.")

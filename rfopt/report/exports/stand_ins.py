@@ -7,12 +7,13 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.component import NO_VALUES, Batch, Component, Sweep
-from rfopt.circuit.elements import Network, Transformer, map_components
+from rfopt.circuit.elements import Network, Transformer
 from rfopt.circuit.lines import NEPERS_PER_DB, TransmissionLine
 from rfopt.circuit.lumped import Capacitor, Inductor
 from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.microstrip import LIGHT
 from rfopt.circuit.stages import Element, MatrixStage, Stage, matrix_of
+from rfopt.circuit.tree import map_components
 from rfopt.goals.grids import Terminations, crowded
 from rfopt.goals.problem import Problem
 
@@ -47,7 +48,7 @@ def stand_ins(built: Problem, keep_q: bool) -> Network:
             return replace(part, q=None, q_at=None, q_exponent=None, esr=series_resistance(part, middle))
         return part
 
-    return map_components(tuple(built.network), change)
+    return map_components(tuple(built.netlist), change)
 
 
 def series_resistance(part: Inductor | Capacitor, sweep: Sweep) -> float:
@@ -85,5 +86,7 @@ def _lumped(part: MeasuredPart, f: Array) -> Inductor | Capacitor:
 @np.errstate(all="ignore")
 def error_in_s11(built: Problem, network: Network) -> float:
     """The most that S11 differs from the design's, over the bands."""
-    fixture = Terminations(built, crowded(built.matched_bands, 101))
-    return float(np.abs(fixture.respond(network).s11 - fixture.respond(built.network).s11).max())
+    terminations = Terminations(built, crowded(built.matched_bands, 101))
+    return float(
+        np.abs(terminations.respond(network).s(0, 0) - terminations.respond(built.netlist).s(0, 0)).max()
+    )

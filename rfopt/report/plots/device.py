@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle
 
-from rfopt.analysis.device import Merits, Planes, Port
+from rfopt.analysis.device import DevicePort, Merits, Planes
 from rfopt.goals.goal import Band
 from rfopt.report.plots import figures
 from rfopt.report.plots.figures import AFTER, GOAL, LIMIT
@@ -29,7 +29,7 @@ def draw_planes(source: Axes, load: Axes, planes: Planes) -> None:
         )
 
 
-def _draw_port(axes: Axes, port: Port, shade: str, size: int) -> None:
+def _draw_port(axes: Axes, port: DevicePort, shade: str, size: int) -> None:
     edge = figures.circle_of(*port.edge, points=3000)
     region = (
         edge

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from rfopt.analysis.device import planes
 from rfopt.arrays import Array
 from rfopt.circuit.block import Block, noise_span
-from rfopt.circuit.elements import is_active
+from rfopt.circuit.tree import is_active
 from rfopt.design.result import Match
 from rfopt.goals.goal import Goal, in_bands
 from rfopt.goals.metrics import METRICS, from_db

@@ -5,7 +5,8 @@ from itertools import takewhile
 
 from rfopt.analysis.dc import dc_state, shorts_dc
 from rfopt.circuit.block import Block
-from rfopt.circuit.elements import Network, components, is_active, parts_alone
+from rfopt.circuit.elements import Network, parts_alone
+from rfopt.circuit.tree import components, is_active
 from rfopt.design.recommending import HALF, PART_MUST_BUY_DB
 from rfopt.design.result import Design, Match
 from rfopt.goals.goal import Constraint, merged

@@ -1,10 +1,10 @@
 """What the figures assume of the parts and the board."""
 
 from rfopt.circuit.board import Board
-from rfopt.circuit.elements import components
 from rfopt.circuit.lumped import Capacitor, Inductor
 from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.packages import package_for
+from rfopt.circuit.tree import components
 from rfopt.design.result import Match
 from rfopt.grammar import forms
 from rfopt.parameters import Uncertain
@@ -18,7 +18,7 @@ def model_text(match: Match) -> str:
     board, package = problem.actual_board, problem.package
     parts = [
         part
-        for _, part in components(problem.network)
+        for _, part in components(problem.netlist)
         if isinstance(part, Inductor | Capacitor | MeasuredPart)
     ]
     advice = _HOW_TO_GET_REAL.format(package_for(problem.matched_bands[-1][1]))

@@ -1,0 +1,98 @@
+"""Components with several ports, each between any two nodes, and the controlled sources among them."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.circuit.component import Batch, Component, DefaultRange, Scale, Sweep
+from rfopt.circuit.stages import Element
+from rfopt.grammar import tunable
+from rfopt.parameters import Value
+
+Matrix = list[list[Any]]  # each entry broadcasts to (candidates, points)
+
+
+def stacked(rows: Matrix) -> Array:
+    """As (..., points, rows, columns)."""
+    flat = np.broadcast_arrays(*(np.atleast_1d(entry) for row in rows for entry in row))
+    return np.stack(flat, axis=-1, dtype=complex).reshape(*flat[0].shape, len(rows), -1)
+
+
+@dataclass(frozen=True)
+class Multiport(Component, Element):
+    @property
+    def ports(self) -> int:
+        return 2
+
+    def equations(self, batch: Batch, sweep: Sweep) -> tuple[Array, Array]:
+        """P and Q, such that P v + Q i = 0 for its ports' voltages and the currents into them."""
+        raise NotImplementedError
+
+    @property
+    def has_own_noise(self) -> bool:
+        """Otherwise its noise is that of a passive network at 290 K."""
+        return self.is_active
+
+    def input_noise(self, sweep: Sweep) -> Array | None:
+        """The correlation matrix of a noise voltage and current before its input, in units of 4kT."""
+        return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ControlledSource(Multiport):
+    """Ideal and noiseless. Its first port senses, and its second is driven, after a `delay`."""
+
+    senses_voltage: ClassVar[bool]
+    gives_voltage: ClassVar[bool]
+    delay: Annotated[Value | None, tunable("s", "not negative")] = None
+
+    @property
+    def is_active(self) -> bool:
+        return True
+
+    def default_range(self, key: str, scale: Scale) -> DefaultRange:
+        """A gain that may be negative is tuned linearly."""
+        usual, tuned = super().default_range(key, scale), self.tuned()[key]
+        is_signed = min(tuned.start or 0, tuned.low or 0) < 0
+        return DefaultRange(-usual.start, -usual.high, usual.high, usual.start) if is_signed else usual
+
+    def equations(self, batch: Batch, sweep: Sweep) -> tuple[Array, Array]:
+        gain = self.actual(self.main_key, batch, sweep) * np.exp(
+            -sweep.jw * self.actual("delay", batch, sweep)
+        )
+        v_in, v_out = self.senses_voltage, self.gives_voltage
+        p = [[not v_in, 0], [-gain * v_in, v_out]]
+        q = [[v_in, 0], [-gain * (not v_in), not v_out]]
+        return stacked(p), stacked(q)
+
+
+@dataclass(frozen=True)
+class VCCS(ControlledSource):
+    """A current of `gm` times the sensed voltage flows into the first node of its output."""
+
+    wrapper, letter, main_key = "vccs", "G", "gm"
+    senses_voltage, gives_voltage = True, False
+    gm: Annotated[Value, tunable("S", "any")]
+
+
+@dataclass(frozen=True)
+class VCVS(ControlledSource):
+    wrapper, letter, main_key = "vcvs", "E", "gain"
+    senses_voltage, gives_voltage = True, True
+    gain: Annotated[Value, tunable("", "any")]
+
+
+@dataclass(frozen=True)
+class CCCS(ControlledSource):
+    wrapper, letter, main_key = "cccs", "F", "gain"
+    senses_voltage, gives_voltage = False, False
+    gain: Annotated[Value, tunable("", "any")]
+
+
+@dataclass(frozen=True)
+class CCVS(ControlledSource):
+    wrapper, letter, main_key = "ccvs", "H", "r"
+    senses_voltage, gives_voltage = False, True
+    r: Annotated[Value, tunable("ohm", "any")]

@@ -1,0 +1,318 @@
+"""The engine for any circuit: nodal analysis, reduced to the nodes of the parts that vary.
+
+With Y the nodal matrix of the terminated circuit, and B the incidence of the pairs of nodes that are
+observed, everything follows from Z = B' inv(Y) B. The nodes that only fixed parts touch are eliminated
+once for each frequency (a Schur complement), which leaves Z = D + L inv(A + Y_varying) R.
+The adjoint solution, inv(A + Y_varying)' L', then gives the slope of Z in every value (Director and
+Rohrer, IEEE Trans. CT 16, 1969).
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rfopt.arrays import Array, abs2
+from rfopt.circuit.block import Antenna
+from rfopt.circuit.component import NO_VALUES, Batch, Sweep
+from rfopt.circuit.deviations import TYPICAL
+from rfopt.circuit.multiport import Matrix, Multiport, stacked
+from rfopt.circuit.netlist import GROUND, NodePair
+from rfopt.circuit.stages import Element
+from rfopt.engine.response import Flow, Ports, Response, once
+from rfopt.engine.stamps import Stamp, Term, stamps_of
+from rfopt.measured.measurement import REFERENCE
+
+WIRE = 3e-8  # of the system's impedance: see stamps.py
+LEAK = 1e-10  # of the system's admittance, from each node to ground, so that a floating one has a voltage
+
+
+class Reduced(NamedTuple):
+    """Each is (points, rows, columns).
+
+    An inner node's voltage is `inner` less `by_kept` times the kept ones.
+    """
+
+    matrix: Array
+    right: Array
+    left: Array
+    direct: Array
+    inner: Array
+    by_kept: Array
+
+
+class NodalEngine:
+    """Prepared once for a circuit on a sweep."""
+
+    def __init__(self, circuit: Sequence[Element], sweep: Sweep, ports: Ports) -> None:
+        self.circuit, self.sweep, self.ports = circuit, sweep, ports
+        system = float(np.median(np.abs(ports.impedances[0]))) or REFERENCE
+        self.wire, self.leak = WIRE * system, LEAK / system
+        self.impedances = [np.where(np.abs(z) < self.wire, self.wire, z) for z in ports.impedances]
+        self.stamps = stamps_of(circuit, sweep.board)
+        self.boards = (sweep.deviations or TYPICAL).count
+        self.varying = [s for s in self.stamps if s.columns or (self.boards > 1 and not s.multiport)]
+        kept = dict.fromkeys(node for stamp in self.varying for pair in stamp.pairs for node in pair)
+        every = [
+            node
+            for pairs in (ports.pairs, *(s.pairs for s in self.stamps))
+            for pair in pairs
+            for node in pair
+        ]
+        self.node = {
+            name: k for k, name in enumerate(name for name in kept | dict.fromkeys(every) if name != GROUND)
+        }
+        self.kept = len(kept) - (GROUND in kept)
+        self.observed, self.rows = self._observed()
+        self.reduced = self._reduce()
+        self.is_reciprocal = all(stamp.multiport is None for stamp in self.stamps)
+
+    def _observed(self) -> tuple[list[NodePair], dict[Stamp, range]]:
+        """The ports; each balanced port's first node; then the ports of antennas and of noisy devices."""
+        pairs, rows = [*self.ports.pairs, *((p, GROUND) for p, n in self.ports.pairs if n != GROUND)], {}
+        for stamp in self.stamps:
+            if (part := stamp.multiport) and (part.has_own_noise or isinstance(part, Antenna)):
+                rows[stamp] = range(len(pairs), len(pairs) + len(stamp.pairs))
+                pairs += stamp.pairs
+        return pairs, rows
+
+    def terminals(self, pair: NodePair) -> list[tuple[int, int]]:
+        """The index and sign of each node that is not ground."""
+        return [(self.node[name], sign) for name, sign in zip(pair, (1, -1), strict=True) if name != GROUND]
+
+    def add(self, matrix: Array, pairs: Sequence[NodePair], y: Matrix) -> None:
+        ends = list(map(self.terminals, pairs))
+        for row, row_ends in zip(y, ends, strict=True):
+            for entry, column_ends in zip(row, ends, strict=True):
+                for (j, sign), (k, other_sign) in product(row_ends, column_ends):
+                    (np.add if sign == other_sign else np.subtract)(
+                        matrix[..., j, k], entry, out=matrix[..., j, k]
+                    )
+
+    def _reduce(self) -> Reduced:
+        """What is fixed is the same on every board, so it is worked out on the first."""
+        points, size, k = len(self.sweep) // self.boards, len(self.node), self.kept
+        sweep = self.sweep.first_board
+        y = np.tile(self.leak * np.eye(size, dtype=complex), (points, 1, 1))
+        for pair, z in zip(self.ports.pairs, self.impedances, strict=True):
+            self.add(y, [pair], [[1 / z[:points]]])
+        for stamp in (stamp for stamp in self.stamps if stamp not in self.varying):
+            self.add(y, stamp.pairs, stamp.evaluate(NO_VALUES, sweep, self.wire)[0])
+        incidence = np.zeros((points, size, len(self.observed)))
+        for column, pair in enumerate(self.observed):
+            for node, sign in self.terminals(pair):
+                incidence[:, node, column] += sign
+        solved = _solve(y[:, k:, k:], np.concatenate([y[:, k:, :k], incidence[:, k:]], axis=2))
+        by_kept, inner, out = solved[..., :k], solved[..., k:], incidence[:, k:].mT
+        parts = (
+            y[:, :k, :k] - y[:, :k, k:] @ by_kept,
+            incidence[:, :k] - y[:, :k, k:] @ inner,
+            incidence[:, :k].mT - out @ by_kept,
+            out @ inner,
+        )
+        return Reduced(*(np.tile(part, (self.boards, 1, 1)) for part in parts), inner, by_kept)  # type: ignore[call-arg]
+
+    def respond(self, batch: Batch, probes: int = 1) -> "NodalResponse":
+        """With `probes`, the batch is in groups of that many, whose rows each move the first by a tiny
+        step.
+        """
+        return NodalResponse(self, batch, 1 if self.sweep.has_dc or not self.varying else probes)
+
+
+def _solve(matrix: Array, right: Array) -> Array:
+    """Beside a link, the leak can be lost in rounding.
+
+    A larger one mends that; a value that is not finite stays so.
+    """
+    for leak in (0.0, 1e-14, 1e-10):
+        with suppress(np.linalg.LinAlgError):
+            return np.linalg.solve(
+                matrix + leak * np.abs(matrix) * np.eye(matrix.shape[-1]) if leak else matrix, right
+            )
+    return np.full((*matrix.shape[:-1], right.shape[-1]), np.nan, complex)
+
+
+class NodalResponse(Response):
+    def __init__(self, engine: NodalEngine, batch: Batch, probes: int) -> None:
+        super().__init__(engine.circuit, engine.sweep, engine.ports, batch)
+        self.engine, self.probes, self.base = engine, probes, batch[:, ::probes]
+        self.states = {stamp: stamp.evaluate(self.base, self.sweep, engine.wire) for stamp in engine.varying}
+        self.matrix = np.repeat(engine.reduced.matrix[None], self.base.shape[1], axis=0)
+        for stamp, (y, _) in self.states.items():
+            engine.add(self.matrix, stamp.pairs, y)
+        self.voltages = self._solved(self.matrix, engine.reduced.right)
+        self._z: dict[tuple[int, int], Array] = {}
+
+    @staticmethod
+    def _solved(matrix: Array, right: Array) -> Array:
+        """As (kept nodes, observed pairs, candidates, points)."""
+        return np.ascontiguousarray(_solve(matrix, right[None]).transpose(2, 3, 0, 1))
+
+    def _state(self, stamp: Stamp) -> tuple[Matrix, Any]:
+        if stamp in self.states:
+            return self.states[stamp]
+        return self.sweep.once(stamp, lambda: stamp.evaluate(NO_VALUES, self.sweep, self.engine.wire))
+
+    def _across(self, voltages: Array, stamp: Stamp) -> list[Any]:
+        return [
+            sum(sign * voltages[node] for node, sign in self.engine.terminals(pair)) + 0 * voltages[0]
+            for pair in stamp.pairs
+        ]
+
+    @once
+    def _first_order(self) -> tuple[Array, list[Term]]:
+        """Each probe's share of each column's step, as (groups, probes, columns), and the terms of each
+        step.
+        """
+        engine, columns = self.engine, len(self.batch)
+        deltas = self.batch.reshape(columns, -1, self.probes) - self.base
+        steps = deltas.sum(axis=2, keepdims=True)
+        moves = {
+            k: self.base + steps * (np.arange(columns) == k)[:, None, None]
+            for k in range(columns)
+            if steps[k].any()
+        }
+        adjoints = (
+            self.voltages if engine.is_reciprocal else self._solved(self.matrix.mT, engine.reduced.left.mT)
+        )
+        terms = [
+            term
+            for stamp, state in self.states.items()
+            for term in stamp.changes(
+                state,
+                moves,
+                self.sweep,
+                engine.wire,
+                self._across(self.voltages, stamp),
+                self._across(adjoints, stamp),
+            )
+        ]
+        return (deltas / np.where(steps == 0, 1, steps)).transpose(1, 2, 0), terms
+
+    def z(self, to: int, driven: int) -> Array:
+        """The voltage across one observed pair, for one ampere into another."""
+        if (to, driven) not in self._z:
+            reduced = self.engine.reduced
+            z = reduced.direct[:, to, driven] + np.einsum(
+                "pk,kcp->cp", reduced.left[:, to], self.voltages[:, driven]
+            )
+            self._z[to, driven] = z if self.probes == 1 else self._at_probes(z, to, driven)
+        return self._z[to, driven]
+
+    def _at_probes(self, z: Array, to: int, driven: int) -> Array:
+        shares, terms = self._first_order
+        changes = np.zeros((len(z), len(self.batch), z.shape[1]), complex)
+        for column, adjoint, change in terms:
+            changes[:, column] += adjoint[to] * change[driven]
+        return np.asarray(z[:, None] + (shares @ changes.view(float)).view(complex)).reshape(self.shape)
+
+    def s(self, to: int, driven: int) -> Array:
+        z_to, z_driven = self.engine.impedances[to], self.engine.impedances[driven]
+        s: Array = self.z(to, driven) * (2 * np.sqrt(z_to.real * z_driven.real) / (z_to * z_driven))
+        return s - z_to.conj() / z_to if to == driven else s
+
+    def _per_available_watt(self, driven: int) -> Array:
+        """The square of the current that stands for a driven port with one watt available."""
+        return np.asarray(4 * np.real(1 / self.engine.impedances[driven]))
+
+    def into_antennas(self, driven: int, with_efficiency: bool) -> Array | None:
+        antennas = [
+            (s.multiport, rows) for s, rows in self.engine.rows.items() if isinstance(s.multiport, Antenna)
+        ]
+        total: Any = 0.0
+        for antenna, rows in antennas:
+            form = self.sweep.once(
+                (id(antenna.antenna), antenna.name, with_efficiency),
+                partial(self._radiation_form, antenna, with_efficiency),
+            )
+            total = total + _hermitian_form(form, [self.z(row, driven) for row in rows])
+        return np.asarray(total * self._per_available_watt(driven)) if antennas else None
+
+    def _radiation_form(self, antenna: Antenna, with_efficiency: bool) -> Array:
+        """In its ports' voltages. With Y its admittance, the incident waves are (1 + z0 Y) v / 2 sqrt(z0)."""
+        y = stacked(self._state(next(s for s in self.engine.rows if s.multiport is antenna))[0])
+        reference = antenna.measurement.reference[:, None]
+        waves = (np.eye(antenna.ports) + reference * y) / (2 * reference**0.5)
+        return np.asarray(waves.conj().mT @ antenna.radiation(self.sweep, with_efficiency) @ waves)
+
+    def common_mode(self, to: int, driven: int) -> Array:
+        across = self.z(to, driven)
+        first = self.z(self.engine.observed.index((self.ports.pairs[to][0], GROUND)), driven)
+        return abs2(2 * first - across) / (abs2(across) + 1e-300)
+
+    def _devices(self) -> Iterator[tuple[Multiport, range, Array]]:
+        """Each one that has gain or noise of its own, its rows among the observed, and its admittance
+        matrix.
+        """
+        for stamp, rows in self.engine.rows.items():
+            if (device := stamp.multiport) and device.has_own_noise:
+                y = (
+                    stamp.evaluate(self.batch, self.sweep, self.engine.wire)
+                    if stamp.columns
+                    else self._state(stamp)
+                )
+                yield device, rows, stacked(y[0])
+
+    def noise_factor(self, to: int, driven: int) -> Array:
+        """Were all of it at 290 K, the noise at `to` would be 4kT Re Z (Twiss).
+
+        Each device then has its own.
+        """
+        conductances = [np.real(1 / self.engine.impedances[port]) for port in (to, driven)]
+        total = self.z(to, to).real - conductances[0] * abs2(self.z(to, to))
+        for device, rows, y in self._devices():
+            excess = -(y + y.conj().mT) / 2
+            if (at_input := device.input_noise(self.sweep)) is not None:
+                to_currents = stacked([[-y[..., 0, 0], 1], [-y[..., 1, 0], 0]])
+                excess = excess + to_currents @ at_input @ to_currents.conj().mT
+            total = total + _hermitian_form(excess, [self.z(to, row).conj() for row in rows])
+        return np.asarray(np.abs(total) / (conductances[1] * abs2(self.z(to, driven)) + 1e-300))
+
+    def loop_gains(self) -> dict[str, Array]:
+        devices = [found for found in self._devices() if found[0].is_active]
+        rows = [row for _, own, _ in devices for row in own]
+        if not rows:
+            return {}
+        identity, y = np.eye(len(rows)), np.zeros((*self.shape, len(rows), len(rows)), complex)
+        for _, own, admittance in devices:
+            place = slice(rows.index(own[0]), rows.index(own[-1]) + 1)
+            y[..., place, place] = REFERENCE * admittance
+        z = stacked([[self.z(j, k) for k in rows] for j in rows]) / REFERENCE
+        passive = 2 * _solve(identity + z @ (identity - y), z) - identity
+        remaining = identity - passive @ _solve(identity + y, identity - y)
+        names = [f"port {k + 1} of {device.name}" for device, own, _ in devices for k in range(len(own))]
+        gains = {}
+        for name in reversed(names):  # Gaussian elimination from the last port: each pivot is 1 - gain
+            pivot = remaining[..., -1:, -1:]
+            gains[name] = 1 - pivot[..., 0, 0]
+            remaining = remaining[..., :-1, :-1] - remaining[..., :-1, -1:] * remaining[..., -1:, :-1] / pivot
+        return gains
+
+    def flows(self, driven: int) -> list[Flow]:
+        if self.probes > 1:
+            return self.engine.respond(self.batch).flows(driven)
+        reduced, kept = self.engine.reduced, self.voltages[:, driven]
+        inner, by_kept = (np.tile(a, (self.engine.boards, 1, 1)) for a in (reduced.inner, reduced.by_kept))
+        voltages = np.concatenate(
+            [kept, inner[:, :, driven].T[:, None] - np.einsum("pik,kcp->icp", by_kept, kept)]
+        )
+        factor = np.broadcast_to(self.ports.power * self._per_available_watt(driven), self.shape)
+        return [
+            flow.times(factor)
+            for stamp in self.engine.stamps
+            for flow in stamp.flows(self._state(stamp), self.batch, self.sweep, self._across(voltages, stamp))
+        ]
+
+    def immittances(self) -> Iterator[Any]:
+        for stamp in self.engine.stamps:
+            yield from () if stamp.multiport else stamp.immittances(self._state(stamp))
+
+
+def _hermitian_form(matrix: Array, vector: Sequence[Array]) -> Any:
+    """x* M x."""
+    size = range(len(vector))
+    crossed = sum((vector[j].conj() * matrix[..., j, k] * vector[k]).real for j in size for k in size[:j])
+    return sum(matrix[..., k, k].real * abs2(vector[k]) for k in size) + 2 * crossed

@@ -1,0 +1,115 @@
+"""What every engine gives: a circuit's response for a batch of candidates over a sweep.
+
+S-parameters are power waves against each port's own termination (Kurokawa, IEEE Trans. MTT 13, 1965), so
+1 - |S11|^2 is the share of the available power that enters, and |S21|^2 the share that reaches port 2.
+Ports count from 0. Each array is (candidates, points), or (points,) where all candidates are alike.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from rfopt.arrays import Array, abs2
+from rfopt.circuit.component import Batch, Component, Sweep
+from rfopt.circuit.multiport import stacked
+from rfopt.circuit.netlist import NodePair
+from rfopt.circuit.stages import Element
+
+T = TypeVar("T")
+
+
+class once(Generic[T]):
+    """`functools.cached_property`, without the lock that on Python 3.11 makes threads take turns."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: Any, owner: Any = None) -> T:
+        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
+        return value
+
+
+class Ports(NamedTuple):
+    """The terminations at each point of a sweep. `power` is what a driven port has available, in watts.
+
+    `retained(port, with_efficiency)` is the share of what a termination takes in that it keeps, or radiates.
+    """
+
+    pairs: Sequence[NodePair]
+    impedances: Sequence[Array]
+    power: float = 1.0
+    retained: Callable[[int, bool], Any] = lambda port, with_efficiency: 1.0
+
+
+class Flow(NamedTuple):
+    """Squares of the rms voltage and current, and the heat. Of several ports, those of the highest."""
+
+    component: Component
+    voltage2: Any
+    current2: Any
+    heat: Any
+    rows: Array | None = None  # the candidates that have this component, if only some do
+
+    def times(self, factor: Any) -> "Flow":
+        own = factor if self.rows is None else factor[self.rows]
+        return Flow(self.component, self.voltage2 * own, self.current2 * own, self.heat * own, self.rows)
+
+
+class Response:
+    def __init__(self, network: Sequence[Element], sweep: Sweep, ports: Ports, batch: Batch) -> None:
+        self.network, self.sweep, self.ports, self.batch = network, sweep, ports, batch
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.batch.shape[1], len(self.sweep)
+
+    def s(self, to: int, driven: int) -> Array:
+        raise NotImplementedError
+
+    def s_power(self, to: int, driven: int) -> Array:
+        """|S|^2."""
+        return abs2(self.s(to, driven))
+
+    def s_matrix(self) -> Array:
+        """As (candidates, points, ports, ports)."""
+        ports = range(len(self.ports.pairs))
+        return stacked(
+            [[np.broadcast_to(self.s(to, driven), self.shape) for driven in ports] for to in ports]
+        )
+
+    def into_antennas(self, driven: int, with_efficiency: bool) -> Array | None:
+        """The share of the available power that they take in, or radiate. None if there are none."""
+        return None
+
+    def into_other_ports(self, driven: int) -> Any:
+        return sum(self.s_power(to, driven) for to in range(len(self.ports.pairs)) if to != driven)
+
+    def useful(self, to: int, driven: int, with_efficiency: bool) -> Array:
+        """What the antennas take in, or radiate. With none, the termination at `to` stands for one."""
+        found = self.into_antennas(driven, with_efficiency)
+        return self.s_power(to, driven) * self.ports.retained(to, with_efficiency) if found is None else found
+
+    def common_mode(self, to: int, driven: int) -> Array:
+        """|Vp + Vn|^2 / |Vp - Vn|^2."""
+        raise NotImplementedError
+
+    def noise_factor(self, to: int, driven: int) -> Array:
+        """With other ports and passive parts at 290 K, and no noise from the port `to`."""
+        raise NotImplementedError
+
+    def loop_gains(self) -> dict[str, Array]:
+        """By the port where each loop is opened. The product of all 1 - gain is det(I - S_passive S_active).
+
+        The devices' ports are connected one by one, from the last; those that are not yet connected are
+        ended in 50 ohm (Ohtomo, IEEE Trans. MTT 41, 1993).
+        """
+        raise NotImplementedError
+
+    def flows(self, driven: int) -> list[Flow]:
+        """In every component, at the driven port's available power."""
+        raise NotImplementedError
+
+    def immittances(self) -> Iterator[Any]:
+        """Of its arms. Where one has a pole, the response may have a notch narrower than any grid."""
+        raise NotImplementedError
