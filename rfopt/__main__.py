@@ -32,6 +32,7 @@ def run() -> None:
     # SciPy's imports would each take as long as a small match.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
+    sys.stdin = sys.stdin or streams.null_stream("r")
     output = streams.guard("stdout")
     streams.guard("stderr")
     status = _status()

@@ -76,6 +76,8 @@ def _tracked(
     parallel = Parallel(jobs, return_as="generator_unordered", max_nbytes=None)
     calls = starmap(handed_out, tasks)
     first = list(islice(calls, 1))  # taken now, so that a batch ends even if no worker can start
+    if not first:
+        return
     with _ignoring_ctrl_c():
         starting = parallel([delayed(int)()])  # any task starts every worker
     list(starting)

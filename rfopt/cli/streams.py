@@ -4,7 +4,7 @@ import errno
 import io
 import os
 import sys
-from typing import Any, BinaryIO, TextIO, cast
+from typing import Any, BinaryIO, Literal, TextIO, cast
 
 _READER_LEFT = (errno.EPIPE, errno.EINVAL)  # Windows reports a closed pipe as EINVAL
 
@@ -36,16 +36,16 @@ class Output(io.BufferedIOBase):
         return self.stream.isatty()
 
 
-def _null_stream() -> TextIO:
+def null_stream(mode: Literal["r", "w"]) -> TextIO:
     """It takes the closed descriptor's number, which a result file or a worker's pipe would get otherwise."""
-    descriptor = os.open(os.devnull, os.O_WRONLY)
+    descriptor = os.open(os.devnull, os.O_RDWR)
     os.set_inheritable(descriptor, True)
-    return os.fdopen(descriptor, "w", closefd=False)
+    return os.fdopen(descriptor, mode, closefd=False)
 
 
 def guard(name: str) -> Output:
     """Replaces `sys.stdout` or `sys.stderr`."""
-    stream = getattr(sys, name) or _null_stream()
+    stream = getattr(sys, name) or null_stream("w")
     output = Output(stream)
     text = io.TextIOWrapper(cast(BinaryIO, output), stream.encoding, "backslashreplace", write_through=True)
     setattr(sys, name, text)

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import sys
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 
 import numpy as np
@@ -159,3 +160,11 @@ def test_a_summary_replaces_a_single_run_but_for_the_batchs_input():
         "summary.csv",
         "summary.json",
     }
+
+
+def test_a_batch_ends_if_no_worker_can_start(monkeypatch):
+    def broken(parallel, calls):
+        raise BrokenExecutor
+
+    monkeypatch.setattr("joblib.Parallel.__call__", broken)
+    assert list(workers.results_of(abs, [1, 2], 2, lambda task: -task)) == [-1, -2]
