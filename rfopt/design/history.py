@@ -25,8 +25,7 @@ class StepLog:
 
     def ending_at(self, end: Candidate) -> "SolverPath":
         last = self.steps[-1] if self.steps else None
-        point = last.point if isinstance(last, Step) else last
-        if point is None or (self.methods[-1] != "gradient-descent" and (point != end.point).any()):
+        if last is None or (not isinstance(last, Step) and (last != end.point).any()):
             self.add([end.point], "minimax")
         return SolverPath(self, end)
 

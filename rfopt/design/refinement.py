@@ -14,10 +14,10 @@ from rfopt.goals.grids import GoalGrid
 from rfopt.goals.objective import Objective, aimed_figure, level, merit
 from rfopt.goals.verification import read_goals
 from rfopt.parameters import Bounds, Space
-from rfopt.solvers.minimax import minimax
 from rfopt.solvers.outcome import Stop
+from rfopt.solvers.protocol import Epigraph, Minimization, Settings
+from rfopt.solvers.table import SOLVERS
 
-ITERATIONS = 150
 FRESH_STARTS = 2  # after SLSQP fails
 LOOK_EVERY, LEAST_PATIENCE = 6, 12  # iterations
 LEAST_GAIN_DB = 2e-3
@@ -49,22 +49,33 @@ class Candidate:
         return filled(self.objective.network, self.space.final_values(self.point))
 
 
-def refine_minimax(start: Candidate) -> Candidate:
+def refine_minimax(start: Candidate, method: str = "minimax") -> Candidate:
     """Maximizes the least margin at the grid's points. The result is never worse than the start."""
-    found = _minimax(start)
+    found = _minimax(start, method)
     for _ in range(FRESH_STARTS):
         if found.stop is not Stop.STALLED or not len(found.path) > len(start.path):
             break
-        start, found = found, _minimax(found)
+        start, found = found, _minimax(found, method)
     return found
 
 
-def _minimax(start: Candidate) -> Candidate:
-    objective = start.objective
+def _minimax(start: Candidate, method: str) -> Candidate:
+    objective, solver = start.objective, SOLVERS[method]
     if not (start.bounds.low < start.bounds.high).any():
         return replace(start, merit=float(objective.merit(start.point[None])[0]))
+    epigraph = _epigraph(objective, start.point)
+    problem = Minimization(lambda x: -objective.merit(x), start.point, start.bounds, epigraph=epigraph)
+    iterations = objective.grid.problem.solver.max_iterations or solver.match_iterations
+    outcome = solver.minimize(problem, Settings(iterations))
+    best = int(np.argmin([step.cost for step in outcome.steps]))
+    point, cost = outcome.steps[best][:2]
+    path = (*start.path, *(step.point for step in outcome.steps[1 : best + 1]))
+    return replace(start, point=point, merit=-cost, stop=outcome.stop, path=path)
+
+
+def _epigraph(objective: Objective, start: Array) -> Epigraph:
     goals, sizes = objective.goals, objective.residual_sizes
-    figures = objective.grid.figures(objective.network, objective.to_values(start.point[None]))[0]
+    figures = objective.grid.figures(objective.network, objective.to_values(start[None]))[0]
     traded = [
         (goal, figure)
         for goal, figure in zip(goals, figures, strict=True)
@@ -74,19 +85,12 @@ def _minimax(start: Candidate) -> Candidate:
     most = min(float(goal.margin(goal.kind.ideal)) for goal, _ in traded)
     scales = _per_unit_of_margin(objective, margin)
     point_scales = np.repeat(scales, sizes)
-    path, stop = minimax(
+    return Epigraph(
         lambda points: objective.residual(points) * point_scales,
         lambda t: np.repeat([level(goal, aimed_figure(goal, t)) for goal in goals] * scales, sizes),
-        start.point,
-        start.bounds,
         (margin, most),
-        objective.grid.problem.solver.max_iterations or ITERATIONS,
         _StallDetector(objective).is_stalled,
     )
-    merits = objective.merit(path)
-    best = int(merits.argmax())
-    way = (*start.path, *path[1 : best + 1])
-    return replace(start, point=path[best], merit=float(merits[best]), stop=stop, path=way)
 
 
 class _StallDetector:

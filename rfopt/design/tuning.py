@@ -1,28 +1,40 @@
 """Tunes the values of one network, by one method or by all three in turn."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from rfopt.arrays import Array
-from rfopt.design import restarts
 from rfopt.design.history import StepLog
 from rfopt.design.refinement import EXCHANGES, SAME_MERIT, Candidate, best_verified, refine_minimax, verified
+from rfopt.design.restarts import linearized, local_minima
 from rfopt.design.setup import Setup
 from rfopt.design.stock.choosing import best_of_all, has_stock, stock_designs
 from rfopt.goals.grids import Grids
 from rfopt.goals.objective import INFEASIBLE, Objective, is_exact
-from rfopt.solvers.gradient_descent import DescentSettings, gradient_descent
-from rfopt.solvers.outcome import Outcome, Step, Stop
+from rfopt.solvers.multistart import (
+    EXPLORE,
+    LocalMinima,
+    nearby_starts,
+    random_starts,
+    round_sizes,
+    screened_starts,
+)
+from rfopt.solvers.outcome import Outcome, Stop
+from rfopt.solvers.protocol import Minimization, Settings
+from rfopt.solvers.table import SOLVERS
 
 # What is being done, and the share of it that is finished.
 Progress = Callable[[str, float], None]
 
 FINALISTS = 3
 SCREENED_PER_START = 20
-WORTH_REFINING_DB = 1.0  # how far a rough design may log the best rough one
+WORTH_REFINING_DB = 1.0  # how far below the best unrefined minimum another may lie
+RECURRENCES = 4  # starts that must reach the best minimum
+PATIENCE = 3  # rounds with no gain
+TOLERANCE = 1e-7
 
 
 @dataclass(frozen=True)
@@ -60,13 +72,12 @@ class Tuner:
 
     @np.errstate(all="ignore")
     def run(self, method: str) -> SearchResult:
-        solve = {
-            "auto": self.auto,
-            "gradient-descent": lambda: self.alone(self.descend),
-            "levenberg-marquardt": lambda: self.alone(self.marquardt),
-            "minimax": self.minimax,
-        }
-        best, *others = solve[method]()
+        if method == "auto":
+            best, *others = self._auto()
+        elif SOLVERS[method].minimizes == "epigraph":
+            best, *others = self._worst_case(method)
+        else:
+            best, others = self._exchange(method), []
         if has_stock(self.space):
             return self._from_stock([best, *others])
         if best.merit <= INFEASIBLE and self.incumbents:
@@ -86,8 +97,8 @@ class Tuner:
         """Continuous values on the way to stock ones need not be verified."""
         return self.refined if has_stock(self.space) else best_verified(self.refined, self.dense)
 
-    def auto(self) -> list[Candidate]:
-        descent = self.descend(self.start.objective, self.space.start, iterations=30, tolerance=1e-3)
+    def _auto(self) -> list[Candidate]:
+        descent = self._minimize_cost("gradient-descent", self.start.objective, self.space.start, 30, 1e-3)
         if descent.stop is Stop.DIVERGED:
             self.warnings.append(f"The descent diverged, and the later stages went on. {descent.stop.advice}")
         for start in (descent.best.point, *self.incumbents):
@@ -95,73 +106,62 @@ class Tuner:
         self._restart()
         return self._ranked()
 
-    def minimax(self) -> list[Candidate]:
-        self.log.add([self.space.start], "minimax")
+    def _worst_case(self, method: str) -> list[Candidate]:
+        self.log.add([self.space.start], method)
         for start in (self.space.start, *self.incumbents):
-            self._refine(start)
+            self._refine(start, method)
         return self._ranked()
 
-    def alone(self, solve: Callable[[Objective, Array], Outcome]) -> list[Candidate]:
-        """A least-squares method by itself. It goes on if the goals hold only at its own points."""
-        found, objective = self.start, self.start.objective
+    def _exchange(self, method: str) -> Candidate:
+        """Runs one solver. While the goals hold only on its grid, adds the worst frequencies and goes on."""
+        solver, found, objective = SOLVERS[method], self.start, self.start.objective
+        minimize = self._minimize_cost if solver.minimizes == "cost" else self._minimize_squares
         for _ in range(EXCHANGES):
-            outcome = solve(objective, found.point)
+            outcome = minimize(method, objective, found.point, solver.match_iterations)
             seems_met = objective.merit(outcome.best.point[None])[0] >= 0
             ended = replace(found, objective=objective, point=outcome.best.point, stop=outcome.stop)
             found, objective = verified(ended, self.dense)
             if found.merit >= 0 or not seems_met or outcome.stop is not Stop.CONVERGED:
                 break
-        return [
-            replace(found, merit=float(objective.merit(found.point[None])[0]))
-            if has_stock(self.space)
-            else found
-        ]
+        if has_stock(self.space):
+            return replace(found, merit=float(objective.merit(found.point[None])[0]))
+        return found
 
-    def descend(
-        self, objective: Objective, start: Array, iterations: int = 1000, tolerance: float = 1e-7
+    def _minimize_cost(
+        self, method: str, objective: Objective, start: Array, iterations: int, tolerance: float = TOLERANCE
     ) -> Outcome:
-        made = self.log.steps
-        most = (self.settings.max_iterations or iterations) - len(made[1:])
-        settings = DescentSettings(
-            most, self.settings.learning_rate, tolerance, good_enough=1e-6, longest_move=0.5
-        )
-        outcome = gradient_descent(objective.cost, start, self.space.bounds, settings)
-        self.log.add(outcome.steps[1 if made else 0 :], "gradient-descent")
+        """Continues the logged run, so its steps count against the iteration limit."""
+        made, rate = self.log.steps, self.settings.learning_rate
+        left = (self.settings.max_iterations or iterations) - len(made[1:])
+        settings = Settings(left, tolerance, good_enough=1e-6, longest_move=0.5, learning_rate=rate)
+        outcome = SOLVERS[method].minimize(Minimization(objective.cost, start, self.space.bounds), settings)
+        self.log.add(outcome.steps[1 if made else 0 :], method)
         return outcome
 
-    def marquardt(self, objective: Objective, start: Array) -> Outcome:
-        """From the start, and from `restarts` more if the spec asks for them."""
-        random, bounds = np.random.default_rng(self.settings.seed), self.space.bounds
-        margin = max(float(objective.merit(start[None], lenient=True)[0]), 0.0)
-        settings = replace(
-            restarts.EXPLORE, max_iterations=self.settings.max_iterations or 200, tolerance=1e-7
+    def _minimize_squares(self, method: str, objective: Objective, start: Array, iterations: int) -> Outcome:
+        bounds, margin = self.space.bounds, max(float(objective.merit(start[None], lenient=True)[0]), 0.0)
+        linearize = linearized(objective, bounds, margin, 2)
+        problem = Minimization(objective.cost, start, bounds, linearize, self._requested_restarts())
+        limit = self.settings.max_iterations or iterations
+        outcome = SOLVERS[method].minimize(
+            problem, replace(EXPLORE, max_iterations=limit, tolerance=TOLERANCE)
         )
-        outcome = restarts.least_squares(objective, start[None], bounds, margin, 2, settings).first
-        for count in restarts.round_sizes(len(self.space), self.settings.restarts or 0):
-            runs = restarts.least_squares(
-                objective, self._random_starts(count, random), bounds, margin, 2, settings
-            )
-            if runs.costs.min() < outcome.best.cost:
-                best = runs.costs.argmin()
-                stop = Stop.CONVERGED if runs.converged[best] else Stop.MAX_ITERATIONS
-                outcome = Outcome([*outcome.steps, Step(runs.points[best], runs.costs[best])], stop)
-        self.log.add([step.point for step in outcome.steps], "levenberg-marquardt")
+        self.log.add([step.point for step in outcome.steps], method)
         return outcome
+
+    def _requested_restarts(self) -> Iterator[Array]:
+        random = np.random.default_rng(self.settings.seed)
+        for count in round_sizes(len(self.space), self.settings.restarts or 0):
+            yield self._random_starts(count, random)
 
     def _random_starts(self, count: int, random: np.random.Generator) -> Array:
         centres = np.tile(self.space.start, (count, 1))
-        return restarts.random_starts(centres, self.space.bounds, self.space.logarithmic, random)
-
-    def _screened_starts(self, count: int, random: np.random.Generator) -> Array:
-        """A third are the best of many points, which finds a narrow minimum for the price of a few steps."""
-        many = self._random_starts(SCREENED_PER_START * count, random)
-        best = many[np.argsort(-self.coarse.merit(many, lenient=True))[: count // 3]]
-        return np.vstack([best, many[: count - len(best)]])
+        return random_starts(centres, self.space.bounds, self.space.logarithmic, random)
 
     def _restart(self) -> None:
-        """Rounds of restarts, some near the best so far, until the best minimum has recurred."""
+        """Rounds of restarts, until the best minimum has recurred or has stopped improving."""
         random, space = np.random.default_rng(self.settings.seed), self.space
-        sizes = list(restarts.round_sizes(len(space), self.settings.restarts))
+        sizes = list(round_sizes(len(space), self.settings.restarts))
         elite, tried = np.empty((0, len(space))), np.empty(0)
         visits, idle = 0.0, 0
         for index, count in enumerate(sizes):
@@ -169,50 +169,49 @@ class Tuner:
             if is_exact(self.dense.goals, before):
                 return
             self.progress("restarts", index / len(sizes))
-            parents = random.choice(elite, count // 2) if len(elite) else elite
-            nearby = restarts.nearby_starts(parents, space.bounds, space.logarithmic, random)
-            starts = np.vstack([nearby, self._screened_starts(count - len(nearby), random)])
-            # Aiming at limits that are out of reach weighs the goals otherwise than the least margin does,
-            # and can lead every start past the best minimum. So every other round aims at the margin reached.
+            # Unreachable limits weight the goals differently from the least margin, and can lead every
+            # start away from the best minimum. So every other round targets the margin already reached.
             margin = before if before > INFEASIBLE else 0.0
-            needs_both_aims = margin < 0 and len(self.dense.goals) > 1
-            margins = margin if index % 2 else max(margin, 0.0), margin
-            minima = restarts.multistart(self.coarse, starts, space.bounds, margins, count - len(nearby))
-            tried = self._refine_new(minima, tried)
-            visits, idle = (0.0, 0) if self._best().merit > before + 0.01 * self.unit else (visits, idle + 1)
-            visits += minima.visits[minima.merits >= tried.max() - 0.02 * self.unit].sum()
-            elite = np.vstack([self._best().point, self._best().point, minima.points[:6]])
-            settled = (
-                visits >= restarts.RECURRENCES
-                and (idle or len(space) <= 4)
-                and (index or not needs_both_aims)
-            )
-            keeps_constraints = self._best().merit > INFEASIBLE
-            if (
-                self.settings.restarts is None
-                and keeps_constraints
-                and (settled or idle >= restarts.PATIENCE)
-            ):
+            minima = self._round(count, elite, (margin if index % 2 else max(margin, 0.0), margin), random)
+            tried, best = self._refine_new(minima, tried), self._best()
+            visits, idle = (0.0, 0) if best.merit > before + 0.01 * self.unit else (visits, idle + 1)
+            visits += minima.visits[-minima.costs >= tried.max() - 0.02 * self.unit].sum()
+            elite = np.vstack([best.point, best.point, minima.points[:6]])
+            needs_other_target = index == 0 and margin < 0 and len(self.dense.goals) > 1
+            recurred = visits >= RECURRENCES and (idle or len(space) <= 4) and not needs_other_target
+            if self.settings.restarts is None and best.merit > INFEASIBLE and (recurred or idle >= PATIENCE):
                 return
 
-    def _refine_new(self, minima: restarts.LocalMinima, tried: Array) -> Array:
-        """Finishes the best few minima that are new. `tried` holds the rough merits of earlier ones."""
-        worth_it = max(minima.merits[0], tried.max(initial=-np.inf)) - WORTH_REFINING_DB * self.unit
-        budget = len(tried) + FINALISTS
-        for point, rough in zip(minima.points, minima.merits, strict=True):
-            if len(tried) == budget or rough < worth_it or is_exact(self.dense.goals, self._best().merit):
-                break
-            if not (np.abs(tried - rough) < SAME_MERIT).any():
-                self._refine(point, came_from="levenberg-marquardt")
-                tried = np.append(tried, rough)
-        return tried if len(tried) else minima.merits[:1]
+    def _round(
+        self, count: int, elite: Array, margins: tuple[float, float], random: np.random.Generator
+    ) -> LocalMinima:
+        """Half the starts are near the `elite` points, if there are any. The rest are independent."""
+        parents = random.choice(elite, count // 2) if len(elite) else elite
+        nearby = nearby_starts(parents, self.space.bounds, self.space.logarithmic, random)
+        rest = count - len(nearby)
+        samples = self._random_starts(SCREENED_PER_START * rest, random)
+        costs = -self.coarse.merit(samples, lenient=True)
+        starts = np.vstack([nearby, screened_starts(samples, costs, rest // 3, rest - rest // 3)])
+        return local_minima(self.coarse, starts, self.space.bounds, margins, rest)
 
-    def _refine(self, start: Array, came_from: str = "") -> None:
-        found = refine_minimax(replace(self.start, point=start))
+    def _refine_new(self, minima: LocalMinima, tried: Array) -> Array:
+        """Refines the best few minima that are new. `tried` holds the unrefined merits of earlier ones."""
+        merits, budget = -minima.costs, len(tried) + FINALISTS
+        cutoff = max(merits[0], tried.max(initial=-np.inf)) - WORTH_REFINING_DB * self.unit
+        for point, merit in zip(minima.points, merits, strict=True):
+            if len(tried) == budget or merit < cutoff or is_exact(self.dense.goals, self._best().merit):
+                break
+            if not (np.abs(tried - merit) < SAME_MERIT).any():
+                self._refine(point, came_from="levenberg-marquardt")
+                tried = np.append(tried, merit)
+        return tried if len(tried) else merits[:1]
+
+    def _refine(self, start: Array, method: str = "minimax", came_from: str = "") -> None:
+        found = refine_minimax(replace(self.start, point=start), method)
         lead = found.merit - self._best().merit if self.refined else np.inf
         if lead > SAME_MERIT / 10:
             self.log.add([start] if came_from else [], came_from)
-            self.log.add(found.path, "minimax")
+            self.log.add(found.path, method)
         if abs(lead) > SAME_MERIT / 10:  # a tie goes to the earlier one, which is nearer the user's start
             self.refined.append(found)
 

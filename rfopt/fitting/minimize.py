@@ -1,6 +1,6 @@
 """Runs the chosen method on a fit's objective, in a frame that suits it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,14 +13,11 @@ from rfopt.fitting.restarts import promising_points
 from rfopt.fitting.settings import FitSettings
 from rfopt.fitting.uncertainty import Spectrum, spectrum
 from rfopt.parameters import Space
-from rfopt.solvers.gradient_descent import DescentSettings, gradient_descent
-from rfopt.solvers.levenberg_marquardt import MarquardtSettings, levenberg_marquardt
-from rfopt.solvers.newton import newton
 from rfopt.solvers.outcome import Cost, Outcome, Step, Stop
-from rfopt.solvers.stochastic_descent import stochastic_descent
+from rfopt.solvers.protocol import Minimization, Settings
+from rfopt.solvers.table import SOLVERS
 
 TOLERANCE = 1e-11
-USUAL_ITERATIONS = {"gradient-descent": 10_000, "stochastic-gradient-descent": 500}
 PATIENCE = 60  # iterations
 RESCALINGS = 4
 WARM_UP_POINTS = 4000
@@ -49,8 +46,9 @@ class Minimizer:
         is_classifier = objective.model.is_classifier
         self.spread = 0.35 if is_classifier else max(float(y.std()), 1e-6 * size) or 1.0
         self.good_enough = SEPARATED if is_classifier else (4e-16 * size) ** 2
-        self.is_marquardt = settings.method in ("auto", "levenberg-marquardt")
-        self.iterations = settings.max_iterations or USUAL_ITERATIONS.get(settings.method, 1000)
+        self.solver = SOLVERS[settings.solver_name]
+        self.is_least_squares = self.solver.minimizes == "linearize"
+        self.iterations = settings.max_iterations or self.solver.fit_iterations
 
     def run(self, start: Array) -> Minimum:
         if self.settings.method != "auto":
@@ -125,19 +123,19 @@ class Minimizer:
             reaches = frames.reach(hessian, self.spread) * size
             if (
                 frames.is_well_scaled(reaches, logarithmic)
-                or not self.is_marquardt
+                or not self.is_least_squares
                 or outcome.stop is not Stop.CONVERGED
             ):
                 break
             frame = frames.rescaled(Frame(point, frame.scale * size), point, reaches, logarithmic)
-        return self._straightened(found) if self.is_marquardt else found
+        return self._straightened(found) if self.is_least_squares else found
 
     def _starting_frame(self, start: Array) -> Frame:
         logarithmic = self.space.logarithmic
         if self.settings.learning_rate:  # a fixed rate acts on the values as they are written
             return Frame(start, np.ones(len(start)))
         frame = frames.first_frame(start, self.objective.bounds, logarithmic)
-        if self.is_marquardt and start.all() and not logarithmic.any():
+        if self.is_least_squares and start.all() and not logarithmic.any():
             return frame
         for _ in range(RESCALINGS):
             hessian = frame.around(self.objective).linearize(np.zeros((1, len(start)))).hessian[0]
@@ -146,7 +144,7 @@ class Minimizer:
                 not self.objective.model.is_convex
             ):  # a slope of zero may only mean that another value starts at zero
                 reaches = np.where(reaches < frames.TOO_FINE, 1.0, reaches)
-            frame = frames.rescaled(frame, start, reaches, logarithmic, even=not self.is_marquardt)
+            frame = frames.rescaled(frame, start, reaches, logarithmic, even=not self.is_least_squares)
             if frames.is_well_scaled(reaches, logarithmic):
                 break
         return frame
@@ -176,29 +174,31 @@ class Minimizer:
         points = self.objective.bounds.clip(frame.outward(np.array([step.point for step in outcome.steps])))
         return [Step(point, *step[1:]) for point, step in zip(points, outcome.steps, strict=True)]
 
-    def _solve(self, framed: Objective, most: int) -> Outcome:
-        settings, start = self.settings, np.zeros(framed.bounds.low.shape)
-        if self.is_marquardt:
-            damping = 1e-9 if framed.model.is_convex else 1e-5
-            marquardt = MarquardtSettings(most, TOLERANCE, self.good_enough, damping, most_relief=0.03)
-            return levenberg_marquardt(framed.linearize, start[None], framed.bounds, marquardt).first
-        descent = DescentSettings(most, settings.learning_rate, TOLERANCE, self.good_enough)
-        if settings.method == "stochastic-gradient-descent":
-            return self._stochastic(framed, start, replace(descent, tolerance=1e-6))
-        return (newton if settings.method == "newton" else gradient_descent)(
-            framed.cost, start, framed.bounds, descent
+    def _solve(self, framed: Objective, iterations: int) -> Outcome:
+        problem = Minimization(
+            framed.cost,
+            np.zeros(framed.bounds.low.shape),
+            framed.bounds,
+            framed.linearize,
+            draw_pass=self._passes(framed).__next__,
         )
+        settings = Settings(
+            iterations,
+            TOLERANCE,
+            self.good_enough,
+            damping=1e-9 if framed.model.is_convex else 1e-5,
+            least_damping_factor=0.03,
+            learning_rate=self.settings.learning_rate,
+        )
+        return self.solver.minimize(problem, settings)
 
-    def _stochastic(self, framed: Objective, start: Array, settings: DescentSettings) -> Outcome:
+    def _passes(self, framed: Objective) -> Iterator[Sequence[Cost]]:
+        """The costs of the mini-batches of each pass over the data."""
         random, data, size = np.random.default_rng(self.settings.seed), framed.data, self.settings.batch_size
-
-        def draw_pass() -> Sequence[Cost]:
+        while True:
             rows = random.choice(len(data), min(len(data), MOST_BATCHES * size), replace=False)
             batches = np.array_split(rows, len(chunks(len(rows), 1, size)))
-            return [framed.on(data.rows(batch)).cost for batch in batches]
-
-        first_rate = 0.5 / (framed.linearize(start[None]).hessian[0].trace() + 1e-100)
-        return stochastic_descent(framed.cost, draw_pass, start, framed.bounds, settings, first_rate)
+            yield [framed.on(data.rows(batch)).cost for batch in batches]
 
 
 def _joined(earlier: Minimum, later: Minimum) -> Minimum:

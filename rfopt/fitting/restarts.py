@@ -7,35 +7,39 @@ from rfopt.fitting.data import Data
 from rfopt.fitting.frame import Frame
 from rfopt.fitting.objective import Objective
 from rfopt.parameters import Space
-from rfopt.solvers.levenberg_marquardt import MarquardtSettings, levenberg_marquardt
+from rfopt.solvers.levenberg_marquardt import MarquardtSettings
+from rfopt.solvers.multistart import multistart, screened_starts
 
-SCOUT = MarquardtSettings(max_iterations=50, tolerance=1e-6)
-SCOUT_POINTS = 250
+COARSE = MarquardtSettings(max_iterations=50, tolerance=1e-6)
+COARSE_POINTS = 250
 WORK = 6e5  # runs times points times parameters, per iteration
-SIFTED = 8  # starts drawn for each one that is run
+SAMPLES_PER_START = 8
 FINALISTS = 3
 
 
 def promising_points(objective: Objective, space: Space, found: Array, seed: int) -> list[Array]:
     """The best few ends of a batch of runs. Of equal ones, that nearest the start comes first."""
     if objective.model.pointwise:
-        objective = objective.on(objective.data.thinned(SCOUT_POINTS))
+        objective = objective.on(objective.data.thinned(COARSE_POINTS))
     count = int(np.clip(WORK / (len(objective.data) * len(space) ** 1.5), 4, 160))
-    drawn = _draw(space, found, objective.data, SIFTED * count, np.random.default_rng(seed))
-    order = np.argsort(objective.cost(drawn))
-    starts = np.vstack([drawn[order[: count // 2]], drawn[np.sort(order[count // 2 :])[: count // 2]]])
+    drawn = _draw(space, found, objective.data, SAMPLES_PER_START * count, np.random.default_rng(seed))
+    starts = screened_starts(drawn, objective.cost(drawn), count // 2, count // 2)
     # In a frame this fine, every step of the finite differences is relative to its own value.
     frame = Frame(
         np.zeros(len(space)), np.where(space.logarithmic, 1.0, np.abs(starts).min(axis=0) * 1e-3 + 1e-100)
     )
     framed = frame.around(objective)
-    runs = levenberg_marquardt(framed.linearize, starts / frame.scale, framed.bounds, SCOUT)
-    ends = objective.bounds.clip(frame.outward(runs.points))
-    distance = np.linalg.norm((ends - space.start) / (np.abs(ends) + np.abs(space.start) + 1e-300), axis=1)
-    rank = np.round(np.log(runs.costs / (runs.costs.min() + 1e-300) + 1e-300), 2)
-    order = np.lexsort((distance, rank))
-    best_of_rank = order[np.unique(rank[order], return_index=True)[1]]
-    return [ends[k] for k in best_of_rank[:FINALISTS] if np.isfinite(runs.costs[k])]
+
+    def outward(x: Array) -> Array:
+        return objective.bounds.clip(frame.outward(x))
+
+    def distance(x: Array) -> Array:
+        ends = outward(x)
+        relative = (ends - space.start) / (np.abs(ends) + np.abs(space.start) + 1e-300)
+        return np.asarray(np.linalg.norm(relative, axis=1))
+
+    minima = multistart(framed.linearize, starts / frame.scale, framed.bounds, COARSE, tie_break=distance)
+    return list(outward(minima.points[np.isfinite(minima.costs)][:FINALISTS]))
 
 
 def _draw(space: Space, found: Array, data: Data, count: int, random: np.random.Generator) -> Array:

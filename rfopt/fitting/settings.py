@@ -11,17 +11,18 @@ from rfopt import limits
 from rfopt.errors import InputError, quoted, suggestion
 from rfopt.fitting.built_in import MOST_DEGREE
 from rfopt.fitting.model import Model
-from rfopt.grammar import FLAG, LEARNING_RATE, Node, choice, integer, quantity
+from rfopt.grammar import FLAG, LEARNING_RATE, Form, Node, choice, integer, quantity, read_word
 from rfopt.parameters import Parameter
+from rfopt.solvers.table import SOLVERS, methods
 from rfopt.units import parse_quantity, parse_range
 
-METHODS = ("auto", "gradient-descent", "stochastic-gradient-descent", "newton", "levenberg-marquardt")
+METHOD = Form(lambda written, _: read_word(written, methods("fit")), {"enum": methods("fit")})
 _UNITS = ("", "F", "H", "Hz", "ohm", "s", "m", "V", "A", "W")
 
 
 @dataclass(frozen=True, kw_only=True)
 class FitSettings(Node):
-    method: Annotated[str, choice(*METHODS)] = "auto"
+    method: Annotated[str, METHOD] = "auto"
     learning_rate: Annotated[float | None, LEARNING_RATE] = None
     max_iterations: Annotated[int | None, integer(1, limits.ITERATIONS)] = None
     batch_size: Annotated[int, integer(1, limits.POINTS)] = 32
@@ -31,8 +32,12 @@ class FitSettings(Node):
     split: Annotated[str, choice("random", "order")] = "random"
     degree: Annotated[int | None, integer(0, MOST_DEGREE)] = None
 
+    @property
+    def solver_name(self) -> str:
+        return "levenberg-marquardt" if self.method == "auto" else self.method
+
     def check(self) -> None:
-        if self.learning_rate and self.method in ("auto", "levenberg-marquardt"):
+        if self.learning_rate and not SOLVERS[self.solver_name].has_learning_rate:
             raise InputError(
                 f"the method {self.method} has no learning rate. "
                 "Choose gradient-descent, or leave the rate out."

@@ -62,7 +62,7 @@ def solve(
         scores[0].accuracy == 1 or _log_odds_error(objective, found, variance) > SEPARATED_ERROR
     ):
         errors, warnings = np.full(len(errors), np.inf), [_SEPARABLE, *warnings]
-    history = History.of(found.steps, space, [_solver_name(settings)] * len(found.steps))
+    history = History.of(found.steps, space, [settings.solver_name] * len(found.steps))
     paths = to_plain @ np.array(list(history.values.values()))
     plain = replace(objective, model=model, to_values=with_fixed)
     return Fit(
@@ -213,10 +213,6 @@ def _remarks(found: Minimum, space: Space, errors: Array) -> tuple[dict[str, str
     if found.stop is not Stop.CONVERGED:
         warnings.append(f"The fit stopped as {found.stop}, short of the optimum. {found.stop.advice}")
     return notes, warnings
-
-
-def _solver_name(settings: FitSettings) -> str:
-    return "levenberg-marquardt" if settings.method == "auto" else settings.method
 
 
 def _cost_name(model: Model, data: Data, settings: FitSettings) -> str:

@@ -35,11 +35,13 @@ from rfopt.grammar import (
     node,
     quantity,
     read_one_of,
+    read_word,
     reference_to,
 )
 from rfopt.measured.measurement import Measurement
+from rfopt.solvers.table import methods
 
-METHODS = ("auto", "gradient-descent", "levenberg-marquardt", "minimax")
+METHOD = Form(lambda written, _: read_word(written, methods("match")), {"enum": methods("match")})
 
 ELEMENT_KINDS: dict[str, type[Element]] = {
     "series": Series,
@@ -62,7 +64,7 @@ ELEMENT = Form(
 class Solver(Node):
     """A `learning_rate` of None is dynamic. `max_iterations` holds for each stage; `trials` are for yield."""
 
-    method: Annotated[str, choice(*METHODS)] = "auto"
+    method: Annotated[str, METHOD] = "auto"
     seed: Annotated[int, integer(0, 2**64 - 1)] = 0
     max_iterations: Annotated[int | None, integer(1, limits.ITERATIONS)] = None
     restarts: Annotated[int | None, integer(0, limits.RESTARTS)] = None

@@ -5,6 +5,7 @@ Steps are the usual balance of truncation against rounding (Nocedal and Wright, 
 Optimization, 8.1), scaled to each coordinate. No probe leaves the bounds.
 """
 
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -24,6 +25,10 @@ class Quadratic(NamedTuple):
     cost: Array
     gradient: Array
     hessian: Array
+
+
+# Takes points, and the index of the run that each belongs to.
+Linearize = Callable[[Array, Array], Quadratic]
 
 
 @cache

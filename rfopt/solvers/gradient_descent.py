@@ -7,7 +7,6 @@ divergence check is the non-monotone one of Grippo, Lampariello and Lucidi (SIAM
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from rfopt.arrays import Array
 from rfopt.parameters import Bounds
 from rfopt.solvers.differences import finite_difference
 from rfopt.solvers.outcome import Cost, Outcome, Step, Stop
+from rfopt.solvers.protocol import Minimization, Settings, Solver
 
 MEMORY = 10  # costs that the divergence check looks back on
 RATE_CUT = 0.25
@@ -25,17 +25,16 @@ ROUNDING = 1e-14
 Move = Callable[[float], Array]  # where a learning rate leads
 
 
-@dataclass(frozen=True)
-class DescentSettings:
-    max_iterations: int = 1000
-    learning_rate: float | None = None  # None is dynamic
-    tolerance: float = 1e-9  # the relative gain over MEMORY steps that counts as none
-    good_enough: float = -np.inf
-    longest_move: float = np.inf  # of any coordinate, in one step at the dynamic rate
+class GradientDescent(Solver):
+    fit_iterations = 10_000
+    has_learning_rate = True
+
+    def minimize(self, problem: Minimization, settings: Settings) -> Outcome:
+        return gradient_descent(problem.cost, problem.start, problem.bounds, settings)
 
 
 @np.errstate(all="ignore")
-def gradient_descent(cost: Cost, start: Array, bounds: Bounds, settings: DescentSettings) -> Outcome:
+def gradient_descent(cost: Cost, start: Array, bounds: Bounds, settings: Settings) -> Outcome:
     steps = [Step(start, float(cost(start[None])[0]))]
     last_gradient = None
     while True:
@@ -55,9 +54,7 @@ def along(point: Array, direction: Array, bounds: Bounds) -> Move:
     return lambda rate: bounds.clip(point + rate * direction)
 
 
-def descend(
-    cost: Cost, move: Move, rate: float, recent: list[Step], settings: DescentSettings
-) -> Step | None:
+def descend(cost: Cost, move: Move, rate: float, recent: list[Step], settings: Settings) -> Step | None:
     """A step that costs no more than the worst of the `recent` ones, if cutting the rate finds one.
 
     This is the divergence check. A fixed rate is never cut.
@@ -73,7 +70,7 @@ def descend(
 
 
 def _dynamic_rate(
-    steps: list[Step], gradient: Array, last_gradient: Array | None, bounds: Bounds, settings: DescentSettings
+    steps: list[Step], gradient: Array, last_gradient: Array | None, bounds: Bounds, settings: Settings
 ) -> float:
     point = steps[-1].point
     steepest = float(np.abs(gradient * is_free(point, gradient, bounds)).max()) + 1e-100
@@ -90,7 +87,7 @@ def is_free(points: Array, gradient: Array, bounds: Bounds) -> Array:
     return np.where(gradient > 0, points > bounds.low, points < bounds.high)
 
 
-def stop_reason(steps: list[Step], settings: DescentSettings) -> Stop | None:
+def stop_reason(steps: list[Step], settings: Settings) -> Stop | None:
     last = steps[-1]
     if not np.isfinite(last.cost + last.gradient_norm):
         return Stop.NOT_FINITE

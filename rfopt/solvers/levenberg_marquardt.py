@@ -6,35 +6,28 @@ predicted (Nielsen, IMM-REP-1999-05). A coordinate that is pressed against a bou
 that step, and a trial that is not finite is rejected like any worse one.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.parameters import Bounds
-from rfopt.solvers.differences import Quadratic
+from rfopt.solvers.differences import Linearize, Quadratic
 from rfopt.solvers.gradient_descent import is_free
 from rfopt.solvers.outcome import Outcome, Step, Stop
-
-# Points, and the index of the run that each belongs to.
-Linearize = Callable[[Array, Array], Quadratic]
+from rfopt.solvers.protocol import Minimization, Settings, Solver
 
 LEAST_DAMPING = 1e-15
 MOST_GROWTH = 6.0
 
 
 @dataclass(frozen=True)
-class MarquardtSettings:
+class MarquardtSettings(Settings):
+    """Looser defaults, for batches of runs."""
+
     max_iterations: int = 100
-    tolerance: float = 1e-4  # the relative gain, predicted or made, that counts as none
-    good_enough: float = 0.0  # an absolute gain that counts as none
-    damping: float = 1e-2
-    longest_move: float = np.inf
-    # The least damping scale of a coordinate, as a share of the largest. Without it, a value that has
-    # next to no effect takes a huge step, and `longest_move` then shortens the step of all the others.
-    least_scale: float = 0.0
-    most_relief: float = 0.2  # the least factor on the damping after a good step
+    tolerance: float = 1e-4
+    good_enough: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -53,10 +46,25 @@ class Runs:
         return Outcome(self.steps, Stop.CONVERGED if self.converged[0] else unfinished, self.hessians[0])
 
 
+class LevenbergMarquardt(Solver):
+    match_iterations = 200
+    minimizes = "linearize"
+
+    def minimize(self, problem: Minimization, settings: Settings) -> Outcome:
+        """A batch of restarts that finds a lower cost adds its best point as one step."""
+        assert problem.linearize
+        outcome = levenberg_marquardt(problem.linearize, problem.start[None], problem.bounds, settings).first
+        for starts in problem.restarts:
+            runs = levenberg_marquardt(problem.linearize, starts, problem.bounds, settings)
+            best = runs.costs.argmin()
+            if runs.costs[best] < outcome.best.cost:
+                stop = Stop.CONVERGED if runs.converged[best] else Stop.MAX_ITERATIONS
+                outcome = Outcome([*outcome.steps, Step(runs.points[best], runs.costs[best])], stop)
+        return outcome
+
+
 @np.errstate(all="ignore")
-def levenberg_marquardt(
-    linearize: Linearize, starts: Array, bounds: Bounds, settings: MarquardtSettings
-) -> Runs:
+def levenberg_marquardt(linearize: Linearize, starts: Array, bounds: Bounds, settings: Settings) -> Runs:
     runs = np.arange(len(starts))
     points, here = starts, linearize(starts, runs)
     ends = Runs(starts.copy(), here.cost.copy(), here.hessian.copy(), np.zeros(len(runs), bool), [])
@@ -92,7 +100,7 @@ def levenberg_marquardt(
 
 
 def _step(
-    points: Array, model: Quadratic, damping: Array, bounds: Bounds, settings: MarquardtSettings
+    points: Array, model: Quadratic, damping: Array, bounds: Bounds, settings: Settings
 ) -> tuple[Array, Array]:
     """The step, and the gain that the quadratic model predicts for it."""
     count, n = points.shape
@@ -118,9 +126,9 @@ def _solve(matrix: Array, vector: Array) -> Array:
         return _solve(matrix + (1e-9 * np.abs(matrix) + 1e-100) * np.eye(vector.shape[1]), vector)
 
 
-def _next_damping(damping: Array, ratio: Array, settings: MarquardtSettings) -> Array:
+def _next_damping(damping: Array, ratio: Array, settings: Settings) -> Array:
     miss = 2 * ratio - 1
-    factor = np.maximum(np.fmin(1 - miss * miss * miss, MOST_GROWTH), settings.most_relief)
+    factor = np.maximum(np.fmin(1 - miss * miss * miss, MOST_GROWTH), settings.least_damping_factor)
     next_damping: Array = np.maximum(damping * factor[:, None], LEAST_DAMPING)
     return next_damping
 

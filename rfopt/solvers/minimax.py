@@ -13,7 +13,8 @@ import numpy as np
 from rfopt.arrays import Array
 from rfopt.parameters import Bounds
 from rfopt.solvers.differences import jacobian
-from rfopt.solvers.outcome import Residuals, Stop
+from rfopt.solvers.outcome import Outcome, Residuals, Step, Stop
+from rfopt.solvers.protocol import Minimization, Settings, Solver
 
 CURVATURE = 0.1  # of a function, over the square of its slope
 TOLERANCE = 1e-6
@@ -26,6 +27,20 @@ _MARGIN_STEP = 1e-6
 
 class _Stalled(Exception):
     pass
+
+
+class Minimax(Solver):
+    jobs = ("match",)
+    match_iterations = 150
+    minimizes = "epigraph"
+
+    def minimize(self, problem: Minimization, settings: Settings) -> Outcome:
+        assert problem.epigraph
+        functions, levels, margins, is_stalled = problem.epigraph
+        path, stop = minimax(
+            functions, levels, problem.start, problem.bounds, margins, settings.max_iterations, is_stalled
+        )
+        return Outcome(list(map(Step, path, problem.cost(path).tolist())), stop)
 
 
 @np.errstate(all="ignore")

@@ -10,14 +10,23 @@ import numpy as np
 from rfopt.arrays import Array
 from rfopt.parameters import Bounds
 from rfopt.solvers.differences import jacobian
-from rfopt.solvers.gradient_descent import DescentSettings, along, descend, is_free, stop_reason
+from rfopt.solvers.gradient_descent import along, descend, is_free, stop_reason
 from rfopt.solvers.outcome import Cost, Outcome, Step, Stop
+from rfopt.solvers.protocol import Minimization, Settings, Solver
 
 FLATTEST = 1e-7  # an eigenvalue below this share of the largest is lost in the differences' noise
 
 
+class Newton(Solver):
+    jobs = ("fit",)
+    has_learning_rate = True
+
+    def minimize(self, problem: Minimization, settings: Settings) -> Outcome:
+        return newton(problem.cost, problem.start, problem.bounds, settings)
+
+
 @np.errstate(all="ignore")
-def newton(cost: Cost, start: Array, bounds: Bounds, settings: DescentSettings) -> Outcome:
+def newton(cost: Cost, start: Array, bounds: Bounds, settings: Settings) -> Outcome:
     def gradients(points: Array) -> Array:
         return jacobian(cost, points, bounds, central=True)[1][:, :, 0]
 

@@ -8,6 +8,7 @@ the rate halves, which lets a noisy descent settle.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,10 +16,28 @@ import numpy as np
 from rfopt.arrays import Array
 from rfopt.parameters import Bounds
 from rfopt.solvers.differences import finite_difference
-from rfopt.solvers.gradient_descent import MEMORY, DescentSettings, descend, stop_reason
+from rfopt.solvers.gradient_descent import MEMORY, descend, stop_reason
 from rfopt.solvers.outcome import Cost, Outcome, Step, Stop
+from rfopt.solvers.protocol import Minimization, Settings, Solver
 
 GROWTH = 1.2
+TOLERANCE = 1e-6  # the noise of the mini-batches hides smaller changes in cost
+
+
+class StochasticDescent(Solver):
+    jobs = ("fit",)
+    fit_iterations = 500
+    has_learning_rate = True
+
+    def minimize(self, problem: Minimization, settings: Settings) -> Outcome:
+        assert problem.linearize
+        assert problem.draw_pass
+        # The Hessian's trace bounds its largest eigenvalue, so the first rate is stable.
+        trace = problem.linearize(problem.start[None], np.arange(1)).hessian[0].trace()
+        settings, rate = replace(settings, tolerance=TOLERANCE), 0.5 / (trace + 1e-100)
+        return stochastic_descent(
+            problem.cost, problem.draw_pass, problem.start, problem.bounds, settings, rate
+        )
 
 
 @np.errstate(all="ignore")
@@ -27,7 +46,7 @@ def stochastic_descent(
     draw_pass: Callable[[], Sequence[Cost]],
     start: Array,
     bounds: Bounds,
-    settings: DescentSettings,
+    settings: Settings,
     first_rate: float,
     patience: int = 3,
 ) -> Outcome:

@@ -7,7 +7,7 @@ from helpers import DATA, needs_data
 from scipy.optimize import curve_fit
 
 import rfopt
-from rfopt.fitting.settings import METHODS
+from rfopt.solvers.table import methods
 
 X = np.linspace(0, 10, 120)
 NOISE = np.random.default_rng(0).standard_normal(len(X))
@@ -23,7 +23,7 @@ def numbers(mapping):
     return np.array(list(mapping.values()))
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", methods("fit"))
 def test_every_method_agrees_with_scipy(method):
     expected, covariance = curve_fit(decay, X, DECAY)
     fit = rfopt.fit("a*exp(-b*x)", X, DECAY, start=START, method=method)

@@ -13,6 +13,7 @@ from rfopt.design.stock.enumeration import Choices, Enumerator, combinations
 from rfopt.goals.grids import Grids
 from rfopt.goals.objective import INFEASIBLE
 from rfopt.parameters import Bounds, Space
+from rfopt.solvers.multistart import SHARPEN
 
 EXACT_PARTS = 4  # up to this many, every combination is tried
 MOST_PAIRINGS = 3e11
@@ -116,9 +117,7 @@ def _retuned(centre: Candidate, grids: Grids) -> Candidate:
         combinations(window(centre, MIXED_WINDOW * sum(bool(p.stock) for p in space.parameters)))
     )
     margin = centre.merit if centre.merit > INFEASIBLE else 0.0
-    runs = restarts.least_squares(
-        objective.on(grids.coarse), starts, held(space, starts), margin, 8, restarts.SHARPEN
-    )
+    runs = restarts.least_squares(objective.on(grids.coarse), starts, held(space, starts), margin, 8, SHARPEN)
     leaders = runs.points[np.argsort(-objective.merit(runs.points, lenient=True))[:MIXED_FINALISTS]]
     refined = [refine_minimax(replace(centre, point=point, bounds=held(space, point))) for point in leaders]
     return replace(best_verified(refined, grids.dense)[0], path=centre.path)

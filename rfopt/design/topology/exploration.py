@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rfopt.arrays import Array, chunks
-from rfopt.design import restarts
 from rfopt.design.topology.compiled import Linearizer, can_compile, linearizer
 from rfopt.design.topology.family import Family
 from rfopt.goals.grids import Grids
 from rfopt.goals.objective import hinges
+from rfopt.solvers import multistart as restarts
 from rfopt.solvers.levenberg_marquardt import MarquardtSettings, levenberg_marquardt
 
 # The share of the topologies kept, the fewest kept, and the starts for each per value that it has.
