@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 from numpy.polynomial import Polynomial
-from rfopt.report.surface_plot import animation
 
 from rfopt.parameters import Bounds, Parameter, Space
+from rfopt.report.plots.surface import animation
 from rfopt.solvers.gradient_descent import gradient_descent
 from rfopt.solvers.outcome import History
 from rfopt.solvers.protocol import Settings

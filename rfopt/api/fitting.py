@@ -1,4 +1,4 @@
-"""`fit`."""
+"""The public `fit`, and its result."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence

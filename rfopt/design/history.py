@@ -1,4 +1,4 @@
-"""The history of a match. Every method's points are entered under the descent's cost, so it has one scale."""
+"""The history of a match. Every solver's points are scored by `Objective.cost`, so it has one scale."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -14,7 +14,7 @@ from rfopt.solvers.outcome import History, Step
 
 @dataclass
 class StepLog:
-    """Steps of the descent, and points of other methods, whose cost is worked out only when asked for."""
+    """A solver that minimizes `Objective.cost` logs steps. Others log points, which are scored on demand."""
 
     steps: list[Step | Array] = field(default_factory=list)
     methods: list[str] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""The minimax finish: a goal is judged at its worst frequency, and a least-squares optimum is not that."""
+"""Minimax refinement. A goal is evaluated at its worst frequency, which least squares does not optimize."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -18,8 +18,8 @@ from rfopt.solvers.outcome import Stop
 from rfopt.solvers.protocol import Epigraph, Minimization, Settings
 from rfopt.solvers.table import SOLVERS
 
-FRESH_STARTS = 2  # after SLSQP fails
-LOOK_EVERY, LEAST_PATIENCE = 6, 12  # iterations
+RETRIES = 2  # after SLSQP fails
+CHECK_EVERY, LEAST_PATIENCE = 6, 12  # iterations
 LEAST_GAIN_DB = 2e-3
 EXCHANGES = 8
 HOLDS_WITHIN = 1e-3  # a margin that the dense grid lowers by no more than this is final
@@ -28,7 +28,7 @@ SAME_MERIT = 2e-3
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A network at a point of its space. `path` is the way there, and `bounds` what may still move."""
+    """A network at a point of its space. `path` holds the iterates, and `bounds` limit further tuning."""
 
     objective: Objective
     space: Space
@@ -52,7 +52,7 @@ class Candidate:
 def refine_minimax(start: Candidate, method: str = "minimax") -> Candidate:
     """Maximizes the least margin at the grid's points. The result is never worse than the start."""
     found = _minimax(start, method)
-    for _ in range(FRESH_STARTS):
+    for _ in range(RETRIES):
         if found.stop is not Stop.STALLED or not len(found.path) > len(start.path):
             break
         start, found = found, _minimax(found, method)
@@ -76,13 +76,13 @@ def _minimax(start: Candidate, method: str) -> Candidate:
 def _epigraph(objective: Objective, start: Array) -> Epigraph:
     goals, sizes = objective.goals, objective.residual_sizes
     figures = objective.grid.figures(objective.network, objective.to_values(start[None]))[0]
-    traded = [
+    with_margin = [
         (goal, figure)
         for goal, figure in zip(goals, figures, strict=True)
         if not isinstance(goal, Constraint)
     ]
-    margin = min(float(goal.margin(figure)) for goal, figure in traded)
-    most = min(float(goal.margin(goal.kind.ideal)) for goal, _ in traded)
+    margin = min(float(goal.margin(figure)) for goal, figure in with_margin)
+    most = min(float(goal.margin(goal.kind.ideal)) for goal, _ in with_margin)
     scales = _per_unit_of_margin(objective, margin)
     point_scales = np.repeat(scales, sizes)
     return Epigraph(
@@ -94,24 +94,24 @@ def _epigraph(objective: Objective, start: Array) -> Epigraph:
 
 
 class _StallDetector:
-    """Looks at the new points of a finish now and then. A gain counts with the rules kept, or only fined."""
+    """Checks the latest iterates periodically. A gain in either the strict or the penalized merit counts."""
 
     def __init__(self, objective: Objective) -> None:
         self.objective, self.best, self.idle = objective, np.full(2, -np.inf), 0
 
     def is_stalled(self, visited: list[Array]) -> bool:
-        if len(visited) % LOOK_EVERY:
+        if len(visited) % CHECK_EVERY:
             return False
-        goals, points = self.objective.goals, np.array(visited[-LOOK_EVERY:])
+        goals, points = self.objective.goals, np.array(visited[-CHECK_EVERY:])
         figures = self.objective.grid.figures(self.objective.network, self.objective.to_values(points))
         merits = np.array([merit(goals, figures, lenient).max() for lenient in (False, True)])
         has_gained = (merits > self.best + LEAST_GAIN_DB / goals[0].kind.db_per_unit).any()
-        self.best, self.idle = np.maximum(self.best, merits), 0 if has_gained else self.idle + LOOK_EVERY
+        self.best, self.idle = np.maximum(self.best, merits), 0 if has_gained else self.idle + CHECK_EVERY
         return self.idle >= max(LEAST_PATIENCE, 1.5 * points.shape[1])
 
 
 def _per_unit_of_margin(objective: Objective, margin: float) -> Array:
-    """Each goal's constraints are divided by their slope in its figure, so that all are of one size."""
+    """Scales each goal's residuals by their inverse slope in its value, so that all are of one size."""
     figures = [(goal, aimed_figure(goal, margin)) for goal in objective.goals]
     slopes = [abs(level(goal, x) - level(goal, x - 1e-4 * goal.kind.sense)) for goal, x in figures]
     scales: Array = 1e-4 / np.maximum(slopes, 1e-18)
@@ -129,7 +129,7 @@ def verified(candidate: Candidate, dense: GoalGrid) -> tuple[Candidate, Objectiv
 
 
 def refine_verified(found: Candidate, dense: GoalGrid) -> Candidate:
-    """Adds the frequencies that the grid missed and finishes again, until the dense grid agrees."""
+    """Adds the frequencies that the grid missed and refines again, until the dense grid agrees."""
     best = replace(found, merit=-np.inf)
     for _ in range(EXCHANGES):
         checked, objective = verified(found, dense)
@@ -143,7 +143,7 @@ def refine_verified(found: Candidate, dense: GoalGrid) -> Candidate:
 def best_verified(refined: Iterable[Candidate], dense: GoalGrid) -> list[Candidate]:
     """The winner over the whole bands first, then the rest. A tie goes to the earlier one.
 
-    The dense grid can only lower a merit, so rivals are verified until none could still win.
+    The dense grid can only lower a merit, so candidates are verified until no other could win.
     """
     ranked = sorted(refined, key=lambda found: -round(found.merit / SAME_MERIT * 10))
     winner = 0

@@ -1,4 +1,4 @@
-"""Tunes the values of one network, by one method or by all three in turn."""
+"""Tunes the values of one network, by one solver or by the `auto` sequence of them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -39,7 +39,7 @@ TOLERANCE = 1e-7
 
 @dataclass(frozen=True)
 class SearchResult:
-    """Good designs of one size. The first is the best, and `log` is the way to it."""
+    """Good designs of one size. The first is the best, and `log` is the path to it."""
 
     candidates: Sequence[Candidate]
     log: StepLog
@@ -52,7 +52,7 @@ class SearchResult:
 
 
 class Tuner:
-    """One run. `incumbents` are points that are known to keep the rules."""
+    """One run. `incumbents` are points that are known to satisfy the constraints."""
 
     def __init__(
         self, setup: Setup, grids: Grids, progress: Progress, incumbents: Sequence[Array] = ()
@@ -94,7 +94,7 @@ class Tuner:
         return SearchResult(list(dict.fromkeys([best, *designs])), self.log, tuple(self.warnings), tried_all)
 
     def _ranked(self) -> list[Candidate]:
-        """Continuous values on the way to stock ones need not be verified."""
+        """Continuous values that will be replaced by stock ones need no verification."""
         return self.refined if has_stock(self.space) else best_verified(self.refined, self.dense)
 
     def _auto(self) -> list[Candidate]:
@@ -219,9 +219,9 @@ class Tuner:
         return max(self.refined, key=lambda found: found.merit)
 
     def _within_constraints(self, found: Candidate) -> Candidate:
-        """The best point that keeps the rules, on the way from an incumbent to one that breaks them."""
+        """The best feasible point on the lines from the incumbents to an infeasible design."""
         shares = np.linspace(0, 1, 33)[:, None]
-        way = np.vstack([incumbent + shares * (found.point - incumbent) for incumbent in self.incumbents])
+        points = np.vstack([incumbent + shares * (found.point - incumbent) for incumbent in self.incumbents])
         return max(
-            (verified(replace(found, point=point), self.dense)[0] for point in way), key=lambda c: c.merit
+            (verified(replace(found, point=point), self.dense)[0] for point in points), key=lambda c: c.merit
         )

@@ -22,9 +22,9 @@ Features = Callable[[Columns], Array]  # (parameters, points)
 
 
 def _linear_in(
-    hypothesis: str, names: Sequence[str], plain: Features, tamed: Features, to_plain: Array
+    hypothesis: str, names: Sequence[str], plain: Features, normalized: Features, to_plain: Array
 ) -> Model:
-    """A weighted sum of features. `tamed` spans the same, centred and of size one."""
+    """A weighted sum of features. `normalized` spans the same space, centred and of unit size."""
 
     def model(features: Features) -> Model:
         zeros = {name: Parameter(name, 0.0, scale=1) for name in names}
@@ -32,7 +32,7 @@ def _linear_in(
             hypothesis, names, lambda x, batch: batch[:, :, 0].T @ features(x), zeros, is_convex=True
         )
 
-    return replace(model(plain), twin=(model(tamed), to_plain))
+    return replace(model(plain), conditioned=(model(normalized), to_plain))
 
 
 def linear(data: Data) -> Model:
@@ -54,21 +54,29 @@ def linear(data: Data) -> Model:
 
 def line(data: Data) -> Model:
     model = linear(data)
-    assert model.twin
+    assert model.conditioned
     names, hypothesis = ["slope", "intercept"], f"slope*{_only_input(data)} + intercept"
     known = {name: Parameter(name, 0.0, scale=1) for name in names}
-    twin = replace(model.twin[0], names=names, known=known)
-    return replace(model, hypothesis=hypothesis, names=names, known=known, twin=(twin, model.twin[1]))
+    conditioned = replace(model.conditioned[0], names=names, known=known)
+    return replace(
+        model,
+        hypothesis=hypothesis,
+        names=names,
+        known=known,
+        conditioned=(conditioned, model.conditioned[1]),
+    )
 
 
 def logistic(data: Data) -> Model:
     if not np.isin(data.y, (0, 1)).all() or len(np.unique(data.y)) < 2:
         raise InputError("a logistic model needs two classes, 0 and 1, in y. Check the column.")
     model = linear(data)
-    assert model.twin
-    twin = replace(model.twin[0], is_classifier=True)
+    assert model.conditioned
+    conditioned = replace(model.conditioned[0], is_classifier=True)
     hypothesis = f"1 / (1 + exp(-({model.hypothesis})))"
-    return replace(model, hypothesis=hypothesis, is_classifier=True, twin=(twin, model.twin[1]))
+    return replace(
+        model, hypothesis=hypothesis, is_classifier=True, conditioned=(conditioned, model.conditioned[1])
+    )
 
 
 def polynomial(data: Data, degree: int) -> Model:
@@ -130,7 +138,7 @@ def exponential(data: Data) -> Model:
             "the input lies so far from zero that the amplitude would overflow. Subtract its start."
         )
     amplitude = height * float(np.exp(-rates[best] * peaks[best]))
-    # Far from zero, amplitude and rate trade along a curve that is straight in the amplitude's logarithm.
+    # Far from x = 0, the rate is correlated linearly with the logarithm of the amplitude.
     curved = amplitude > 0 and abs(rates[best] * peaks[best]) > 10
     starts = [
         Parameter("amplitude", amplitude, low=0 if curved else -np.inf, scale=None if curved else 1),

@@ -1,6 +1,6 @@
 """Equivalent circuits: a two-terminal part with tuned values, fitted to a measurement.
 
-The fit is to the reflection that the instrument read, since that is where its noise is even.
+The fit is to the reflection that the instrument read, since that is where its noise is uniform.
 """
 
 from collections.abc import Callable
@@ -21,7 +21,7 @@ from rfopt.fitting.model import Model
 from rfopt.measured.measurement import reflection_of, require_band
 from rfopt.parameters import Tuned
 
-REACH = 1e7  # how far from the measured impedances a fitted part may lie
+IMPEDANCE_RANGE = 1e7  # the largest ratio between a fitted part's impedance and the measured one
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ def circuit_fit(part: TwoTerminal | str, measured: MeasuredPart, band: tuple[flo
     )
     size = float(np.median(np.abs(z))) or reference
     scale = Scale(w[0], w[-1], size, size)
-    wide = scale._replace(z_low=size / REACH, z_high=size * REACH)
+    wide = scale._replace(z_low=size / IMPEDANCE_RANGE, z_high=size * IMPEDANCE_RANGE)
     tuned = READY_MADE[part](w, z) if isinstance(part, str) else part
     bound, parameters = bind(
         named(tuned),
@@ -59,7 +59,7 @@ def circuit_fit(part: TwoTerminal | str, measured: MeasuredPart, band: tuple[flo
             getattr(component, "range", None) if key == component.main_key else None,
         ),
     )
-    if isinstance(part, str):  # a guess is only a guess, so the fit also tries other starts
+    if isinstance(part, str):  # the starts are estimates, so the fit also tries others
         parameters = [replace(parameter, start_given=False) for parameter in parameters]
     for _, component in components(bound):
         if component.measurement:

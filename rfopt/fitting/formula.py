@@ -1,4 +1,4 @@
-"""Formulas such as `a*exp(-b*x)`. The text is parsed and never run: only what is listed here can happen."""
+"""Formulas such as `a*exp(-b*x)`. The text is parsed, never run, and may use only the operations here."""
 
 import ast
 import operator
@@ -60,7 +60,7 @@ class Formula:
     term: Term
 
     def inputs(self, columns: Sequence[str]) -> list[str]:
-        """The names that are columns. A lone column also answers to `x`."""
+        """The names that are columns. A lone column may also be called `x`."""
         found = [name for name in self.names if name in columns]
         if not found and not (len(columns) == 1 and "x" in self.names):
             raise InputError(

@@ -15,7 +15,7 @@ TOO_FINE, TOO_COARSE = 1e-4, 100.0
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """point = origin + x * scale. A matrix `scale` mixes the axes, and bounds are then only clipped to."""
+    """point = origin + x * scale. A matrix `scale` mixes the axes, so bounds then act only by clipping."""
 
     origin: Array
     scale: Array
@@ -50,22 +50,30 @@ def first_frame(start: Array, bounds: Bounds, logarithmic: Array) -> Frame:
     return Frame(start, np.where(logarithmic, 1.0, size))
 
 
-def reach(hessian: Array, spread: float) -> Array:
+def sensitivity(hessian: Array, spread: float) -> Array:
     """How far a unit step of each coordinate moves the model, over the data's spread."""
     return np.sqrt(hessian.diagonal() / 2) / spread
 
 
-def is_well_scaled(reaches: Array, logarithmic: Array) -> bool:
-    return bool((((reaches > TOO_FINE) | logarithmic) & (reaches < TOO_COARSE)).all())
+def is_well_scaled(sensitivities: Array, logarithmic: Array) -> bool:
+    return bool((((sensitivities > TOO_FINE) | logarithmic) & (sensitivities < TOO_COARSE)).all())
 
 
-def rescaled(frame: Frame, origin: Array, reaches: Array, logarithmic: Array, even: bool = False) -> Frame:
-    """Mends the scales that are off. With `even`, all are given a reach of one, which suits a descent."""
+def rescaled(
+    frame: Frame, origin: Array, sensitivities: Array, logarithmic: Array, even: bool = False
+) -> Frame:
+    """Corrects the scales that are out of range. With `even`, every sensitivity becomes one."""
     wanted = (
         1.0
         if even
-        else np.where(reaches > TOO_COARSE, 1.0, np.maximum(reaches, np.where(reaches < TOO_FINE, 1e-2, 0)))
+        else np.where(
+            sensitivities > TOO_COARSE,
+            1.0,
+            np.maximum(sensitivities, np.where(sensitivities < TOO_FINE, 1e-2, 0)),
+        )
     )
-    factor = np.where(np.isfinite(reaches), np.clip(wanted / (reaches + 1e-300), 1e-30, 1e6), 1e-6)
+    factor = np.where(
+        np.isfinite(sensitivities), np.clip(wanted / (sensitivities + 1e-300), 1e-30, 1e6), 1e-6
+    )
     scale = frame.scale * factor
     return Frame(origin, np.where(logarithmic, np.minimum(scale, 1.0), scale))

@@ -1,4 +1,4 @@
-"""Runs the chosen method on a fit's objective, in a frame that suits it."""
+"""Runs the chosen method on a fit's objective, in well-scaled coordinates."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ from rfopt.arrays import Array, chunks
 from rfopt.fitting import frame as frames
 from rfopt.fitting.frame import Frame, RelativeFrame
 from rfopt.fitting.objective import Objective
-from rfopt.fitting.restarts import promising_points
+from rfopt.fitting.restarts import restart_points
 from rfopt.fitting.settings import FitSettings
 from rfopt.fitting.uncertainty import Spectrum, spectrum
 from rfopt.parameters import Space
@@ -22,7 +22,7 @@ PATIENCE = 60  # iterations
 RESCALINGS = 4
 WARM_UP_POINTS = 4000
 MOST_BATCHES = 100  # in one pass of a stochastic descent
-SEPARATED = 1e-7  # a log loss this small has no optimum to reach
+SEPARATED = 1e-7  # a log loss this small means separable classes, which have no finite optimum
 BETTER = 0.999  # another start must beat the user's by more than rounding
 
 
@@ -59,21 +59,22 @@ class Minimizer:
                 start
             )
             return _joined(rough, self.from_start(rough.point))
-        best = self._persistently(start)
-        if self._is_doubtful(best):
-            for point in promising_points(self.objective, self.space, best.point, self.settings.seed):
-                rival = self._persistently(point)
-                finishes = rival.stop is Stop.CONVERGED and best.stop is not Stop.CONVERGED
+        best = self._with_log_fallback(start)
+        if self._needs_restarts(best):
+            for point in restart_points(self.objective, self.space, best.point, self.settings.seed):
+                other = self._with_log_fallback(point)
+                only_it_converged = other.stop is Stop.CONVERGED and best.stop is not Stop.CONVERGED
                 if (
-                    not rival.cost >= best.cost * (1 + 1e-9 if finishes else BETTER) - self.good_enough * 1e4
-                    and rival.spectrum
+                    not other.cost
+                    >= best.cost * (1 + 1e-9 if only_it_converged else BETTER) - self.good_enough * 1e4
+                    and other.spectrum
                 ):
-                    best = _joined(best, rival)
+                    best = _joined(best, other)
         return best
 
-    def _persistently(self, start: Array) -> Minimum:
-        """A run that crawls is usually in a valley where an amplitude must fall by decades as another value
-        moves. Such a valley is nearly straight in the logarithms, so the run goes on in those for a while.
+    def _with_log_fallback(self, start: Array) -> Minimum:
+        """Slow convergence usually means a curved valley, where an amplitude falls by decades as another
+        value moves. It is nearly straight in the logarithms, so a slow run continues in those for a while.
         """
         if self.settings.max_iterations:
             return self.from_start(start)
@@ -81,16 +82,16 @@ class Minimizer:
         if found.stop is not Stop.MAX_ITERATIONS:
             return found
         frame = RelativeFrame(found.point, np.where(self.space.logarithmic, 1.0, 0.0))
-        detour = self._outward(self._solve(frame.around(self.objective), 4 * PATIENCE), frame)
-        found = replace(found, steps=found.steps + detour[1:])
-        return _joined(found, self.from_start(detour[-1].point))
+        log_steps = self._outward(self._solve(frame.around(self.objective), 4 * PATIENCE), frame)
+        found = replace(found, steps=found.steps + log_steps[1:])
+        return _joined(found, self.from_start(log_steps[-1].point))
 
-    def _is_doubtful(self, found: Minimum) -> bool:
-        """Whether another start might do better: signs are a poor fit, or residuals with a shape."""
+    def _needs_restarts(self, found: Minimum) -> bool:
+        """Whether another start might do better, as a poor fit or autocorrelated residuals suggest."""
         model, data = self.objective.model, self.objective.data
         if model.is_convex:
             return False
-        if found.stop is not Stop.CONVERGED or not found.spectrum or len(found.spectrum.blind):
+        if found.stop is not Stop.CONVERGED or not found.spectrum or len(found.spectrum.null_space):
             return True
         if found.cost <= 1e-20 * self.spread**2:
             return False
@@ -104,7 +105,7 @@ class Minimizer:
         return bool(np.vdot(errors[1:], errors[:-1]).real > 0.7 * np.vdot(errors, errors).real)
 
     def from_start(self, start: Array, iterations: int | None = None) -> Minimum:
-        """Solves, and solves on if the scales turn out to have been wrong or the axes too skew."""
+        """Solves, and continues in new coordinates if the result is badly scaled or ill-conditioned."""
         logarithmic, steps = self.space.logarithmic, list[Step]()
         frame, most = self._starting_frame(start), iterations or self.iterations
         for _ in range(RESCALINGS):
@@ -120,15 +121,15 @@ class Minimizer:
                 point, cost, outcome.stop, steps, frame, spectrum(framed, x, hessian, self.spread)
             )
             size = np.maximum(np.abs(x), 1)
-            reaches = frames.reach(hessian, self.spread) * size
+            sensitivities = frames.sensitivity(hessian, self.spread) * size
             if (
-                frames.is_well_scaled(reaches, logarithmic)
+                frames.is_well_scaled(sensitivities, logarithmic)
                 or not self.is_least_squares
                 or outcome.stop is not Stop.CONVERGED
             ):
                 break
-            frame = frames.rescaled(Frame(point, frame.scale * size), point, reaches, logarithmic)
-        return self._straightened(found) if self.is_least_squares else found
+            frame = frames.rescaled(Frame(point, frame.scale * size), point, sensitivities, logarithmic)
+        return self._preconditioned(found) if self.is_least_squares else found
 
     def _starting_frame(self, start: Array) -> Frame:
         logarithmic = self.space.logarithmic
@@ -139,20 +140,24 @@ class Minimizer:
             return frame
         for _ in range(RESCALINGS):
             hessian = frame.around(self.objective).linearize(np.zeros((1, len(start)))).hessian[0]
-            reaches = frames.reach(hessian, self.spread)
-            if (
-                not self.objective.model.is_convex
-            ):  # a slope of zero may only mean that another value starts at zero
-                reaches = np.where(reaches < frames.TOO_FINE, 1.0, reaches)
-            frame = frames.rescaled(frame, start, reaches, logarithmic, even=not self.is_least_squares)
-            if frames.is_well_scaled(reaches, logarithmic):
+            sensitivities = frames.sensitivity(hessian, self.spread)
+            # A slope of zero may only mean that another value starts at zero.
+            if not self.objective.model.is_convex:
+                sensitivities = np.where(sensitivities < frames.TOO_FINE, 1.0, sensitivities)
+            frame = frames.rescaled(frame, start, sensitivities, logarithmic, even=not self.is_least_squares)
+            if frames.is_well_scaled(sensitivities, logarithmic):
                 break
         return frame
 
-    def _straightened(self, found: Minimum) -> Minimum:
-        """A long, thin valley is lost in normal equations. Along its own axes it is a round bowl."""
+    def _preconditioned(self, found: Minimum) -> Minimum:
+        """The normal equations square the condition number, so this continues along the singular vectors."""
         axes = found.spectrum
-        if not axes or not axes.is_ill_conditioned or len(axes.blind) or self.objective.model.is_classifier:
+        if (
+            not axes
+            or not axes.is_ill_conditioned
+            or len(axes.null_space)
+            or self.objective.model.is_classifier
+        ):
             return found
         frame = Frame(found.point, axes.directions * found.frame.scale * self.spread)
         outcome = self._solve(

@@ -20,7 +20,7 @@ Evaluate = Callable[[Columns, Array], Any]
 class Model:
     """`known` holds what the model knows of its own parameters: start, range and unit.
 
-    A `twin` is the same model in better-conditioned parameters, with the matrix that takes those
+    `conditioned` is the same model in better-conditioned parameters, with the matrix that takes those
     to these. A model that is not `pointwise` must always see all of its inputs at once.
     """
 
@@ -28,7 +28,7 @@ class Model:
     names: Sequence[str]
     evaluate: Evaluate
     known: Mapping[str, Parameter] = field(default_factory=dict)
-    twin: tuple["Model", Array] | None = None
+    conditioned: tuple["Model", Array] | None = None
     is_classifier: bool = False
     is_convex: bool = False
     pointwise: bool = True
@@ -75,14 +75,14 @@ def function_model(function: Callable[..., Any], x: Columns, start: Mapping[str,
         return function(**given, **dict(zip(names, values, strict=True)))
 
     trial = np.array([start.get(name, known[name].start if name in known else 1.0) for name in names])
-    evaluate, pointwise = _fastest_way(call, x, trial)
+    evaluate, pointwise = _fastest_call(call, x, trial)
     hypothesis = f"{getattr(function, '__name__', 'f')}({', '.join(arguments)})"
     return Model(hypothesis, names, evaluate, known, pointwise=pointwise)
 
 
 @np.errstate(all="ignore")
-def _fastest_way(call: Evaluate, x: Columns, trial: Array) -> tuple[Evaluate, bool]:
-    """Tries the function on a batch and on part of the data, and trusts a way only if it agrees."""
+def _fastest_call(call: Evaluate, x: Columns, trial: Array) -> tuple[Evaluate, bool]:
+    """Tries calls on a batch and on part of the data, and uses each only if its result agrees."""
 
     def by_point(columns: Columns, values: Array) -> Array:
         rows = zip(*columns.values(), strict=True)

@@ -1,6 +1,6 @@
 """A model on its data, as the functions that the solvers take.
 
-The data is walked in pieces, and only sums are kept, so memory does not grow with the points.
+The data is processed in pieces, and only sums are kept, so memory does not grow with the points.
 """
 
 from collections.abc import Callable, Iterator
@@ -40,7 +40,7 @@ class Objective:
             yield piece, (1 if piece.weights is None else piece.weights) / total
 
     def _errors(self, piece: Data, points: Array) -> Array:
-        """Model less data, with real and imaginary parts side by side. For a classifier, the log odds."""
+        """Model minus data, with real and imaginary parts side by side. For a classifier, the log odds."""
 
         def errors(rows: Array) -> Array:
             predicted = self.model(piece.x, self.to_values(rows))

@@ -1,4 +1,4 @@
-"""Other starts for a fit that has no good one."""
+"""Restarts for a fit, drawn about its start and from the scales of its data."""
 
 import numpy as np
 
@@ -17,14 +17,14 @@ SAMPLES_PER_START = 8
 FINALISTS = 3
 
 
-def promising_points(objective: Objective, space: Space, found: Array, seed: int) -> list[Array]:
-    """The best few ends of a batch of runs. Of equal ones, that nearest the start comes first."""
+def restart_points(objective: Objective, space: Space, found: Array, seed: int) -> list[Array]:
+    """The best few local minima. Of equally good ones, that nearest the start is kept."""
     if objective.model.pointwise:
         objective = objective.on(objective.data.thinned(COARSE_POINTS))
     count = int(np.clip(WORK / (len(objective.data) * len(space) ** 1.5), 4, 160))
     drawn = _draw(space, found, objective.data, SAMPLES_PER_START * count, np.random.default_rng(seed))
     starts = screened_starts(drawn, objective.cost(drawn), count // 2, count // 2)
-    # In a frame this fine, every step of the finite differences is relative to its own value.
+    # With scales this small, every finite-difference step is relative to its own value.
     frame = Frame(
         np.zeros(len(space)), np.where(space.logarithmic, 1.0, np.abs(starts).min(axis=0) * 1e-3 + 1e-100)
     )
@@ -46,17 +46,17 @@ def _draw(space: Space, found: Array, data: Data, count: int, random: np.random.
     shape = (count, len(space))
     given = np.array([parameter.start_given for parameter in space.parameters])
     centre = np.where(random.random((count, 1)) < 0.75, space.start, found)
-    shake = random.standard_normal(shape) * np.exp(random.uniform(np.log(0.1), np.log(4), (count, 1)))
-    near = np.where(space.logarithmic, centre + shake, centre * np.exp(shake))
-    afresh = ~space.logarithmic & (random.random(shape) < np.where(given & (space.start != 0), 0.05, 0.9))
-    starts = np.where(afresh, _from_the_data(data, shape, random), near)
+    offset = random.standard_normal(shape) * np.exp(random.uniform(np.log(0.1), np.log(4), (count, 1)))
+    near = np.where(space.logarithmic, centre + offset, centre * np.exp(offset))
+    redrawn = ~space.logarithmic & (random.random(shape) < np.where(given & (space.start != 0), 0.05, 0.9))
+    starts = np.where(redrawn, _from_the_data(data, shape, random), near)
     low, high = space.bounds.low, space.bounds.high
     inside = np.where(np.isfinite(high - low), low + (high - low) * random.random(shape), centre)
     return np.where((low <= starts) & (starts <= high), starts, inside)
 
 
 def _from_the_data(data: Data, shape: tuple[int, int], random: np.random.Generator) -> Array:
-    """A parameter is usually a place, a width or a rate along an input, a height, a slope, or about one."""
+    """A parameter is usually a position, width or rate along an input, a height, a slope, or about one."""
     y = np.abs(data.y) if np.iscomplexobj(data.y) else data.y
     height = np.ptp(y) or 1.0
     sizes, places = [1.0, height, height], [y]

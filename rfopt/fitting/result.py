@@ -1,4 +1,4 @@
-"""What a fit found, as plain data."""
+"""The result of a fit, as plain data."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from rfopt.solvers.outcome import Cost, History, Stop
 
 @dataclass(frozen=True)
 class Score:
-    """How the model does on some points, unweighted. The last two are for a classifier only."""
+    """The error of the model on some points, unweighted. The last two are for a classifier only."""
 
     points: int
     rms: float

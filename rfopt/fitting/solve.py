@@ -1,4 +1,4 @@
-"""Fits a model to data: minimizes, and works out what the answer is worth."""
+"""Fits a model to data: minimizes the cost, and estimates the uncertainty."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -117,15 +117,19 @@ def _filler(names: Sequence[str], fixed: Mapping[str, float]) -> Callable[[Array
 
 def _conditioned(model: Model, free: list[Parameter], plain: bool) -> tuple[Model, Array, Space]:
     """The model to solve, the matrix from its values to the user's, and its space."""
-    if plain or model.twin is None:
+    if plain or model.conditioned is None:
         return model, np.eye(len(free)), Space(free)
-    twin, to_plain = model.twin
+    conditioned, to_plain = model.conditioned
     starts = np.linalg.solve(to_plain, [parameter.start for parameter in free])
-    return twin, to_plain, Space([replace(p, start=start) for p, start in zip(free, starts, strict=True)])
+    return (
+        conditioned,
+        to_plain,
+        Space([replace(p, start=start) for p, start in zip(free, starts, strict=True)]),
+    )
 
 
 def _variance(objective: Objective, found: Minimum) -> float:
-    """What a change of one in the cost is worth, as a variance."""
+    """The factor that turns the inverse of half the Hessian into the covariance."""
     data = objective.data
     if objective.model.is_classifier:
         return 0.5 / (len(data) if data.weights is None else float(data.weights.sum()))
@@ -165,7 +169,7 @@ def _uncertainty(
     sizes = np.sqrt(np.vecdot(directions.T, directions.T))
     units = directions / sizes
     correlation, errors = units.T @ units, sizes * np.sqrt(variance)
-    if len(found.spectrum.blind):
+    if len(found.spectrum.null_space):
         undetermined = np.abs(to_plain) @ found.spectrum.undetermined > 0
         errors[undetermined], correlation[undetermined], correlation[:, undetermined] = np.inf, np.nan, np.nan
     return np.where(np.isnan(errors), np.inf, errors), correlation
@@ -192,11 +196,11 @@ def _remarks(found: Minimum, space: Space, errors: Array) -> tuple[dict[str, str
     warnings = []
     assert found.spectrum
 
-    if len(found.spectrum.blind):
-        blind = [name for name, error in zip(space.names, errors, strict=True) if error == np.inf]
-        notes |= dict.fromkeys(blind, "not determined")
+    if len(found.spectrum.null_space):
+        unknown = [name for name, error in zip(space.names, errors, strict=True) if error == np.inf]
+        notes |= dict.fromkeys(unknown, "not determined")
         warnings.append(
-            f"The data cannot determine {', '.join(blind)}: other values fit as well. "
+            f"The data cannot determine {', '.join(unknown)}: other values fit as well. "
             "Fix one, or simplify the model."
         )
     elif np.isinf(errors).any():

@@ -1,4 +1,4 @@
-"""What the data says of each direction in parameter space, from the Jacobian at the optimum."""
+"""How well the data determines each direction in parameter space, from the Jacobian at the optimum."""
 
 from dataclasses import dataclass
 
@@ -9,20 +9,20 @@ from rfopt.fitting.objective import Objective
 
 ILL_CONDITIONED = 1e-5  # below this ratio of singular values, their squares have lost too many digits
 NOISE = 3e-10  # below this ratio, a singular value is the finite differences' own error
-NO_EFFECT = 1e-9  # a reach below this is rounding
+NO_EFFECT = 1e-9  # a sensitivity below this is rounding
 
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
-    """`directions` (rows) each change the cost by one when squared; `blind` ones change nothing."""
+    """A step along a row of `directions` raises the cost by one; along `null_space` it changes nothing."""
 
     directions: Array
-    blind: Array
+    null_space: Array
     is_ill_conditioned: bool
 
     @property
     def undetermined(self) -> Array:
-        return (np.abs(self.blind) > 1e-4).any(axis=0)  # type: ignore[return-value]
+        return (np.abs(self.null_space) > 1e-4).any(axis=0)  # type: ignore[return-value]
 
 
 def spectrum(objective: Objective, point: Array, hessian: Array, spread: float) -> Spectrum:

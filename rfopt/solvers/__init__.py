@@ -1,1 +1,1 @@
-"""One file per method. Solvers know residuals and bounds, and nothing of RF."""
+"""One file per method, entered in `table.py`. Solvers know costs and bounds, and nothing of RF."""

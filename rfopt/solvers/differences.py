@@ -33,7 +33,7 @@ Linearize = Callable[[Array, Array], Quadratic]
 
 @cache
 def _moves(parameters: int, central: bool) -> Array:
-    """Which way each probe moves each coordinate. The first probe is the point itself."""
+    """The direction in which each probe moves each coordinate. The first probe is the point itself."""
     ahead = np.eye(parameters)
     return np.vstack([np.zeros(parameters), ahead, -ahead] if central else [np.zeros(parameters), ahead])
 
@@ -43,7 +43,7 @@ def jacobian(
 ) -> tuple[Array, Array]:
     """The function (points, outputs) and its slopes (points, parameters, outputs).
 
-    `carried` holds further columns that go to the function with each point and never vary.
+    `carried` holds further columns that are passed with each point and not differentiated.
     """
     count, n = points.shape
     step = (CENTRAL_STEP if central else FORWARD_STEP) * np.maximum(np.abs(points), 1.0)
@@ -73,12 +73,12 @@ def finite_difference(cost: Cost, point: Array, bounds: Bounds) -> Array:
 def gauss_newton(residuals: Array, slopes: Array, power: int = 2) -> Quadratic:
     """The sum of residuals ** power, with the Hessian that ignores the residuals' own curvature."""
     if power == 2:
-        pull, weighted = residuals, slopes
+        weighted_residuals, weighted_slopes = residuals, slopes
     else:
         weight = residuals ** (power - 2)
-        pull, weighted = weight * residuals, slopes * weight[:, None]
+        weighted_residuals, weighted_slopes = weight * residuals, slopes * weight[:, None]
     return Quadratic(
-        np.vecdot(pull, residuals),
-        power * np.vecdot(slopes, pull[:, None]),
-        power * (power - 1) * (weighted @ slopes.mT),
+        np.vecdot(weighted_residuals, residuals),
+        power * np.vecdot(slopes, weighted_residuals[:, None]),
+        power * (power - 1) * (weighted_slopes @ slopes.mT),
     )

@@ -16,13 +16,13 @@ from rfopt.solvers.differences import finite_difference
 from rfopt.solvers.outcome import Cost, Outcome, Step, Stop
 from rfopt.solvers.protocol import Minimization, Settings, Solver
 
-MEMORY = 10  # costs that the divergence check looks back on
+MEMORY = 10  # recent costs in the divergence check
 RATE_CUT = 0.25
 MOST_CUTS = 40
 FIRST_MOVE = 0.1
 ROUNDING = 1e-14
 
-Move = Callable[[float], Array]  # where a learning rate leads
+Move = Callable[[float], Array]  # from a learning rate to a trial point
 
 
 class GradientDescent(Solver):
@@ -55,7 +55,7 @@ def along(point: Array, direction: Array, bounds: Bounds) -> Move:
 
 
 def descend(cost: Cost, move: Move, rate: float, recent: list[Step], settings: Settings) -> Step | None:
-    """A step that costs no more than the worst of the `recent` ones, if cutting the rate finds one.
+    """Backtracks to a step that costs no more than the worst of the `recent` ones, or returns None.
 
     This is the divergence check. A fixed rate is never cut.
     """
@@ -83,7 +83,7 @@ def _dynamic_rate(
 
 
 def is_free(points: Array, gradient: Array, bounds: Bounds) -> Array:
-    """False where a coordinate is on a bound and downhill points out of it."""
+    """False where a coordinate is on a bound and the descent direction points outward."""
     return np.where(gradient > 0, points > bounds.low, points < bounds.high)
 
 

@@ -1,8 +1,8 @@
 """Levenberg-Marquardt on a batch of independent runs, with bounds.
 
 Each step solves (H + damping * D) step = -gradient, where D holds the largest curvature that each
-coordinate has shown (More, 1978). The damping follows the ratio of the gain made to the gain
-predicted (Nielsen, IMM-REP-1999-05). A coordinate that is pressed against a bound is held for
+coordinate has shown (More, 1978). The damping follows the ratio of the actual to the predicted
+decrease (Nielsen, IMM-REP-1999-05). A coordinate that is on an active bound is held for
 that step, and a trial that is not finite is rejected like any worse one.
 """
 
@@ -32,7 +32,7 @@ class MarquardtSettings(Settings):
 
 @dataclass(frozen=True)
 class Runs:
-    """Where each run ended, with its cost and Hessian there. `steps` is the way of the first."""
+    """Where each run ended, with its cost and Hessian there. `steps` is the path of the first run."""
 
     points: Array
     costs: Array
@@ -69,18 +69,18 @@ def levenberg_marquardt(linearize: Linearize, starts: Array, bounds: Bounds, set
     points, here = starts, linearize(starts, runs)
     ends = Runs(starts.copy(), here.cost.copy(), here.hessian.copy(), np.zeros(len(runs), bool), [])
     damping, scale = np.full((len(runs), 1), settings.damping), np.zeros_like(starts)
-    way = [(points[0], here.cost[0], here.gradient[0])]
+    path = [(points[0], here.cost[0], here.gradient[0])]
     for _ in range(settings.max_iterations):
         scale = np.maximum(scale, here.hessian.diagonal(0, 1, 2))
         if settings.least_scale:
             scale = np.maximum(scale, settings.least_scale * scale.max(axis=1, keepdims=True))
         step, predicted = _step(points, here, damping * scale, bounds, settings)
-        going = predicted > np.maximum(settings.tolerance * here.cost, settings.good_enough)
-        if np.count_nonzero(going) < len(runs):
-            _finish(ends, runs, points, here, ~going)
-            if not going.any():
+        active = predicted > np.maximum(settings.tolerance * here.cost, settings.good_enough)
+        if np.count_nonzero(active) < len(runs):
+            _record_ends(ends, runs, points, here, ~active)
+            if not active.any():
                 break
-            keep = np.flatnonzero(going)
+            keep = np.flatnonzero(active)
             runs, points, step, predicted, damping, scale = (
                 array[keep] for array in (runs, points, step, predicted, damping, scale)
             )
@@ -92,17 +92,17 @@ def levenberg_marquardt(linearize: Linearize, starts: Array, bounds: Bounds, set
         damping = _next_damping(damping, ratio, settings)
         points, here = _accept(better, trials, there, points, here)
         if better[0] and runs[0] == 0:
-            way.append((points[0], here.cost[0], here.gradient[0]))
+            path.append((points[0], here.cost[0], here.gradient[0]))
     else:
-        _finish(ends, runs, points, here, False)
-    ends.steps.extend(Step(point.copy(), float(cost)).with_gradient(slope) for point, cost, slope in way)
+        _record_ends(ends, runs, points, here, False)
+    ends.steps.extend(Step(point.copy(), float(cost)).with_gradient(slope) for point, cost, slope in path)
     return ends
 
 
 def _step(
     points: Array, model: Quadratic, damping: Array, bounds: Bounds, settings: Settings
 ) -> tuple[Array, Array]:
-    """The step, and the gain that the quadratic model predicts for it."""
+    """The step, and the decrease that the quadratic model predicts for it."""
     count, n = points.shape
     if bounds.is_open:
         matrix, gradient = model.hessian.copy(), model.gradient
@@ -119,7 +119,7 @@ def _step(
 
 
 def _solve(matrix: Array, vector: Array) -> Array:
-    """Rounding can leave a lightly damped matrix exactly singular. More damping mends it."""
+    """Rounding can leave a lightly damped matrix exactly singular. More damping makes it regular."""
     try:
         return np.linalg.solve(matrix, vector[:, :, None])[:, :, 0]
     except np.linalg.LinAlgError:
@@ -143,7 +143,7 @@ def _accept(
     return trials, there
 
 
-def _finish(ends: Runs, runs: Array, points: Array, model: Quadratic, converged: Array | bool) -> None:
+def _record_ends(ends: Runs, runs: Array, points: Array, model: Quadratic, converged: Array | bool) -> None:
     finite = np.isfinite(model.cost + model.hessian.trace(0, 1, 2))
     ends.points[runs], ends.hessians[runs] = points, model.hessian
     ends.costs[runs], ends.converged[runs] = np.where(finite, model.cost, np.inf), converged & finite

@@ -1,6 +1,6 @@
 """Minimax by sequential quadratic programming (SciPy's SLSQP).
 
-The worst of many functions has corners, so it is posed in the smooth epigraph form: maximize one
+The maximum of many functions is not smooth, so it is posed in epigraph form: maximize one
 margin t, such that every function of the point stays at or below its own level at t.
 """
 
@@ -53,10 +53,10 @@ def minimax(
     max_iterations: int = 100,
     is_stalled: Callable[[list[Array]], bool] = lambda visited: False,
 ) -> tuple[Array, Stop]:
-    """Every point visited, and why it stopped. `margins` is the start's margin and the most worth having.
+    """Every point visited, and why it stopped. `margins` is the start's margin and its upper bound.
 
     SLSQP's iterates need not be feasible, so the caller picks the best of them by its own measure.
-    It can circle an optimum for a hundred iterations, so the caller may also end it.
+    It can oscillate about an optimum for a hundred iterations, so `is_stalled` may also end it.
     """
     from scipy.optimize import minimize
 
@@ -91,14 +91,14 @@ def minimax(
         )
         visited.append(bounds.clip(found.x[:-1] * units))
         stop = _STOPS.get(found.status, Stop.STALLED)
-        # It can also give up far from an optimum, where a fresh start makes headway.
+        # Mode 8 also occurs far from an optimum, where a restart makes progress.
         stop = Stop.STALLED if found.status == 8 and slack(found.x).min() < -FEASIBLE else stop
     points = np.array(visited[2:])
     return np.vstack([start, points[np.isfinite(points).all(axis=1)]]), stop
 
 
 def _units(functions: Residuals, start: Array, bounds: Bounds) -> Array:
-    """SLSQP starts from a unit Hessian. In a deep, narrow valley, that makes it throw a good start away."""
+    """Scales for the coordinates. Without them, SLSQP's unit initial Hessian overshoots a narrow minimum."""
     slopes = np.nan_to_num(jacobian(functions, start[None], bounds)[1][0], posinf=0, neginf=0)
     units: Array = (1 + CURVATURE * np.mean(np.minimum(slopes * slopes, 1e12), axis=1)) ** -0.5
     return units

@@ -1,7 +1,7 @@
 """Newton-Raphson, with the Hessian taken by finite differences of the gradient.
 
-Where the Hessian is not positive, its eigenvalues are replaced by their sizes, so that the step
-still leads downhill (Nocedal and Wright, Numerical Optimization, 3.4). The learning rate is the
+Where the Hessian is not positive definite, its eigenvalues are replaced by their magnitudes, so that
+the step still descends (Nocedal and Wright, Numerical Optimization, 3.4). The learning rate is the
 share of the full step, and the descent's divergence check cuts it.
 """
 

@@ -1,4 +1,4 @@
-"""What every solver gives back: the best point, the way there, and why it stopped."""
+"""What every solver returns: its steps, and why it stopped."""
 
 import math
 from collections.abc import Callable, Sequence

@@ -2,8 +2,8 @@
 
 An iteration is one pass of updates, and then the descent's divergence check on the whole cost: a
 pass that fails it is made again at a lower rate. The dynamic rate first grows for as long as
-passes are accepted, which keeps the steps as bold as is safe and can carry them out of a shallow
-valley. Once the best cost has stood still for `patience` iterations, and each time it does again,
+passes are accepted, which keeps the steps as large as is stable and can escape a shallow local
+minimum. Once the best cost has not improved for `patience` iterations, and each time that recurs,
 the rate halves, which lets a noisy descent settle.
 """
 

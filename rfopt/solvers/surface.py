@@ -1,4 +1,4 @@
-"""The cost over one or two values, around the way that a solver went."""
+"""The cost over one or two values, around a solver's path."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

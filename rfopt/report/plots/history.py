@@ -50,7 +50,7 @@ def _draw_cost(axes: Axes, history: History, label: str) -> None:
     if len(positive) and positive.max() > 20 * positive.min():
         if (history.cost > 0).all():
             figures.logarithmic(axes.yaxis)
-        else:  # a goal that is passed costs exactly nothing
+        else:  # the cost is exactly zero once the goals are exceeded
             axes.set_yscale(
                 "symlog", linthresh=10 ** np.floor(np.log10(max(positive.min(), positive.max() * 1e-6)))
             )

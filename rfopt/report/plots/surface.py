@@ -60,7 +60,7 @@ def draw_surface(
 
 
 def _contours(axes: Axes, grid: list[Array], cost: Array, label: str) -> None:
-    """Levels crowd near the lowest cost, where the valley's shape matters."""
+    """Contour levels are densest near the lowest cost, to show the shape of the minimum."""
     finite = cost[np.isfinite(cost)]
     levels = np.unique(np.quantile(finite, np.linspace(0, 1, 15) ** 1.8))
     if len(levels) > 1:

@@ -1,4 +1,4 @@
-"""What there is to say about a fit, as facts and as the document that `--json` prints."""
+"""The summary of a fit, and the document that `--json` prints."""
 
 import math
 from collections.abc import Mapping
