@@ -6,8 +6,8 @@ import rfopt
 from rfopt.design.setup import set_up
 from rfopt.design.tuning import Tuner
 from rfopt.goals.grids import Grids
-from rfopt.goals.problem import METHODS
 from rfopt.solvers.differences import finite_difference
+from rfopt.solvers.table import methods
 
 STUB = {
     "load": "60-80j",
@@ -73,7 +73,7 @@ def test_descent_alone_passes_30_db_in_under_100_iterations(spec):
     )
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", methods("match"))
 def test_each_method_works_alone(method):
     assert rfopt.match(L_SECTION, method=method).met
 
@@ -120,7 +120,7 @@ def test_vswr_and_output_return_loss_say_the_same_of_a_lossless_network():
     )
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", methods("match"))
 def test_heat_is_not_a_match(method):
     least_loss = after(rfopt.match(CHIP | {"goals": [{"insertion_loss": 0.1}]}))
     assert rfopt.match(CHIP, method=method).details.design.delivery.figure <= least_loss + 0.501
