@@ -30,23 +30,26 @@ from rfopt.errors import InputError, Where, inside, quoted
 from rfopt.goals.goal import BANDS, DEFAULT_GOAL, GOAL, Band, Goal, merged
 from rfopt.grammar import (
     LEARNING_RATE,
+    Form,
     Node,
     choice,
     integer,
     list_of,
     node,
     quantity,
+    read_word,
 )
 from rfopt.measured.measurement import Measurement
+from rfopt.solvers.table import methods
 
-METHODS = ("auto", "gradient-descent", "levenberg-marquardt", "minimax")
+METHOD = Form(lambda written, _: read_word(written, methods("match")), {"enum": methods("match")})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Solver(Node):
     """A `learning_rate` of None is dynamic. `max_iterations` holds for each stage; `trials` are for yield."""
 
-    method: Annotated[str, choice(*METHODS)] = "auto"
+    method: Annotated[str, METHOD] = "auto"
     seed: Annotated[int, integer(0, 2**64 - 1)] = 0
     max_iterations: Annotated[int | None, integer(1, limits.ITERATIONS)] = None
     restarts: Annotated[int | None, integer(0, limits.RESTARTS)] = None

@@ -1,45 +1,38 @@
 """Levenberg-Marquardt on a batch of independent runs, with bounds.
 
 Each step solves (H + damping * D) step = -gradient, where D holds the largest curvature that each
-coordinate has shown (More, 1978). The damping follows the ratio of the gain made to the gain
-predicted (Nielsen, IMM-REP-1999-05). A coordinate that is pressed against a bound is held for
+coordinate has shown (More, 1978). The damping follows the ratio of the actual to the predicted
+decrease (Nielsen, IMM-REP-1999-05). A coordinate that is on an active bound is held for
 that step, and a trial that is not finite is rejected like any worse one.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.parameters import Bounds
-from rfopt.solvers.differences import Quadratic
+from rfopt.solvers.differences import Linearize, Quadratic
 from rfopt.solvers.gradient_descent import is_free
 from rfopt.solvers.outcome import Outcome, Step, Stop
-
-# Points, and the index of the run that each belongs to.
-Linearize = Callable[[Array, Array], Quadratic]
+from rfopt.solvers.protocol import Minimization, Settings, Solver
 
 LEAST_DAMPING = 1e-15
 MOST_GROWTH = 6.0
 
 
 @dataclass(frozen=True)
-class MarquardtSettings:
+class MarquardtSettings(Settings):
+    """Looser defaults, for batches of runs."""
+
     max_iterations: int = 100
-    tolerance: float = 1e-4  # the relative gain, predicted or made, that counts as none
-    good_enough: float = 0.0  # an absolute gain that counts as none
-    damping: float = 1e-2
-    longest_move: float = np.inf
-    # The least damping scale of a coordinate, as a share of the largest. Without it, a value that has
-    # next to no effect takes a huge step, and `longest_move` then shortens the step of all the others.
-    least_scale: float = 0.0
-    most_relief: float = 0.2  # the least factor on the damping after a good step
+    tolerance: float = 1e-4
+    good_enough: float = 0.0
 
 
 @dataclass(frozen=True)
 class Runs:
-    """Where each run ended, with its cost and Hessian there. `steps` is the way of the first."""
+    """Where each run ended, with its cost and Hessian there. `steps` is the path of the first run."""
 
     points: Array
     costs: Array
@@ -53,26 +46,41 @@ class Runs:
         return Outcome(self.steps, Stop.CONVERGED if self.converged[0] else unfinished, self.hessians[0])
 
 
+class LevenbergMarquardt(Solver):
+    match_iterations = 200
+    minimizes = "linearize"
+
+    def minimize(self, problem: Minimization, settings: Settings) -> Outcome:
+        """A batch of restarts that finds a lower cost adds its best point as one step."""
+        assert problem.linearize
+        outcome = levenberg_marquardt(problem.linearize, problem.start[None], problem.bounds, settings).first
+        for starts in problem.restarts:
+            runs = levenberg_marquardt(problem.linearize, starts, problem.bounds, settings)
+            best = runs.costs.argmin()
+            if runs.costs[best] < outcome.best.cost:
+                stop = Stop.CONVERGED if runs.converged[best] else Stop.MAX_ITERATIONS
+                outcome = Outcome([*outcome.steps, Step(runs.points[best], runs.costs[best])], stop)
+        return outcome
+
+
 @np.errstate(all="ignore")
-def levenberg_marquardt(
-    linearize: Linearize, starts: Array, bounds: Bounds, settings: MarquardtSettings
-) -> Runs:
+def levenberg_marquardt(linearize: Linearize, starts: Array, bounds: Bounds, settings: Settings) -> Runs:
     runs = np.arange(len(starts))
     points, here = starts, linearize(starts, runs)
     ends = Runs(starts.copy(), here.cost.copy(), here.hessian.copy(), np.zeros(len(runs), bool), [])
     damping, scale = np.full((len(runs), 1), settings.damping), np.zeros_like(starts)
-    way = [(points[0], here.cost[0], here.gradient[0])]
+    path = [(points[0], here.cost[0], here.gradient[0])]
     for _ in range(settings.max_iterations):
         scale = np.maximum(scale, here.hessian.diagonal(0, 1, 2))
         if settings.least_scale:
             scale = np.maximum(scale, settings.least_scale * scale.max(axis=1, keepdims=True))
         step, predicted = _step(points, here, damping * scale, bounds, settings)
-        going = predicted > np.maximum(settings.tolerance * here.cost, settings.good_enough)
-        if np.count_nonzero(going) < len(runs):
-            _finish(ends, runs, points, here, ~going)
-            if not going.any():
+        active = predicted > np.maximum(settings.tolerance * here.cost, settings.good_enough)
+        if np.count_nonzero(active) < len(runs):
+            _record_ends(ends, runs, points, here, ~active)
+            if not active.any():
                 break
-            keep = np.flatnonzero(going)
+            keep = np.flatnonzero(active)
             runs, points, step, predicted, damping, scale = (
                 array[keep] for array in (runs, points, step, predicted, damping, scale)
             )
@@ -84,17 +92,17 @@ def levenberg_marquardt(
         damping = _next_damping(damping, ratio, settings)
         points, here = _accept(better, trials, there, points, here)
         if better[0] and runs[0] == 0:
-            way.append((points[0], here.cost[0], here.gradient[0]))
+            path.append((points[0], here.cost[0], here.gradient[0]))
     else:
-        _finish(ends, runs, points, here, False)
-    ends.steps.extend(Step(point.copy(), float(cost)).with_gradient(slope) for point, cost, slope in way)
+        _record_ends(ends, runs, points, here, False)
+    ends.steps.extend(Step(point.copy(), float(cost)).with_gradient(slope) for point, cost, slope in path)
     return ends
 
 
 def _step(
-    points: Array, model: Quadratic, damping: Array, bounds: Bounds, settings: MarquardtSettings
+    points: Array, model: Quadratic, damping: Array, bounds: Bounds, settings: Settings
 ) -> tuple[Array, Array]:
-    """The step, and the gain that the quadratic model predicts for it."""
+    """The step, and the decrease that the quadratic model predicts for it."""
     count, n = points.shape
     if bounds.is_open:
         matrix, gradient = model.hessian.copy(), model.gradient
@@ -111,16 +119,16 @@ def _step(
 
 
 def _solve(matrix: Array, vector: Array) -> Array:
-    """Rounding can leave a lightly damped matrix exactly singular. More damping mends it."""
+    """Rounding can leave a lightly damped matrix exactly singular. More damping makes it regular."""
     try:
         return np.linalg.solve(matrix, vector[:, :, None])[:, :, 0]
     except np.linalg.LinAlgError:
         return _solve(matrix + (1e-9 * np.abs(matrix) + 1e-100) * np.eye(vector.shape[1]), vector)
 
 
-def _next_damping(damping: Array, ratio: Array, settings: MarquardtSettings) -> Array:
+def _next_damping(damping: Array, ratio: Array, settings: Settings) -> Array:
     miss = 2 * ratio - 1
-    factor = np.maximum(np.fmin(1 - miss * miss * miss, MOST_GROWTH), settings.most_relief)
+    factor = np.maximum(np.fmin(1 - miss * miss * miss, MOST_GROWTH), settings.least_damping_factor)
     next_damping: Array = np.maximum(damping * factor[:, None], LEAST_DAMPING)
     return next_damping
 
@@ -135,7 +143,7 @@ def _accept(
     return trials, there
 
 
-def _finish(ends: Runs, runs: Array, points: Array, model: Quadratic, converged: Array | bool) -> None:
+def _record_ends(ends: Runs, runs: Array, points: Array, model: Quadratic, converged: Array | bool) -> None:
     finite = np.isfinite(model.cost + model.hessian.trace(0, 1, 2))
     ends.points[runs], ends.hessians[runs] = points, model.hessian
     ends.costs[runs], ends.converged[runs] = np.where(finite, model.cost, np.inf), converged & finite

@@ -24,8 +24,8 @@ from helpers import (
 
 import rfopt
 from rfopt.circuit.component import NO_VALUES, Sweep
+from rfopt.circuit.defaults import Parts
 from rfopt.circuit.packages import PACKAGES
-from rfopt.goals.problem import Parts
 from rfopt.measured.kits import open_kit
 
 ANTENNA = CIRCUITS / "data/antenna_868.s1p"

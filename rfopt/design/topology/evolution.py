@@ -13,13 +13,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from rfopt.arrays import Array
-from rfopt.design.restarts import EXPLORE, SHARPEN, random_starts
 from rfopt.design.setup import Setup
 from rfopt.design.topology.family import BoundOption, Family
 from rfopt.design.topology.topologies import ArmOption, Stretch, Topology, size_of
 from rfopt.goals.grids import Grids
 from rfopt.goals.objective import hinges, is_exact
 from rfopt.solvers.levenberg_marquardt import levenberg_marquardt
+from rfopt.solvers.multistart import EXPLORE, SHARPEN, random_starts
 
 FIRST_GENERATION, GENERATION = 500, 300  # runs
 MOST_GENERATIONS, PATIENCE = 16, 3
