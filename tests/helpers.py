@@ -45,7 +45,7 @@ def respond(network, f, **spec):
 
 
 def s_matrix(response):
-    return np.stack([response.s11, response.s12, response.s21, response.s22], axis=-1).reshape(-1, 2, 2)
+    return response.s_matrix()[0]
 
 
 def one_port(f, z, name="load"):

@@ -142,7 +142,9 @@ class Goal(Node):
 class Constraint(Goal):
     """A goal of rfopt's own that is not traded against the others: a design has to keep it."""
 
-    clearance: float = 1e-3  # the solvers aim this far inside, so that it also holds between their points
+    clearance: Annotated[float, _AS_GIVEN] = (
+        1e-3  # the solvers aim this far inside, so that it also holds between their points
+    )
 
 
 DEFAULT_GOAL = Goal("return_loss", 30.0)  # known by its identity from the same goal when a user writes it

@@ -106,9 +106,8 @@ def exported_frequencies(match: Match) -> Array:
 def network_s(match: Match, f: Array) -> Array:
     """The network alone against 50 ohm, as (frequencies, 2, 2)."""
     ends = np.full(len(f), REFERENCE, complex)
-    return LadderResponse(match.design.network, match.problem.sweep(f), ladder_ports(ends, ends)).s_matrix()[
-        0
-    ]
+    response = LadderResponse(match.design.network, match.problem.sweep(f), ladder_ports(ends, ends))
+    return response.s_matrix().reshape(-1, 2, 2)
 
 
 @np.errstate(all="ignore")

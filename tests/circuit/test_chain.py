@@ -61,8 +61,8 @@ def test_a_network_turned_round_passes_the_same(seed):
     network, one, other = random_network(random, True), random_end(random), random_end(random)
     forward = respond(network, F, source=one, load=other)
     backward = respond([mirrored(element) for element in reversed(network)], F, source=other, load=one)
-    assert backward.s21 == pytest.approx(forward.s21, abs=1e-9)
-    assert backward.s11 == pytest.approx(forward.s22, abs=1e-9)
+    assert backward.s(1, 0) == pytest.approx(forward.s(1, 0), abs=1e-9)
+    assert backward.s(0, 0) == pytest.approx(forward.s(1, 1), abs=1e-9)
 
 
 def test_at_0_hz_inductors_are_wires_and_capacitors_opens():
@@ -70,11 +70,11 @@ def test_at_0_hz_inductors_are_wires_and_capacitors_opens():
         {"series": {"L": "5 nH", "q": 30, "q_at": "1 GHz"}},
         {"shunt": {"C": "2 pF", "q": 90, "q_at": "1 GHz"}},
     ]
-    assert respond(low_pass, [0, 1e9], load=150).s11[0] == pytest.approx(0.5)
+    assert respond(low_pass, [0, 1e9], load=150).s(0, 0)[0] == pytest.approx(0.5)
     high_pass = [{"series": {"C": "2 pF"}}, {"shunt": {"L": "5 nH"}}] * 12
     response = respond(high_pass, [0, 1e9])
-    assert response.s11[0] == pytest.approx(1)
-    assert response.s22[0] == pytest.approx(-1)
+    assert response.s(0, 0)[0] == pytest.approx(1)
+    assert response.s(1, 1)[0] == pytest.approx(-1)
     assert response.delivered[0] < 1e-30
     assert response.reflected[1] + response.delivered[1] == pytest.approx(1)
 

@@ -65,7 +65,7 @@ def test_a_search_is_no_worse_than_any_plain_ladder_under_the_rule_on_heat(seed)
     result = rfopt.match(
         {"load": load, "band": BAND, "parts": PARTS, "network": [{"search": {"max_parts": 3}}]}
     )
-    most_loss = result.details.design.rules[0].goal.limit
+    most_loss = result.details.design.constraints[0].goal.limit
     for size in (1, 2, 3):
         every = [figures_by_hand(arms, z) for arms in product(["sL", "sC", "pL", "pC"], repeat=size)]
         matches, _, losses = np.hstack(every)
