@@ -4,7 +4,6 @@ import numpy as np
 from common import DUAL_BAND, LOSSY_PARTS, peer_job, report, timed
 
 import rfopt
-from rfopt.goals.grids import GoalGrid
 
 LADDER = ["sL", "pC", "sC", "pL", "sL", "pC"]
 VALUES = [2.2e-9, 1e-12, 8.2e-12, 15e-9, 1.5e-9, 0.5e-12]
@@ -26,11 +25,11 @@ def main():
         "parts": LOSSY_PARTS,
     }
     job = peer_job(spec, points=101)
-    whole, result = timed(lambda: rfopt.check(spec, trials=TRIALS), 9)
-    problem, boards = result.details.built, Boards(result.network)
-    grid = GoalGrid(problem, problem.banded_goals, [job.f])
-    values = boards.values(boards.draw(TRIALS, np.random.default_rng(0)))
-    batched, losses = timed(lambda: grid.figures(boards.network, values), 9)
+    whole, _ = timed(lambda: rfopt.check(spec, trials=TRIALS), 9)
+    tuned = [{places[place]: {kind: "tune"}} for place, kind in LADDER]
+    prepared = rfopt.prepare(spec | {"network": tuned}, job.f)
+    values = VALUES * np.random.default_rng(0).uniform(0.95, 1.05, (TRIALS, len(VALUES)))
+    batched, losses = timed(lambda: prepared.figures(values), 9)
     cascade, gains = timed(lambda: job.gain_by_scikit_rf(LADDER, values[0]), 99)
     report(
         "one design, in a batch",

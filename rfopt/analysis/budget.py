@@ -15,8 +15,9 @@ from rfopt.goals.verification import GoalResult, read_goals
 class Budget(NamedTuple):
     """Shares of the available power, at the frequency and in the state where the least is delivered.
 
-    `antennas` take in their share, and `radiated` is that times their radiation efficiency. `other_ports`
-    counts the further ports of a termination's file too. `heat` is negative where devices add power.
+    `antennas` take in their share, and `radiated` is that times their radiation efficiency. `delivered` is
+    the antennas' share; with none, that of the other ports, less what leaves by further ports of their
+    files. `heat` is negative where devices add power.
     """
 
     port: str

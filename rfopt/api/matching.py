@@ -102,11 +102,11 @@ class MatchResult(Solved):
         return match_document(self.details)
 
     def to_skrf(self, with_load: bool = False) -> Any:
-        """The network as a two-port `skrf.Network` against 50 ohm, or with its load as a one-port."""
+        """The network as a `skrf.Network` against 50 ohm; or its first port, with the others terminated."""
         f = traces.exported_frequencies(self.details)
         if with_load:
-            return skrf_network(f, next(iter(traces.matched_s(self.details, f).values())), "matched")
-        return skrf_network(f, traces.network_s(self.details, f), "network")
+            return skrf_network(f, next(iter(traces.matched_s(self.details.built, f).values())), "matched")
+        return skrf_network(f, traces.network_s(self.details.built, f), "network")
 
     def to_spice(self) -> str:
         """The network as the subcircuit `match`, with the nodes `in` and `out`."""

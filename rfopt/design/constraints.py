@@ -124,4 +124,8 @@ def _ratings(problem: Problem) -> list[Constraint]:
             "the parts have ratings, and there is no power to hold them to. Add one, like 'power: 100 W'.",
             ("parts",),
         )
-    return [Constraint("overload", 0.0, problem.bands_of(port), driven=port) for port in problem.driven_ports]
+    names, driven = list(problem.terminals), problem.driven_ports
+    places = {port: f" from {names[port]}" * (len(driven) > 1) for port in driven}
+    return [
+        Constraint("overload", 0.0, problem.bands_of(k), driven=k, place=text) for k, text in places.items()
+    ]

@@ -12,8 +12,9 @@ from rfopt.analysis.limit import Limit, limit_of_problem
 from rfopt.analysis.stress import Stress, stress_of
 from rfopt.analysis.yields import Yield
 from rfopt.circuit.elements import Network
-from rfopt.circuit.tree import is_active
+from rfopt.circuit.tree import components, is_active, of_kind
 from rfopt.circuit.tuned_values import rounded
+from rfopt.circuit.unfitted import AnyPart
 from rfopt.design.history import SolverPath
 from rfopt.goals.objective import merit
 from rfopt.goals.problem import Problem, with_network
@@ -155,6 +156,17 @@ class Match:
             self.problem, goal.bands, None if closest.met else goal.as_return_loss(goal.limit)
         )
         return None if closest.met and found.remark else found
+
+    @property
+    def shows_before(self) -> bool:
+        """A circuit whose values have no written starts has no state before that anyone would know."""
+        tuned = [
+            value for _, part in components(self.problem.circuit or ()) for value in part.tuned().values()
+        ]
+        has_starts = all(value.start or value.same_as for value in tuned) and not of_kind(
+            self.problem.circuit or (), AnyPart
+        )
+        return self.before is not self.design and has_starts
 
     @property
     def built(self) -> Problem:

@@ -9,7 +9,7 @@ import numpy as np
 
 from rfopt.arrays import Array, abs2
 from rfopt.circuit.component import NO_VALUES, Batch, Component, Sweep
-from rfopt.circuit.netlist import GROUND, as_circuit
+from rfopt.circuit.netlist import GROUND, as_circuit, is_circuit
 from rfopt.circuit.stages import (
     Element,
     MatrixStage,
@@ -144,3 +144,10 @@ class LadderResponse(Response):
 def _reflection(pair: Pair) -> Any:
     v, i = pair
     return (v - REFERENCE * i) / (v + REFERENCE * i + 1e-150)
+
+
+def response_of(network: Sequence[Element], sweep: Sweep, ports: Ports) -> Response:
+    """Of a design with no tuned values, by the engine that its shape allows."""
+    if is_circuit(network):
+        return NodalEngine(network, sweep, ports).respond(NO_VALUES)
+    return LadderResponse(network, sweep, ports)

@@ -9,6 +9,7 @@ import numpy as np
 
 from rfopt import limits
 from rfopt.arrays import Array
+from rfopt.engine.ladder import LADDER_NODES
 from rfopt.errors import InputError, inside, quoted, suggestion
 from rfopt.goals.metrics import DB_CAP, INTERNAL_METRICS, METRICS, VSWR_CAP, Metric
 from rfopt.grammar import (
@@ -83,6 +84,9 @@ class Goal(Node):
     # Set by rfopt: the two ports' places among the problem's, and a metric that is not in the table.
     driven: Annotated[int, _AS_GIVEN] = field(default=0, repr=False)
     receiving: Annotated[int, _AS_GIVEN] = field(default=1, repr=False)
+    place: Annotated[str, _AS_GIVEN] = field(
+        default="", repr=False
+    )  # its ports in words, where it takes them
     own_metric: Annotated[Metric | None, _AS_GIVEN] = field(default=None, repr=False)
 
     @property
@@ -99,19 +103,32 @@ class Goal(Node):
     def among(self, names: Sequence[str]) -> "Goal":
         """With its ports' places among these."""
 
-        def place(key: str, default: int) -> int:
+        def index(key: str, default: int) -> int:
             name = getattr(self, _PORT_KEYS[key])
             found = [k for k, own in enumerate(names) if own.lower() == str(name).lower()]
             if name is not None and not found:
                 raise InputError(f"no port is named {quoted(name)}. {suggestion(name, names)}", (key,))
             return default if name is None else found[0]
 
-        driven = place("port", place("from", self.kind.default_port))
-        receiving = place("to", min(int(driven != 1), len(names) - 1))
+        driven = index("port", index("from", self.kind.default_port))
+        receiving = index("to", min(int(driven != 1), len(names) - 1))
         needs_two = self.kind.has_two_ports and not (self.own_metric or self.metric == "stability")
         if driven >= len(names) or (needs_two and driven == receiving):
             raise InputError(f"{self.kind.label} needs two different ports. Name them with `from` and `to`.")
-        return replace(self, driven=driven, receiving=receiving)
+        is_implied = len(names) == 1 or (
+            (tuple(names) == LADDER_NODES or self.metric == "stability")
+            and not (self.port or self.from_ or self.to)
+        )
+        text = (
+            f" from {names[driven]} to {names[receiving]}"
+            if self.kind.has_two_ports
+            else f" at {names[driven]}"
+        )
+        return replace(self, driven=driven, receiving=receiving, place="" if is_implied else text)
+
+    @property
+    def label(self) -> str:
+        return self.kind.label + self.place
 
     @property
     def bands(self) -> Sequence[Band]:

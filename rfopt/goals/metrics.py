@@ -63,6 +63,7 @@ class Metric:
     has_two_ports = True  # `from` and `to`; else `port`
     target: Form | None = None  # with one, the metric's own key holds the target, and `within` the limit
     panel = ""  # the metric on whose plot it is drawn, if not its own
+    is_drawn_downward = False  # as an analyzer draws a loss
     is_reflection = False  # its ratio is |S|^2 at its port
     wants_delivery = False  # its ratio is the inverse of a share of power that should get through
     is_passband = True  # power is meant to get through in its band
@@ -106,7 +107,7 @@ class LinearMetric(Metric):
 
 class ReturnLoss(Metric):
     label, ideal = "return loss", 120.0
-    has_two_ports, is_reflection, is_s_parameter = False, True, True
+    has_two_ports, is_reflection, is_s_parameter, is_drawn_downward = False, True, True, True
 
     def ratio(self, response: Response, goal: "Goal") -> Array:
         return response.s_power(goal.driven, goal.driven)
@@ -120,7 +121,7 @@ class OutputReturnLoss(ReturnLoss):
 
 
 class Vswr(ReturnLoss):
-    label, unit, at_least, panel = "VSWR", "", False, "return_loss"
+    label, unit, at_least = "VSWR", "", False
     db_per_unit, ideal, least_limit = 20, 1.00001, 1
 
     def figure(self, ratio: Any) -> Any:
@@ -133,7 +134,7 @@ class Vswr(ReturnLoss):
 
 class InsertionLoss(Metric):
     label, at_least, db_per_unit, ideal = "insertion loss", False, 10, -DB_CAP
-    wants_delivery, is_s_parameter = True, True
+    wants_delivery, is_s_parameter, is_drawn_downward = True, True, True
 
     def ratio(self, response: Response, goal: "Goal") -> Array:
         return 1 / (response.s_power(goal.receiving, goal.driven) + _FLOOR)
@@ -141,6 +142,7 @@ class InsertionLoss(Metric):
 
 class Gain(InsertionLoss):
     label, at_least, db_per_unit, ideal, least_limit = "gain", True, 3, 200, -DB_CAP
+    is_drawn_downward = False
 
 
 class Rejection(Metric):
@@ -152,7 +154,7 @@ class Rejection(Metric):
 
 
 class Isolation(Rejection):
-    label, panel = "isolation", ""
+    label, panel, is_drawn_downward = "isolation", "", True
 
 
 class Ripple(Rejection):

@@ -48,7 +48,9 @@ def _pictures(match: Match, title: str, spec: str) -> dict[str, bytes | str]:
     network = match.design.network
     drawings = {
         "Response": partial(draw_match, match, title),
-        "What each part does": partial(draw_paths, match) if parts_alone(network) else None,
+        "What each part does": partial(draw_paths, match)
+        if parts_alone(network) and not match.problem.circuit
+        else None,
         "Convergence": partial(draw_history, match.history, MATCH_COST, True)
         if len(match.history) > 1
         else None,
@@ -64,10 +66,12 @@ def _pictures(match: Match, title: str, spec: str) -> dict[str, bytes | str]:
 
 def _touchstone_files(match: Match) -> dict[str, str]:
     f = exported_frequencies(match)
+    built, names = match.built, list(match.problem.terminals)
+    order = f"Its ports are {', '.join(map(ascii, names))}." if built.circuit else "Port 1 faces the source."
     files = {
-        "network.s2p": touchstone_text(f, network_s(match, f), "Simulated by rfopt. Port 1 faces the source.")
+        f"network.s{len(names)}p": touchstone_text(f, network_s(built, f), f"Simulated by rfopt. {order}")
     }
-    for index, (state, s) in enumerate(matched_s(match, f).items(), 1):
+    for index, (state, s) in enumerate(matched_s(built, f).items(), 1):
         comment = "Simulated by rfopt: the network with its load" + (
             f" in the state {state!a}." if state else "."
         )

@@ -1,6 +1,7 @@
 """A design over frequency, for plots and Touchstone files."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,13 +10,12 @@ from rfopt.analysis.yields import NINE_IN_TEN
 from rfopt.arrays import Array, chunks
 from rfopt.circuit.block import noise_span
 from rfopt.circuit.deviations import Deviations
-from rfopt.circuit.elements import Network
-from rfopt.circuit.terminations import Measured, impedance
+from rfopt.circuit.terminations import Measured, Termination, passive_impedance
 from rfopt.design.result import Match
-from rfopt.engine.ladder import LadderResponse, ladder_ports
-from rfopt.goals.goal import Goal, in_bands, merged
+from rfopt.engine.ladder import response_of
+from rfopt.engine.response import Ports, Response
+from rfopt.goals.goal import Band, Goal, in_bands, merged
 from rfopt.goals.grids import Terminations, dense
-from rfopt.goals.metrics import METRICS
 from rfopt.goals.problem import Problem
 from rfopt.measured.measurement import REFERENCE
 
@@ -29,67 +29,76 @@ def shown_frequencies(match: Match, for_stability: bool = False) -> Array:
 
     Stability's band is far wider than the others, so it is shown apart.
     """
-    problem = match.built
-    goal_results = [
-        r
-        for d in (match.before, match.design)
-        for r in d.shown
-        if (r.goal.metric == "stability") == for_stability
+    problem, designs = match.built, (match.before, match.design)
+    results = [
+        r for design in designs for r in design.shown if (r.goal.metric == "stability") == for_stability
     ]
-    bands = merged([band for goal_result in goal_results for band in goal_result.goal.bands]) or problem.bands
-    low, high = bands[0][0], bands[-1][1]
-    widest = max(top - bottom for bottom, top in bands)
-    side = max(0.8 * widest, 0.12 * (high - low), 0.04 * high) if high > low else 0.25 * high
-    first, last = problem.span
-    span = min(low, max(first, low - side, low / 3)), max(high, min(last, high + side))
-    f = np.union1d(dense(problem, [span], SHOWN_POINTS), dense(problem, bands, 61))
-    named = [goal_result.worst_at for goal_result in goal_results]
+    bands = merged([band for result in results for band in result.goal.bands]) or problem.bands
+    span = around(bands, problem.span)
+    f = np.union1d(
+        dense(problem, [span], SHOWN_POINTS), dense(problem, [around([band], span) for band in bands], 121)
+    )
+    named = [result.worst_at for result in results]
     return np.unique(np.concatenate([f[:: 1 + len(f) // MOST_SHOWN_POINTS], np.ravel(bands), named]))
 
 
-@dataclass(frozen=True)
-class Traces:
-    """Each array is (states, frequencies)."""
+def around(bands: Sequence[Band], known: Band) -> Band:
+    """From a little below the bands to a little above, as far as there is data."""
+    low, high = min(low for low, _ in bands), max(high for _, high in bands)
+    widest = max(top - bottom for bottom, top in bands)
+    side = max(0.8 * widest, 0.12 * (high - low), 0.04 * high) if high > low else 0.25 * high
+    return min(low, max(known[0], low - side, low / 3)), max(high, min(known[1], high + side))
 
+
+class Trace(NamedTuple):
+    """One state of one design. `figures` has a row for each goal asked for, and `reflections` for each port.
+
+    `envelope` is what one built board in ten reaches and what nine do, as (2, goals, frequencies).
+    """
+
+    name: str
     f: Array
-    s11: Array
-    figures: dict[str, Array]
+    figures: Array
+    reflections: Array
+    envelope: Array | None
 
 
 @np.errstate(all="ignore")
-def traces(problem: Problem, network: Network, f: Array, metrics: list[str]) -> Traces:
-    terminations = Terminations(problem, f)
-    response = terminations.respond(network)
-    figures = {
-        name: METRICS[name]
-        .figure(METRICS[name].ratio(response, Goal(name, 0).among(list(problem.terminals))))
-        .reshape(-1, len(f))
-        for name in metrics
-    }
-    if "noise_figure" in figures:
-        figures["noise_figure"][:, ~in_bands(f, [noise_span(network)])] = np.nan
-    return Traces(f, response.s(0, 0).reshape(-1, len(f)), figures)
+def traces(built: Problem, f: Array, goals: Sequence[Goal], with_spread: bool) -> list[Trace]:
+    response, shape = Terminations(built, f).respond(built.netlist), (len(built.states), len(f))
+    figures = _figures(goals, _ratios(response, goals).reshape(len(goals), *shape))
+    for goal, rows in zip(goals, figures, strict=True):
+        if goal.metric == "noise_figure":
+            rows[:, ~in_bands(f, [noise_span(built.netlist)])] = np.nan
+    reflections = np.array([response.s(port, port).reshape(shape) for port in range(len(built.terminals))])
+    edges = _envelope(built, f, goals) if with_spread and has_spread(built, built.netlist) else None
+    return [
+        Trace(state, f, figures[:, k], reflections[:, k], None if edges is None else edges[:, :, k])
+        for k, state in enumerate(built.states)
+    ]
 
 
-@np.errstate(all="ignore")
-def envelope(match: Match, f: Array, metrics: list[str]) -> dict[str, Array]:
-    """For each metric, what one built board in ten reaches and what nine do, as (2, states, frequencies)."""
-    problem, network = match.problem, match.design.network
-    if not has_spread(problem, network):
-        return {}
-    boards, states = Deviations.stratified(ENVELOPE_BOARDS, problem.solver.seed), len(problem.states)
+def _ratios(response: Response, goals: Sequence[Goal]) -> Array:
+    return np.array([np.broadcast_to(goal.kind.ratio(response, goal), response.shape) for goal in goals])
+
+
+def _figures(goals: Sequence[Goal], ratios: Array) -> Array:
+    return np.array([goal.kind.figure(own) for goal, own in zip(goals, ratios, strict=True)])
+
+
+def _envelope(built: Problem, f: Array, goals: Sequence[Goal]) -> Array:
+    boards, states = Deviations.stratified(ENVELOPE_BOARDS, built.solver.seed), len(built.states)
     edges = []
     for columns in chunks(len(f), ENVELOPE_BOARDS * states, 20_000):
-        response = Terminations(problem, f[columns], boards).respond(network)
-        ratio = [
-            METRICS[name]
-            .ratio(response, Goal(name, 0).among(list(problem.terminals)))
-            .reshape(ENVELOPE_BOARDS, states, -1)
-            for name in metrics
-        ]
-        edges.append(np.quantile(ratio, [1 - NINE_IN_TEN, NINE_IN_TEN], axis=1))
-    joined = np.concatenate(edges, axis=3)
-    return {name: METRICS[name].figure(joined[:, k]) for k, name in enumerate(metrics)}
+        ratios = _ratios(Terminations(built, f[columns], boards).respond(built.netlist), goals)
+        edges.append(
+            np.quantile(
+                ratios.reshape(len(goals), ENVELOPE_BOARDS, states, -1),
+                [1 - NINE_IN_TEN, NINE_IN_TEN],
+                axis=1,
+            )
+        )
+    return np.array([_figures(goals, edge) for edge in np.concatenate(edges, axis=3)])
 
 
 def exported_frequencies(match: Match) -> Array:
@@ -103,21 +112,22 @@ def exported_frequencies(match: Match) -> Array:
 
 
 @np.errstate(all="ignore")
-def network_s(match: Match, f: Array) -> Array:
-    """The network alone against 50 ohm, as (frequencies, 2, 2)."""
-    ends = np.full(len(f), REFERENCE, complex)
-    response = LadderResponse(match.design.network, match.problem.sweep(f), ladder_ports(ends, ends))
-    return response.s_matrix().reshape(-1, 2, 2)
+def _s_with(built: Problem, f: Array, ends: Sequence[Termination]) -> Array:
+    sweep, pairs = built.sweep(f), [port.pair(name) for name, port in built.terminals.items()]
+    response = response_of(
+        built.netlist, sweep, Ports(pairs, [passive_impedance(end, sweep) for end in ends])
+    )
+    return response.s_matrix().reshape(len(f), len(ends), len(ends))
 
 
-@np.errstate(all="ignore")
-def matched_s(match: Match, f: Array) -> dict[str, Array]:
-    """For each state, the network with its load against 50 ohm, as (frequencies, 1, 1)."""
-    sweep = match.problem.sweep(f)
-    source = np.full(len(f), REFERENCE, complex)
+def network_s(built: Problem, f: Array) -> Array:
+    """The network alone, against 50 ohm at every port, as (frequencies, ports, ports)."""
+    return _s_with(built, f, [complex(REFERENCE)] * len(built.terminals))
+
+
+def matched_s(built: Problem, f: Array) -> dict[str, Array]:
+    """For each state, the first port against 50 ohm with the others terminated, as (frequencies, 1, 1)."""
     return {
-        state: LadderResponse(match.design.network, sweep, ladder_ports(source, impedance(load, sweep)))
-        .s(0, 0)
-        .reshape(-1, 1, 1)
-        for state, (_, load) in match.problem.states.items()
+        state: _s_with(built, f, [complex(REFERENCE), *ends[1:]])[:, :1, :1]
+        for state, ends in built.states.items()
     }

@@ -50,9 +50,9 @@ def test_power_is_conserved(seed):
     random = np.random.default_rng(seed)
     ends = {"source": random_end(random), "load": random_end(random)}
     lossless, lossy = (respond(random_network(random, lossy), F, **ends) for lossy in (False, True))
-    assert lossless.reflected + lossless.delivered == pytest.approx(1, abs=1e-9)
-    assert lossless.output_reflected == pytest.approx(lossless.reflected, abs=1e-9)
-    assert (lossy.reflected + lossy.delivered <= 1 + 1e-12).all()
+    assert lossless.s_power(0, 0) + lossless.s_power(1, 0) == pytest.approx(1, abs=1e-9)
+    assert lossless.s_power(1, 1) == pytest.approx(lossless.s_power(0, 0), abs=1e-9)
+    assert (lossy.s_power(0, 0) + lossy.s_power(1, 0) <= 1 + 1e-12).all()
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -75,8 +75,8 @@ def test_at_0_hz_inductors_are_wires_and_capacitors_opens():
     response = respond(high_pass, [0, 1e9])
     assert response.s(0, 0)[0] == pytest.approx(1)
     assert response.s(1, 1)[0] == pytest.approx(-1)
-    assert response.delivered[0] < 1e-30
-    assert response.reflected[1] + response.delivered[1] == pytest.approx(1)
+    assert response.s_power(1, 0)[0] < 1e-30
+    assert response.s_power(0, 0)[1] + response.s_power(1, 0)[1] == pytest.approx(1)
 
 
 @pytest.mark.parametrize("load", ["0 ohm", "30j ohm", {"C": "1 pF"}])

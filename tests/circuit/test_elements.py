@@ -96,8 +96,8 @@ def test_a_cascade_between_complex_ends_gives_power_waves():
 
 
 def test_a_reactive_source_delivers_what_the_closed_form_says():
-    assert respond([], F, source="5+50j").delivered == pytest.approx(4 * 5 * 50 / (55**2 + 50**2))
+    assert respond([], F, source="5+50j").s_power(1, 0) == pytest.approx(4 * 5 * 50 / (55**2 + 50**2))
 
 
 def test_the_source_sees_turns_squared_times_the_load():
-    assert respond([{"transformer": {"turns": 2}}], F, source=200).reflected.max() < 1e-25
+    assert respond([{"transformer": {"turns": 2}}], F, source=200).s_power(0, 0).max() < 1e-25

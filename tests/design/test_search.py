@@ -14,7 +14,7 @@ from rfopt.circuit.search import Search
 from rfopt.design.setup import set_up
 from rfopt.design.topology.compiled import linearizer
 from rfopt.design.topology.family import Family, bind_options
-from rfopt.design.topology.topologies import topologies_by_size
+from rfopt.design.topology.topologies import stretches_by_site, topologies_by_size
 from rfopt.goals.grids import Grids
 from rfopt.goals.objective import hinges
 
@@ -28,7 +28,7 @@ def search(parts):
 
 
 def test_each_distinct_ladder_is_made_once():
-    sizes = topologies_by_size((Search(6),))
+    sizes = topologies_by_size(stretches_by_site((Search(6),)))
     assert [len(sizes[n]) for n in range(7)] == [1, 4, 12, 36, 108, 324, 972]
 
 
@@ -43,7 +43,7 @@ def test_each_distinct_ladder_is_made_once():
 def test_the_kernel_agrees_with_finite_differences(goals):
     network = [{"line": {"z0": 70, "degrees": 20, "at": "2 GHz"}}, *search(4), {"shunt": {"R": 900}}]
     setup = set_up(problem_of(WIFI | {"source": "30+8j", "goals": goals, "network": network}))
-    family = Family(setup, bind_options(setup), topologies_by_size(setup.network)[4])
+    family = Family(setup, bind_options(setup), topologies_by_size(stretches_by_site(setup.network))[4])
     grid, members = Grids.of(setup.problem, setup.problem.banded_goals, 4).coarse, np.arange(108)
     points = family.centres + np.random.default_rng(0).uniform(-1, 1, family.centres.shape)
     compiled, plain = (

@@ -71,7 +71,9 @@ def test_links_lead_somewhere(name):
 def test_the_manual_names_every_key_public_name_example_and_limit():
     keys = set(re.findall(r"'(\w+)': \{'(?:type|anyOf|enum)", str(spec_schema())))
     keys -= {"items", "additionalProperties", *spec_schema()["$defs"]}
-    assert {key for key in keys if not re.search(rf"\b{key}\b", text_of("spec.md"))} == set()
+    assert {
+        key for key in keys if not re.search(rf"\b{key}\b", text_of("spec.md") + text_of("circuits.md"))
+    } == set()
     assert {name for name in rfopt.__all__ if name not in text_of("python.md")} == set()
     assert {
         path.name for path in CIRCUITS.glob("*.yaml") if path.name not in text_of("first-match.md")

@@ -11,7 +11,6 @@ from rfopt.circuit.stages import Element
 from rfopt.circuit.tree import components, of_kind, rewritten
 from rfopt.design.result import Design, Match
 from rfopt.goals.metrics import from_minus_db
-from rfopt.goals.problem import Problem
 from rfopt.goals.verification import GoalResult
 from rfopt.report.exports.documents import FORMAT
 from rfopt.report.summary.board import stress_document, yield_document
@@ -24,8 +23,8 @@ def match_document(match: Match) -> dict[str, Any]:
     run, closest = match.run, match.closest_reflection
     return {
         "format": FORMAT,
-        **_design(match.problem, match.design, match.before),
-        "alternatives": [_design(match.problem, design, match.before) for design in match.alternatives],
+        **_design(match, match.design),
+        "alternatives": [_design(match, design) for design in match.alternatives],
         **({"microstrip": [strip._asdict() for strip in match.strips]} if match.strips else {}),
         "power": [budget._asdict() for budget in match.budgets],
         **stress_document(match.stress),
@@ -43,7 +42,7 @@ def match_document(match: Match) -> dict[str, Any]:
     }
 
 
-def _goal(before: GoalResult, after: GoalResult, as_built: float) -> dict[str, Any]:
+def _goal(before: GoalResult | None, after: GoalResult, as_built: float) -> dict[str, Any]:
     return {
         "metric": after.goal.metric,
         "limit": after.goal.limit,
@@ -52,7 +51,7 @@ def _goal(before: GoalResult, after: GoalResult, as_built: float) -> dict[str, A
         },
         **({"target": after.goal.to_grammar(PLAIN)[after.goal.metric]} if after.goal.kind.target else {}),
         "band": [list(band) for band in after.goal.bands],
-        "before": before.figure,
+        "before": before.figure if before else None,
         "after": after.figure,
         "as_built": as_built,
         "worst_at": after.worst_at,
@@ -76,8 +75,13 @@ def _entry(written: Element, built: Element) -> Any:
     return built.to_grammar(PLAIN)
 
 
-def _design(problem: Problem, design: Design, before: Design) -> dict[str, Any]:
-    goals, written = list(map(_goal, before.shown, design.shown, design.as_built)), len(design.goal_results)
+def _design(match: Match, design: Design) -> dict[str, Any]:
+    problem, before = (
+        match.problem,
+        match.before if match.shows_before or match.before is match.design else None,
+    )
+    starts = before.shown if before else [None] * len(design.shown)
+    goals, written = list(map(_goal, starts, design.shown, design.as_built)), len(design.goal_results)
     return {
         "met": design.met,
         "goals": goals[:written],
@@ -95,7 +99,7 @@ def _design(problem: Problem, design: Design, before: Design) -> dict[str, Any]:
             else {}
         ),
         "delivered": {
-            "before": from_minus_db(before.delivery.figure),
+            "before": from_minus_db(before.delivery.figure) if before else None,
             "after": from_minus_db(design.delivery.figure),
             "as_built": from_minus_db(design.loss_as_built),
             "worst_at": design.delivery.worst_at,

@@ -6,6 +6,7 @@ from rfopt.circuit.elements import Transformer
 from rfopt.circuit.lines import Stub, TransmissionLine
 from rfopt.design.evaluation import MOST_DIGITS
 from rfopt.goals.goal import Goal
+from rfopt.spec.writing import WITH_UNITS
 from rfopt.units import engineering
 
 
@@ -36,4 +37,10 @@ def outcome(met: bool) -> str:
 
 
 def goal_text(goal: Goal) -> str:
-    return f"{goal.kind.label} {limit_text(goal)}"
+    if goal.kind.target:
+        target = goal.to_grammar(WITH_UNITS)[goal.metric]
+        return (
+            f"{goal.label} within {goal.limit:.5g} of "
+            f"{target if isinstance(target, str | float) else 'its target'}"
+        )
+    return f"{goal.label} {limit_text(goal)}"

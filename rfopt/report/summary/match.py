@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from rfopt.analysis.dc import dc_state, shorts_dc
-from rfopt.circuit.block import Block
+from rfopt.circuit.block import Antenna, Block
 from rfopt.circuit.elements import Network, parts_alone
-from rfopt.circuit.tree import components, is_active
+from rfopt.circuit.tree import components, is_active, of_kind
 from rfopt.design.recommending import HALF, PART_MUST_BUY_DB
 from rfopt.design.result import Design, Match
 from rfopt.goals.goal import Constraint, merged
@@ -43,7 +43,7 @@ def match_facts(match: Match) -> Facts:
         ],
         "Response": [*limit_lines(match.limit, reached), _stability(match)],
         "What each part does": [],
-        "Delivered power": [_delivery(match)],
+        "Delivered power": [_delivery(match), _budgets(match)],
         "Alternatives": [_alternatives(match)],
         "Yield": yield_blocks(design.boards, design.met),
         "Stress": stress_blocks(match.stress),
@@ -64,7 +64,7 @@ def closest_goal(design: Design) -> str:
             f"on the typical board and {as_built} on "
             f"{'every one' if goal.metric == 'stability' else '9 in 10'}"
         )
-    return f"{goal.kind.label} {figure_text(goal, worst.figure)} {where}, against {limit_text(goal)[3:]}"
+    return f"{goal.label} {figure_text(goal, worst.figure)} {where}, against {limit_text(goal)[3:]}"
 
 
 def verdict(match: Match) -> str:
@@ -96,11 +96,7 @@ def _goals(match: Match) -> Table:
     def row(before: GoalResult, after: GoalResult, as_built: float) -> list[str]:
         goal = after.goal
         weight = "" if goal.weight == 1 else f"{goal.weight:g}"
-        start = (
-            figure_text(goal, before.figure)
-            if match.before is not match.design and before.figure > -DB_CAP
-            else ""
-        )
+        start = figure_text(goal, before.figure) if match.shows_before and before.figure > -DB_CAP else ""
         built = figure_text(goal, as_built) + " (all)" * (goal.metric == "stability") if design.boards else ""
         figures = [start, figure_text(goal, after.figure), built, engineering(after.worst_at, "Hz", 5)]
         return [
@@ -135,7 +131,7 @@ def _states(design: Design) -> Table:
         ]
         for state in states
     ]
-    return Table("States", ["state", *(r.goal.kind.label for r in design.shown), "delivered", ""], rows)
+    return Table("States", ["state", *(r.goal.label for r in design.shown), "delivered", ""], rows)
 
 
 def _stock(match: Match) -> str:
@@ -244,8 +240,7 @@ def _alternatives(match: Match) -> Table:
     both = " (typical / 9 in 10)" if any(design.boards for design in match.alternatives) else ""
     shows_yield = any(design.boards and design.boards.fraction for design in match.alternatives)
     labels = [
-        goal_result.goal.kind.label + both * (not k)
-        for k, goal_result in enumerate(match.design.goal_results)
+        goal_result.goal.label + both * (not k) for k, goal_result in enumerate(match.design.goal_results)
     ]
     columns = [
         "parts found" if has_more else "parts",
@@ -254,7 +249,7 @@ def _alternatives(match: Match) -> Table:
         "yield",
         "DC",
         "",
-        "network, from the source",
+        "parts" if match.problem.circuit else "network, from the source",
     ]
     return Table(
         "The best design for each count of parts (* is shown above)",
@@ -271,14 +266,61 @@ def delivered_text(design: Design, loss: float) -> str:
 
 def _delivery(match: Match) -> str:
     design, start = match.design, match.before
-    before = "" if start is design else f"; before, {delivered_text(start, start.delivery.figure)}"
+    if design.delivery.figure >= DB_CAP and match.problem.circuit:
+        return ""
+    before = f"; before, {delivered_text(start, start.delivery.figure)}" if match.shows_before else ""
     built = (
         f" on the typical board and {delivered_text(design, design.loss_as_built)} on 9 in 10"
         if design.boards
         else ""
     )
-    what = "Gain" if is_active(design.network) else "Power delivered to the load"
+    first, *others = match.problem.terminals
+    outlets = "the antenna" if of_kind(design.network, Antenna) else " and ".join(others)
+    what = (
+        f"Power delivered from {first} to {outlets}"
+        if match.problem.circuit
+        else "Power delivered to the load"
+    )
+    what = "Gain" if is_active(design.network) else what
     return f"{what}, at worst: {delivered_text(design, design.delivery.figure)}{built}{before}."
+
+
+def _budgets(match: Match) -> Table | str:
+    """A ladder needs no table, unless its load passes power on to other ports."""
+    first = match.budgets[0]
+    if not match.problem.circuit:
+        passed_on = first.other_ports - first.delivered
+        return (
+            f"A further {percent(passed_on)} enters the load and leaves by the other ports of its file."
+            * (passed_on > 1e-3)
+        )
+
+    def share(value: float | None) -> str:
+        return "" if value is None else percent(value if abs(value) > 1e-6 else 0.0)
+
+    rows = [
+        [
+            budget.port,
+            engineering(budget.at, "Hz", 5),
+            *map(
+                share,
+                (
+                    budget.reflected,
+                    budget.heat,
+                    budget.other_ports if len(match.problem.terminals) > 1 else None,
+                ),
+            ),
+            share((budget.antennas and budget.antennas - (budget.radiated or 0.0)) or None),
+            share(budget.radiated),
+        ]
+        for budget in match.budgets
+    ]
+    columns = ["power from", "at", "reflected", "heat", "other ports", "lost in the antenna", "radiated"]
+    return Table(
+        "Where the power goes, where the least is delivered",
+        columns,
+        [] if is_active(match.design.network) else rows,
+    )
 
 
 def _solver(match: Match) -> str:
