@@ -21,12 +21,12 @@ SHORTFALL_DB = 0.05
 
 
 def figure(result):
-    return result.details.design.readings[0].figure
+    return result.details.design.goal_results[0].figure
 
 
 def figure_of_gain(gain, result):
     """The peers maximize the gain, which for lossless parts gives the return loss."""
-    is_loss = result.details.design.readings[0].goal.metric == "insertion_loss"
+    is_loss = result.details.design.goal_results[0].goal.metric == "insertion_loss"
     return gain if is_loss else -10 * np.log10(max(1 - 10 ** (gain / 10), 1e-30))
 
 
@@ -46,7 +46,7 @@ def compare(spec):
     ladder = [("s" if isinstance(arm, Series) else "p") + arm.part.main_key for arm in result.network]
     by_numpy = starts(job, ladder, job.gain_by_numpy, SECONDS)
     theirs = np.array([figure_of_gain(gain, result) for gain, _ in by_numpy])
-    reached = [result.details.design.readings[0].goal.kind.sense * figure(run) for _, run in runs]
+    reached = [result.details.design.goal_results[0].goal.kind.sense * figure(run) for _, run in runs]
     target = max(*reached, theirs.max()) - SHORTFALL_DB
     rate = min(max(np.mean(theirs >= target), 1 / len(theirs)), 0.99)
     numpy_seconds = by_numpy[-1][1] / len(by_numpy) * np.log(0.01) / np.log(1 - rate)

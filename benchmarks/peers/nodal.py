@@ -1,5 +1,4 @@
-"""A three-section Wilkinson divider, as an expert would script it: in NumPy, in scikit-rf's Circuit, and in
-ParamRF.
+"""A three-section Wilkinson divider, as an expert would script it: in NumPy, and in scikit-rf's Circuit.
 
 The values are each section's impedance and then its resistor. Each function gives S as (frequencies, 3, 3).
 """

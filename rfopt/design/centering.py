@@ -36,7 +36,7 @@ CLEARANCE_DB = 0.05  # of the typical board from a goal's limit, while the yield
 
 
 class Centering:
-    """`grids` hold the goals and rules on the few boards that the designs were found on."""
+    """`grids` hold the goals and constraints on the few boards that the designs were found on."""
 
     def __init__(self, grids: Grids, for_yield: bool) -> None:
         self.grids, self.for_yield = grids, for_yield
@@ -47,7 +47,7 @@ class Centering:
         self.grid_for = lru_cache(8)(lambda first, last: self.typical.on(boards.rows(slice(first, last))))
 
     def margins(self, design: Candidate, points: Array, count: int) -> Array:
-        """As (points, boards). A rule counts only on a board that breaks it, and that on heat not at all."""
+        """As (points, boards). A constraint counts only on a board that violates it; that on heat never."""
         goals = self.typical.goals
         network, values = design.objective.network, design.space.values(points)
         grids = (
@@ -76,7 +76,7 @@ class Centering:
         return sorted(designs, key=lambda d: -self.scores(d, d.point[None], self.count)[0])[:kept]
 
     def is_allowed(self, design: Candidate) -> bool:
-        """Whether it keeps the rules, and, for yield, meets the goals on the typical board."""
+        """Whether it satisfies the constraints, and, for yield, meets the goals on the typical board."""
         least = 0.0 if self.for_yield else INFEASIBLE
         return verified(design, self.dense)[0].merit >= least and self.unstable_corner(design) is None
 
@@ -159,7 +159,7 @@ class Centering:
         return self._first_allowed(design, np.array([step.point for step in steps]))
 
     def _shortfall(self, design: Candidate, points: Array) -> Array:
-        """In dB: from the rules on the design's own boards, and for yield from the goals on the typical
+        """In dB: from the constraints on the design's own boards, and for yield from the goals on the typical
         one.
         """
         objective = design.objective

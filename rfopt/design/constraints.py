@@ -1,4 +1,4 @@
-"""The rules that every design has to keep, whatever its goals: its parts' ratings, and stability."""
+"""The constraints that every design has to keep, whatever its goals: its parts' ratings, and stability."""
 
 from collections.abc import Sequence
 
@@ -96,7 +96,7 @@ def _instability(goal_result: GoalResult) -> str:
 
 
 def advice(network: Network, goal_results: Sequence[GoalResult]) -> list[str]:
-    """`goal_results` are those of the goals and of the rules."""
+    """`goal_results` are those of the goals and of the constraints."""
     found = []
     for goal_result in goal_results:
         at = engineering(goal_result.worst_at, "Hz")

@@ -67,7 +67,7 @@ class Design:
 
     @property
     def as_built(self) -> Sequence[float]:
-        """For each of the readings that are shown."""
+        """For each result in `shown`."""
         return self.boards.as_built if self.boards else [goal_result.figure for goal_result in self.shown]
 
     @property
@@ -100,7 +100,7 @@ class Design:
 
     @property
     def shown(self) -> tuple[GoalResult, ...]:
-        """The goals, and the rules other than that on heat, which `delivery` shows."""
+        """The goals, and the constraints other than that on heat, which `delivery` shows."""
         return self.goal_results + tuple(
             constraint for constraint in self.constraints if not constraint.goal.kind.wants_delivery
         )

@@ -1,4 +1,4 @@
-"""Solves a problem: sets it up, tunes or searches under the rules, and judges the outcome."""
+"""Solves a problem: sets it up, tunes or searches under the constraints, and evaluates the outcome."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -90,7 +90,7 @@ class _Optimizer:
 
     @one_blas_thread()
     def optimize(self) -> tuple[dict[int, SearchResult], list[Constraint]]:
-        """The designs, and the rule on heat if one applies."""
+        """The designs, and the constraint on heat if one applies."""
         problem, constraints = self.setup.problem, self.setup.constraints
         efficient: dict[int, SearchResult] = {}
         on_heat = []

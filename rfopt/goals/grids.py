@@ -156,7 +156,7 @@ def dense_grid(problem: Problem, goals: Sequence[Goal], points: int = DENSE_POIN
 
 
 class Grids(NamedTuple):
-    """Few points to explore on, more to finish on, and all to verify on."""
+    """Few points to explore on, more to refine on, and all to verify on."""
 
     coarse: GoalGrid
     fine: GoalGrid

@@ -1,4 +1,4 @@
-"""Heat is not a match.
+"""The constraint on heat.
 
 Lossy parts can raise return loss by burning the power that the load reflects. So the network is
 first tuned for the most delivered power, and no design may deliver much less than that one.

@@ -17,23 +17,23 @@ from rfopt.solvers.differences import FORWARD_STEP, Quadratic, gauss_newton, jac
 SLOPES_AT_ONCE = 2_000_000
 AIM_PAST_DB = 1.0  # a cost that ends at the goal only approaches it
 AS_GOOD_AS_EXACT_DB = 60.0
-CONSTRAINT_WEIGHT = 3.0  # of a broken rule against a missed goal, in a least-squares cost
-INFEASIBLE = -1e6  # every design that keeps the rules has more merit than this
+CONSTRAINT_WEIGHT = 3.0  # of a violated constraint against a missed goal, in a least-squares cost
+INFEASIBLE = -1e6  # every design that satisfies the constraints has more merit than this
 _DB = 10 / np.log(10)
 
 
 def merit(goals: Sequence[Goal], figures: Array, lenient: bool = False) -> Array:
-    """The least margin of each candidate; one that breaks a rule ranks below all that do not.
+    """The least margin of each candidate; one that violates a constraint ranks below all that do not.
 
-    `lenient` only fines a broken rule, which suits rough designs that a finish can still mend.
+    `lenient` only subtracts the violation, which suits rough designs that refinement can still mend.
     """
-    least, broken = np.full(len(figures), -INFEASIBLE / 2), np.zeros(len(figures))
+    least, violation = np.full(len(figures), -INFEASIBLE / 2), np.zeros(len(figures))
     for goal, figure in zip(goals, figures.T, strict=True):
         if isinstance(goal, Constraint):
-            broken = np.maximum(broken, -goal.margin(figure) * goal.kind.db_per_unit)
+            violation = np.maximum(violation, -goal.margin(figure) * goal.kind.db_per_unit)
         else:
             least = np.minimum(least, np.maximum(goal.margin(figure), INFEASIBLE / 2))
-    return least - broken if lenient else np.where(broken > 1e-9, INFEASIBLE - broken, least)
+    return least - violation if lenient else np.where(violation > 1e-9, INFEASIBLE - violation, least)
 
 
 def is_exact(goals: Sequence[Goal], reached: float) -> bool:
@@ -45,7 +45,7 @@ def is_exact(goals: Sequence[Goal], reached: float) -> bool:
 
 
 def aimed_figure(goal: Goal, margin: float, past_db: float = 0.0) -> float:
-    """The goal's figure at a margin, and `past_db` beyond. A rule's does not move with the margin."""
+    """The goal's figure at a margin, and `past_db` beyond. A constraint's does not move with the margin."""
     kind = goal.kind
     if isinstance(goal, Constraint):
         return goal.limit + kind.sense * (goal.clearance + 0.1 * past_db / kind.db_per_unit)
@@ -54,13 +54,13 @@ def aimed_figure(goal: Goal, margin: float, past_db: float = 0.0) -> float:
 
 
 def level(goal: Goal, figure: float) -> float:
-    """The smooth form of a figure."""
+    """The residual at a figure."""
     return float(goal.kind.residual(goal.kind.to_ratio(np.float64(figure))))
 
 
 @dataclass(frozen=True)
 class Hinge:
-    """A goal's least-squares residual: max(0, smooth - offset) * scale, or the same of log(smooth)."""
+    """A goal's least-squares residual: max(0, residual - offset) * scale, or the same of log(residual)."""
 
     offset: float
     scale: float

@@ -71,22 +71,22 @@ class Enumerator:
         return BilinearForms(grids.coarse, max(SIEVE_POINTS // len(grids.coarse.goals), 4))
 
     @property
-    def bar(self) -> float:
+    def merit_to_beat(self) -> float:
         return (self.best.merit if self.best else self.floor) + NO_GAIN
 
     def consider(self, network: Candidate, values: Array) -> None:
-        """Fewer points can only flatter a design, so each finer grid sees only what could still win."""
+        """The margin over a subset of frequencies is an upper bound, so each finer grid sees fewer designs."""
         points = network.space.points(self._screened(network.objective.network, values))
         if not len(points):
             return
         for grid in (self.grids.coarse, self.grids.fine):
             merits = network.objective.on(grid).merit(points)
-            points, merits = points[merits > self.bar], merits[merits > self.bar]
+            points, merits = points[merits > self.merit_to_beat], merits[merits > self.merit_to_beat]
             if not len(points):
                 return
         order = np.argsort(-merits, kind="stable")
         for rows in chunks(len(order), 1, CHECKED_AT_ONCE):
-            if merits[order[rows.start]] <= self.bar:
+            if merits[order[rows.start]] <= self.merit_to_beat:
                 break
             self._verify(network, points[order[rows]])
 
@@ -100,7 +100,7 @@ class Enumerator:
             step = len(values) // max(min(SAMPLE, SAMPLE_ENTRIES // len(coarse.sweep)), 1)
             sample = coarse.ratio(coarse.respond(network, as_batch(values[::step])))
             limits = [
-                np.inf if goal.kind.is_spread else _largest_ratio(goal, self.bar - NO_GAIN)
+                np.inf if goal.kind.is_spread else _largest_ratio(goal, self.merit_to_beat - NO_GAIN)
                 for goal in coarse.goals
             ]
             shares = [(ratio > limit).mean(axis=0) for ratio, limit in zip(sample, limits, strict=True)]
@@ -120,9 +120,9 @@ class Enumerator:
     def _verify(self, network: Candidate, points: Array) -> None:
         merits = network.objective.on(self.grids.dense).merit(points)
         for place in np.argsort(-merits, kind="stable"):
-            if merits[place] > self.bar:
+            if merits[place] > self.merit_to_beat:
                 checked = verified(replace(network, point=points[place]), self.grids.dense)[0]
-                self.best = checked if checked.merit > self.bar else self.best
+                self.best = checked if checked.merit > self.merit_to_beat else self.best
 
     def try_all(
         self, network: Candidate, choices: Choices, most_evaluated: float, names: Sequence[Hashable] = ()
@@ -147,7 +147,7 @@ class Enumerator:
         return True
 
     def _allowed(self) -> Array:
-        return np.array([_largest_ratio(goal, self.bar) for goal in self.grids.coarse.goals])[
+        return np.array([_largest_ratio(goal, self.merit_to_beat) for goal in self.grids.coarse.goals])[
             self._bilinear.goal_index
         ]
 

@@ -107,24 +107,24 @@ def sift(
     bilinear: BilinearForms, near: Array, far: Array, allowed: Callable[[], Array], is_passive: bool
 ) -> Iterator[tuple[Array, Array]]:
     """The pairings that may stay within `allowed()`, which can tighten between one batch and the next."""
-    bar = allowed()
+    largest = allowed()
     rows, columns = np.arange(near.shape[2]), np.arange(far.shape[2])
-    if is_passive and np.isfinite(bar[bilinear.sign > 0]).any():
-        rows = _efficient(bilinear, near[0, :, :, 2] / 2, bilinear.source.real, bar)
-        columns = _efficient(bilinear, far[0, :, :, 2], bilinear.load.real, bar)
+    if is_passive and np.isfinite(largest[bilinear.sign > 0]).any():
+        rows = _efficient(bilinear, near[0, :, :, 2] / 2, bilinear.source.real, largest)
+        columns = _efficient(bilinear, far[0, :, :, 2], bilinear.load.real, largest)
         far = far.take(columns, 2)
     while len(rows) and len(columns):
-        tests = _tests(bilinear, near.take(rows, 2), far, bar)
+        tests = _tests(bilinear, near.take(rows, 2), far, largest)
         waiting = np.ones(len(rows), bool)
         for block, pairs in _pairings(tests, *_windows(bilinear, tests, far, is_passive)):
             if pairs.size:
                 yield rows[pairs[0]], columns[pairs[1]]
             waiting[block] = False
-            if (allowed() != bar).any():
+            if (allowed() != largest).any():
                 break
         else:
             return
-        rows, bar = rows[waiting], allowed()
+        rows, largest = rows[waiting], allowed()
 
 
 def _pairings(tests: _Tests, order: Array, first: Array, last: Array) -> Iterator[tuple[Array, Array]]:

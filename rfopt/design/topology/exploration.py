@@ -31,7 +31,7 @@ def workers() -> int:
 
 @dataclass(frozen=True)
 class FamilyRuns:
-    """FamilyRuns designs: each point with its topology, and its cost or merit."""
+    """Runs of the solver: each point with its topology, and its cost or merit."""
 
     points: Array
     members: Array
@@ -52,7 +52,7 @@ class FamilyRuns:
 
 
 class FamilyMultistart:
-    """`found` grows as the rounds go on, so an interrupted scout still has the best so far."""
+    """`found` grows as the rounds go on, so an interrupted search still has the best so far."""
 
     def __init__(self, family: Family, grids: Grids, margin: float, compiled: bool, is_brief: bool) -> None:
         self.family, self.grids, self.margin = family, grids, margin

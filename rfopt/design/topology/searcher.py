@@ -57,7 +57,7 @@ class Searcher:
         spaces = [setup.space, *(option.space for option in self.options.values())]
         for_yield = setup.problem.solver.maximize == "yield"
         self.wants_variety = any(map(has_stock, spaces)) or for_yield
-        # Up to this size, scouting has only to give the enumeration a good design to beat.
+        # Up to this size, the exploration only supplies a bound for the enumeration.
         self.has_sieve = self.is_listed and not setup.problem.circuit
         self.enumerated = (
             EXACT_PARTS if all(map(is_all_stock, spaces)) and self.has_sieve and not for_yield else 0
@@ -162,7 +162,7 @@ class Searcher:
     def _rough(self, size: int, grids: Grids, margin: float, random: np.random.Generator) -> list[Candidate]:
         """On the typical board.
 
-        Ratings are slow to scout under and seldom bind, so the first try omits them.
+        Ratings are slow to explore under and seldom bind, so the first try omits them.
         """
         goals = grids.fine.goals
         unrated = [goal for goal in goals if goal.metric != "overload"]
@@ -184,7 +184,7 @@ class Searcher:
     def _explored(
         self, size: int, grids: Grids, margin: float, random: np.random.Generator
     ) -> list[Candidate]:
-        """The few rough designs of this size that are worth finishing."""
+        """The few rough designs of this size that are worth refining."""
         compiled = self.count >= COMPILE_FROM and max(self.sizes) > self.enumerated
         restarts = self.setup.problem.solver.restarts
         is_brief = size <= self.enumerated

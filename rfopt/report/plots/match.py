@@ -42,8 +42,8 @@ def _view(goal: Goal) -> Goal:
     keys: dict[str, Any] = {
         key: getattr(goal, key) for key in ("target", "driven", "receiving", "own_metric")
     }
-    ports = {"from_": goal.from_, "to": goal.to} if metric == "stability" else {}
-    return Goal(metric, 0.0, place=place, **keys, **ports)
+    keys |= {"from_": goal.from_, "to": goal.to} if metric == "stability" else {}
+    return Goal(metric, 0.0, place=place, **keys)
 
 
 def _views(match: Match) -> list[Goal]:
@@ -270,7 +270,7 @@ def draw_reflections(axes: Axes, match: Match, curves: Sequence[Curve], ports: S
                     axes,
                     s[edges],
                     [literal(name + engineering(f, "Hz")) for f in trace.f[edges]],
-                    look["color"],
+                    str(look["color"]),
                 )
     for goal in (
         goal
