@@ -11,6 +11,7 @@ from rfopt import limits
 from rfopt.arrays import Array
 from rfopt.errors import InputError
 from rfopt.measured.interpolation import Interpolant
+from rfopt.measured.mixed_mode import single_ended_network
 from rfopt.units import engineering, engineering_range
 
 REFERENCE = 50.0
@@ -159,8 +160,10 @@ def _in_order(name: str, f: Array, s: Array) -> tuple[Array, Array, tuple[str, .
 
 def from_skrf(network: Any) -> Measurement:
     name = str(network.name or "the network")
-    if (network.port_modes != "S").any():
-        raise InputError(f"{name} is mixed mode. Convert it to single-ended S-parameters.")
+    notes: tuple[str, ...] = ()
+    if set(network.port_modes) - {"S"}:
+        network, note = single_ended_network(name, network)
+        notes = (note,)
     noise = None
     if network.noisy:
         # scikit-rf gives noise parameters only at a network's own frequencies.
@@ -168,4 +171,4 @@ def from_skrf(network: Any) -> Measurement:
         at_noise.noise, at_noise.noise_freq = network.noise, network.noise_freq
         noise = Noise(at_noise.f, at_noise.nfmin.real, reflection_of(at_noise.z_opt), at_noise.rn.real)
     f, s, z0 = (np.array(values) for values in (network.f, network.s, network.z0))
-    return checked(name, f, s, z0, wave_definition=network.s_def, noise=noise)
+    return checked(name, f, s, z0, wave_definition=network.s_def, noise=noise, notes=notes)

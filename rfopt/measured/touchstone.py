@@ -7,6 +7,7 @@ import numpy as np
 from rfopt.arrays import Array
 from rfopt.errors import InputError
 from rfopt.measured.measurement import Measurement, Noise, checked, impedance_of, reflection_of
+from rfopt.measured.mixed_mode import mode_references, single_ended
 from rfopt.measured.parameters import HERTZ, from_pairs, scattering
 from rfopt.measured.signs import turns_back_at_axis, unsigned_error
 from rfopt.measured.touchstone_text import ParsedFile, parse, require_numbers
@@ -26,7 +27,10 @@ def read_touchstone(path: Path, lines: list[str]) -> Measurement:
     s = _matrices(file, from_pairs(path, options.format, records[:, 1::2], records[:, 2::2]))
     z0 = file.port_impedances if file.port_impedances is not None else np.tile(file.reference, (len(f), 1))
     if options.parameter != "s":
-        s = scattering(path, options.parameter, s, z0 if file.version_2 else None)
+        references = mode_references(file.modes, z0) if file.modes else z0
+        s = scattering(path, options.parameter, s, references if file.version_2 else None)
+    if file.modes:
+        s = single_ended(file.modes, s)
     if file.ports == 1 and s.imag.min() >= 0 and turns_back_at_axis(f, s[:, 0, 0]):
         raise unsigned_error(path.name)
     return checked(

@@ -15,6 +15,7 @@ from rfopt import limits
 from rfopt.arrays import Array
 from rfopt.errors import InputError, quoted
 from rfopt.measured.formats import TOUCHSTONE_NAME
+from rfopt.measured.mixed_mode import Mode, read_modes
 from rfopt.measured.text import line_error
 
 Row = tuple[int, str, int]  # a line's number, its fields parted by blanks, and how many they are
@@ -28,6 +29,7 @@ _PORT_IMPEDANCE = re.compile(r"\s*port impedance\s*([-+.\d][-+.\de\s]*)", re.IGN
 _NUMBERS_ONLY = re.compile(r"\s*[-+.\d][-+.\deE\s]*")
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789+-.eE \t")
 _NOISE_COLUMNS = 5
+_MIXED_MODE = "mixed-mode order"
 
 
 @dataclass
@@ -46,6 +48,7 @@ class ParsedFile:
     matrix: str = "full"
     order: str = "21_12"
     reference: list[complex] = field(default_factory=list)  # of each port
+    modes: list[Mode] = field(default_factory=list)  # of each row, if the data is mixed mode
     port_impedances: Array | None = None
     wave_definition: str = "power"
     rows: list[Row] = field(default_factory=list)
@@ -78,7 +81,18 @@ def parse(path: Path, lines: list[str]) -> ParsedFile:
     _group_records(path, sections.rows, file)
     _require_count(path, sections.keywords, file)
     _read_port_impedances(path, sections.comments, file)
+    if _MIXED_MODE in sections.keywords:
+        _read_mixed_mode(path, " ".join(sections.keywords[_MIXED_MODE][1]), file)
     return file
+
+
+def _read_mixed_mode(path: Path, text: str, file: ParsedFile) -> None:
+    if file.options.parameter in "gh" or file.noise or file.port_impedances is not None:
+        raise InputError(
+            f"{path.name} is mixed mode, with G or H parameters, noise data or port impedances in comments. "
+            "Export single-ended S-parameters."
+        )
+    file.modes = read_modes(path.name, text, file.reference)
 
 
 def _sections(lines: list[str]) -> _Sections:
@@ -95,13 +109,15 @@ def _sections(lines: list[str]) -> _Sections:
         if fields[0][0] == "[":
             name, _, rest = line.strip()[1:].lower().partition("]")
             keyword = " ".join(name.split())
-            found.keywords[keyword] = (number, _fields(rest))
+            found.keywords[keyword] = (number, [rest] if keyword == _MIXED_MODE else _fields(rest))
             if keyword == "end":
                 break
         elif fields[0][0] == "#":
             found.options.append((number, line.strip()[1:].lower()))
         elif keyword == "reference" and _awaits_references(found.keywords):
             found.keywords[keyword][1].extend(fields)
+        elif keyword == _MIXED_MODE and fields[0][0].isalpha():
+            found.keywords[keyword][1].append(line.lower())
         elif keyword != "begin information":
             found.rows.append((number, line if is_plain else " ".join(fields), len(fields)))
     return found
@@ -179,8 +195,6 @@ def _read_keywords(path: Path, keywords: dict[str, tuple[int, list[str]]], file:
             raise line_error(path, number, f"[{name}] is missing or not valid Touchstone. Export it again.")
         return words[0]
 
-    if "mixed-mode order" in keywords:
-        raise InputError(f"{path.name} is mixed mode. Export single-ended S-parameters.")
     file.version_2 = word("version", "1", r"[12](\.\d+)?").startswith("2")
     file.ports = int(word("number of ports", _unstated_ports(path, file.rows), r"0*[1-9][0-9]{0,5}"))
     file.matrix = word("matrix format", "full", "full|lower|upper")

@@ -105,7 +105,7 @@ def test_a_two_port_with_only_a_reflection_is_a_load_and_a_full_one_needs_its_po
         (CLEAN + "# GHz S MA R 50\n1 0 0\n", "option line changes"),
         (CLEAN + "55.5 0.9 0\n", "repeats 55.5 MHz"),
         ("# MHz S RI R 0\n" + rows(), "reference"),
-        (version_2("S", S, "[Mixed-Mode Order] D1,2\n"), "mixed mode"),
+        (version_2("S", S, "[Mixed-Mode Order] D1,2\n"), "does not fit its ports"),
     ],
 )
 def test_a_faulty_file_is_refused_for_its_cause(content, cause):
