@@ -6,12 +6,12 @@ from typing import TypeGuard
 import numpy as np
 
 from rfopt import limits
+from rfopt.circuit.component import NO_VALUES, number
 from rfopt.circuit.lumped import Inductor
 from rfopt.circuit.netlist import GROUND, Branch, Coupling, Port
 from rfopt.circuit.stages import Element
 from rfopt.circuit.tree import of_kind
 from rfopt.errors import InputError, Where, inside, quoted, suggestion
-from rfopt.parameters import Tuned
 
 
 def check_wiring(ports: Mapping[str, Port], circuit: Sequence[Element]) -> None:
@@ -34,10 +34,7 @@ def check_wiring(ports: Mapping[str, Port], circuit: Sequence[Element]) -> None:
 
 
 def _require_two_uses(uses: Mapping[str, list[Where]]) -> None:
-    """A misspelt node is used once.
-
-    Those in the circuit come first, since a port's name is seldom the slip.
-    """
+    """A misspelt node is used only once. Those in `circuit` go first, as the likelier mistake."""
     for node, places in sorted(uses.items(), key=lambda item: item[1][0][0]):
         if len(places) == 1 and places[0][0] == "ports":
             raise InputError(
@@ -90,8 +87,7 @@ def _is_inductor(entry: Element) -> TypeGuard[Branch]:
 
 def _check_couplings(circuit: Sequence[Element]) -> None:
     names = {str(e.part.name).lower(): e.part.name for e in circuit if _is_inductor(e) and e.part.name}
-    place, seen = {name: k for k, name in enumerate(names)}, set()
-    matrix = np.eye(len(names))
+    seen = set()
     for index, entry in enumerate(circuit):
         if not isinstance(entry, Coupling):
             continue
@@ -100,13 +96,28 @@ def _check_couplings(circuit: Sequence[Element]) -> None:
                 if name.lower() not in names:
                     hint = suggestion(name, names.values()) if names else "Give one a `name`."
                     raise InputError(f"no inductor with its own entry is named {quoted(name)}. {hint}")
-            j, k = sorted(place[name.lower()] for name in entry.couple)
-            if (j, k) in seen:
+            if (pair := frozenset(name.lower() for name in entry.couple)) in seen:
                 raise InputError("these two are coupled twice. Keep one entry.")
-            seen.add((j, k))
-            matrix[j, k] = matrix[k, j] = 0.0 if isinstance(entry.k, Tuned) else entry.k
-    is_fixed = not any(entry.tuned() for entry in of_kind(circuit, Coupling))
-    if seen and is_fixed and np.linalg.eigvalsh(matrix).min() < -1e-9:
+            seen.add(pair)
+    require_real_coils(circuit)
+
+
+def require_real_coils(circuit: Sequence[Element]) -> None:
+    """Stored energy cannot be negative, so the matrix of couplings is positive semidefinite.
+
+    Tuned couplings pass until they have their values.
+    """
+    couplings = of_kind(circuit, Coupling)
+    if not couplings or any(entry.tuned() for entry in couplings):
+        return
+    names = sorted({name.lower() for entry in couplings for name in entry.couple})
+    matrix = np.eye(len(names))
+    for entry in couplings:
+        j, k = (names.index(name.lower()) for name in entry.couple)
+        matrix[j, k] = matrix[k, j] = number(entry.k, NO_VALUES)
+    if np.linalg.eigvalsh(matrix).min() < -1e-9:
+        listed = ", ".join(f"{entry.k:.3g} of {' and '.join(entry.couple)}" for entry in couplings)
         raise InputError(
-            "no real coils have all of these couplings at once. Check their sizes and signs.", ("circuit",)
+            f"no real coils have these couplings at once: {listed}. Check their sizes, signs and ranges.",
+            ("circuit",),
         )

@@ -102,7 +102,7 @@ class LadderResponse(Response):
 
     @once
     def _as_circuit(self) -> Response:
-        """For what is asked of it backwards, which is too rare to be worth formulas of its own."""
+        """The nodal engine gives noise and stress when the load port is driven."""
         return NodalEngine(as_circuit(self.network, LADDER_NODES), self.sweep, self.ports).respond(self.batch)
 
     def noise_factor(self, to: int, driven: int) -> Array:

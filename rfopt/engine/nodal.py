@@ -22,12 +22,14 @@ from rfopt.circuit.deviations import TYPICAL
 from rfopt.circuit.multiport import Matrix, Multiport, stacked
 from rfopt.circuit.netlist import GROUND, NodePair
 from rfopt.circuit.stages import Element
+from rfopt.circuit.wiring import merged_sets
 from rfopt.engine.response import Flow, Ports, Response, once
-from rfopt.engine.stamps import Stamp, Term, stamps_of
+from rfopt.engine.stamps import SourceStamp, Stamp, Term, stamps_of
 from rfopt.measured.measurement import REFERENCE
 
 WIRE = 3e-8  # of the system's impedance: see stamps.py
 LEAK = 1e-10  # of the system's admittance, from each node to ground, so that a floating one has a voltage
+SYSTEM_OHMS = (0.1, 1e4)  # a port beyond these is nearly a short or an open, and does not set the scale
 
 
 class Reduced(NamedTuple):
@@ -49,26 +51,25 @@ class NodalEngine:
 
     def __init__(self, circuit: Sequence[Element], sweep: Sweep, ports: Ports) -> None:
         self.circuit, self.sweep, self.ports = circuit, sweep, ports
-        system = float(np.median(np.abs(ports.impedances[0]))) or REFERENCE
-        self.wire, self.leak = WIRE * system, LEAK / system
+        self.system = _system_impedance(ports)
+        self.wire, self.leak = WIRE * self.system, LEAK / self.system
         self.impedances = [np.where(np.abs(z) < self.wire, self.wire, z) for z in ports.impedances]
-        self.stamps = stamps_of(circuit, sweep.board)
+        self.stamps = stamps_of(circuit, sweep)
         self.boards = (sweep.deviations or TYPICAL).count
-        self.varying = [s for s in self.stamps if s.columns or (self.boards > 1 and not s.multiport)]
-        kept = dict.fromkeys(node for stamp in self.varying for pair in stamp.pairs for node in pair)
-        every = [
-            node
-            for pairs in (ports.pairs, *(s.pairs for s in self.stamps))
-            for pair in pairs
-            for node in pair
-        ]
-        self.node = {
-            name: k for k, name in enumerate(name for name in kept | dict.fromkeys(every) if name != GROUND)
-        }
-        self.kept = len(kept) - (GROUND in kept)
+        self.varying = list(filter(self._is_kept, self.stamps))
+        self.pairs = [*ports.pairs, *(pair for stamp in self.stamps for pair in stamp.pairs)]
+        kept = _nodes_of([pair for stamp in self.varying for pair in stamp.pairs])
+        self.node = {name: k for k, name in enumerate(kept | _nodes_of(self.pairs))}
+        self.kept = len(kept)
         self.observed, self.rows = self._observed()
         self.reduced = self._reduce()
         self.is_reciprocal = all(stamp.multiport is None for stamp in self.stamps)
+
+    def _is_kept(self, stamp: Stamp) -> bool:
+        """Whether it varies, or is an ideal source, whose nodes have no admittance to be eliminated by."""
+        return (
+            bool(stamp.columns) or isinstance(stamp, SourceStamp) or (self.boards > 1 and not stamp.multiport)
+        )
 
     def _observed(self) -> tuple[list[NodePair], dict[Stamp, range]]:
         """The ports; each balanced port's first node; then the ports of antennas and of noisy devices."""
@@ -92,16 +93,31 @@ class NodalEngine:
                         matrix[..., j, k], entry, out=matrix[..., j, k]
                     )
 
-    def _reduce(self) -> Reduced:
-        """What is fixed is the same on every board, so it is worked out on the first."""
-        points, size, k = len(self.sweep) // self.boards, len(self.node), self.kept
+    def _floating_pairs(self) -> Iterator[NodePair]:
+        """One pair of nodes in each section that has no path to ground: a port's, if the section has one."""
+        for nodes in merged_sets(map(set, self.pairs)):
+            if GROUND not in nodes:
+                yield next(pair for pair in self.pairs if pair[0] in nodes)
+
+    def _fixed_matrix(self) -> Array:
+        """What is fixed is the same on every board, so it is computed on the first.
+
+        A floating section is grounded at the midpoint of one pair. No current flows there, and the
+        section's common-mode voltage is then defined rather than left to rounding.
+        """
         sweep = self.sweep.first_board
-        y = np.tile(self.leak * np.eye(size, dtype=complex), (points, 1, 1))
+        y = np.tile(self.leak * np.eye(len(self.node), dtype=complex), (len(sweep), 1, 1))
         for pair, z in zip(self.ports.pairs, self.impedances, strict=True):
-            self.add(y, [pair], [[1 / z[:points]]])
+            self.add(y, [pair], [[1 / z[: len(sweep)]]])
+        for pair in self._floating_pairs():
+            self.add(y, [(node, GROUND) for node in pair], [[1 / self.system] * 2] * 2)
         for stamp in (stamp for stamp in self.stamps if stamp not in self.varying):
             self.add(y, stamp.pairs, stamp.evaluate(NO_VALUES, sweep, self.wire)[0])
-        incidence = np.zeros((points, size, len(self.observed)))
+        return y
+
+    def _reduce(self) -> Reduced:
+        y, k = self._fixed_matrix(), self.kept
+        incidence = np.zeros((*y.shape[:2], len(self.observed)))
         for column, pair in enumerate(self.observed):
             for node, sign in self.terminals(pair):
                 incidence[:, node, column] += sign
@@ -116,17 +132,23 @@ class NodalEngine:
         return Reduced(*(np.tile(part, (self.boards, 1, 1)) for part in parts), inner, by_kept)  # type: ignore[call-arg]
 
     def respond(self, batch: Batch, probes: int = 1) -> "NodalResponse":
-        """With `probes`, the batch is in groups of that many, whose rows each move the first by a tiny
-        step.
-        """
+        """With `probes`, the batch is in groups of that size: a point, then forward differences from it."""
         return NodalResponse(self, batch, 1 if self.sweep.has_dc or not self.varying else probes)
 
 
-def _solve(matrix: Array, right: Array) -> Array:
-    """Beside a link, the leak can be lost in rounding.
+def _system_impedance(ports: Ports) -> float:
+    """The geometric mean of the lowest and the highest port impedance."""
+    sizes = np.clip([np.median(np.abs(z)) for z in ports.impedances], *SYSTEM_OHMS)
+    return float(np.sqrt(sizes.min() * sizes.max()))
 
-    A larger one mends that; a value that is not finite stays so.
-    """
+
+def _nodes_of(pairs: Sequence[NodePair]) -> dict[str, None]:
+    """In order, without ground."""
+    return dict.fromkeys(node for pair in pairs for node in pair if node != GROUND)
+
+
+def _solve(matrix: Array, right: Array) -> Array:
+    """Beside a link, the leak can be lost in rounding. A singular matrix is retried with a larger one."""
     for leak in (0.0, 1e-14, 1e-10):
         with suppress(np.linalg.LinAlgError):
             return np.linalg.solve(
@@ -164,9 +186,7 @@ class NodalResponse(Response):
 
     @once
     def _first_order(self) -> tuple[Array, list[Term]]:
-        """Each probe's share of each column's step, as (groups, probes, columns), and the terms of each
-        step.
-        """
+        """Each probe's share of each column's step, as (groups, probes, columns), and the steps' terms."""
         engine, columns = self.engine, len(self.batch)
         deltas = self.batch.reshape(columns, -1, self.probes) - self.base
         steps = deltas.sum(axis=2, keepdims=True)
@@ -219,21 +239,23 @@ class NodalResponse(Response):
         return np.asarray(4 * np.real(1 / self.engine.impedances[driven]))
 
     def into_antennas(self, driven: int, with_efficiency: bool) -> Array | None:
-        antennas = [
-            (s.multiport, rows) for s, rows in self.engine.rows.items() if isinstance(s.multiport, Antenna)
-        ]
-        total: Any = 0.0
-        for antenna, rows in antennas:
-            form = self.sweep.once(
-                (id(antenna.antenna), antenna.name, with_efficiency),
-                partial(self._radiation_form, antenna, with_efficiency),
-            )
-            total = total + _hermitian_form(form, [self.z(row, driven) for row in rows])
-        return np.asarray(total * self._per_available_watt(driven)) if antennas else None
+        stamps = [stamp for stamp in self.engine.rows if isinstance(stamp.multiport, Antenna)]
+        total = sum(self._into_antenna(stamp, driven, with_efficiency) for stamp in stamps)
+        return np.asarray(total * self._per_available_watt(driven)) if stamps else None
 
-    def _radiation_form(self, antenna: Antenna, with_efficiency: bool) -> Array:
+    def _into_antenna(self, stamp: Stamp, driven: int, with_efficiency: bool) -> Any:
+        """An efficiency for each port leaves the cross terms unknown. With unequal ones, the estimate
+        can exceed the power taken in, so it is capped at that.
+        """
+        form = self.sweep.once(
+            (stamp, with_efficiency), partial(self._radiation_form, stamp, with_efficiency)
+        )
+        power = _hermitian_form(form, [self.z(row, driven) for row in self.engine.rows[stamp]])
+        return np.minimum(power, self._into_antenna(stamp, driven, False)) if with_efficiency else power
+
+    def _radiation_form(self, stamp: Stamp, with_efficiency: bool) -> Array:
         """In its ports' voltages. With Y its admittance, the incident waves are (1 + z0 Y) v / 2 sqrt(z0)."""
-        y = stacked(self._state(next(s for s in self.engine.rows if s.multiport is antenna))[0])
+        antenna, y = stamp.parts[0], stacked(self._state(stamp)[0])
         reference = antenna.measurement.reference[:, None]
         waves = (np.eye(antenna.ports) + reference * y) / (2 * reference**0.5)
         return np.asarray(waves.conj().mT @ antenna.radiation(self.sweep, with_efficiency) @ waves)
@@ -244,9 +266,7 @@ class NodalResponse(Response):
         return abs2(2 * first - across) / (abs2(across) + 1e-300)
 
     def _devices(self) -> Iterator[tuple[Multiport, range, Array]]:
-        """Each one that has gain or noise of its own, its rows among the observed, and its admittance
-        matrix.
-        """
+        """Each one with gain or noise of its own, its rows among the observed, and its admittance matrix."""
         for stamp, rows in self.engine.rows.items():
             if (device := stamp.multiport) and device.has_own_noise:
                 y = (
@@ -257,9 +277,9 @@ class NodalResponse(Response):
                 yield device, rows, stacked(y[0])
 
     def noise_factor(self, to: int, driven: int) -> Array:
-        """Were all of it at 290 K, the noise at `to` would be 4kT Re Z (Twiss).
+        """A passive circuit at 290 K has the noise voltage 4kT Re Z at `to` (Twiss's theorem).
 
-        Each device then has its own.
+        Each device's term in that is then replaced by its own noise correlation matrix.
         """
         conductances = [np.real(1 / self.engine.impedances[port]) for port in (to, driven)]
         total = self.z(to, to).real - conductances[0] * abs2(self.z(to, to))
@@ -283,11 +303,12 @@ class NodalResponse(Response):
         z = stacked([[self.z(j, k) for k in rows] for j in rows]) / REFERENCE
         passive = 2 * _solve(identity + z @ (identity - y), z) - identity
         remaining = identity - passive @ _solve(identity + y, identity - y)
-        names = [f"port {k + 1} of {device.name}" for device, own, _ in devices for k in range(len(own))]
+        places = [(device, k) for device, own, _ in devices for k in range(len(own))]
         gains = {}
-        for name in reversed(names):  # Gaussian elimination from the last port: each pivot is 1 - gain
+        for device, k in reversed(places):  # Gaussian elimination from the last port: a pivot is 1 - gain
             pivot = remaining[..., -1:, -1:]
-            gains[name] = 1 - pivot[..., 0, 0]
+            if k < device.ports:  # the rest are a source's inner nodes
+                gains[f"port {k + 1} of {device.name}"] = 1 - pivot[..., 0, 0]
             remaining = remaining[..., :-1, :-1] - remaining[..., :-1, -1:] * remaining[..., -1:, :-1] / pivot
         return gains
 

@@ -41,6 +41,7 @@ def stability(response: Response, pairs: Sequence[tuple[int, int]]) -> Array:
         np.maximum, [gain.real - np.abs(gain.imag) for gain in response.loop_gains().values()], -1e3
     )
     least: Array = np.minimum(
-        network_mu(response, pairs), np.where(reach > 1, 1 / reach, 1 + STEEPNESS * (1 - reach))
+        network_mu(response, pairs),
+        np.where(reach > 1, 1 / np.maximum(reach, 1), 1 + STEEPNESS * (1 - reach)),
     )
     return least

@@ -1,7 +1,7 @@
 """A circuit's branches as admittance matrices between pairs of nodes.
 
-A link, a half-wave line, a transformer or an ideal source has no admittance matrix. Such a port gets a
-series resistance of `wire` ohms, which is so small that it moves S by about 1e-7.
+A link, a half-wave line or a transformer has no admittance matrix. Such a port gets a series resistance of
+`wire` ohms, which is so small that it moves S by about 1e-7.
 """
 
 import math
@@ -15,12 +15,11 @@ import numpy as np
 
 from rfopt.arrays import Array, abs2, reciprocal
 from rfopt.circuit.block import Antenna
-from rfopt.circuit.board import Board
 from rfopt.circuit.component import Batch, Sweep, number
 from rfopt.circuit.elements import Series, Shunt, is_mounted
 from rfopt.circuit.ladder import Ladder
 from rfopt.circuit.lumped import TwoTerminal
-from rfopt.circuit.multiport import Matrix, Multiport, stacked
+from rfopt.circuit.multiport import ControlledSource, Matrix, Multiport, stacked
 from rfopt.circuit.netlist import GROUND, Branch, Coupling, NodePair
 from rfopt.circuit.slot import columns_of
 from rfopt.circuit.stages import (
@@ -35,6 +34,7 @@ from rfopt.circuit.tree import of_kind
 from rfopt.circuit.wiring import merged_sets
 from rfopt.engine.flows import flow_at_ports, flows_in_element, flows_in_part
 from rfopt.engine.response import Flow
+from rfopt.measured.measurement import REFERENCE
 
 # For one column of a batch: its index, and the batch with that column moved.
 Moves = Mapping[int, Batch]
@@ -140,8 +140,11 @@ class CascadeStamp(Stamp):
 
 def _admittances(p: Array, q: Array, wire: float) -> Matrix:
     """From P v + Q i = 0."""
-    y = np.moveaxis(np.linalg.solve(*np.broadcast_arrays(wire * p - q, p)), (-2, -1), (0, 1))
-    return [list(row) for row in y]
+    return _entries(np.linalg.solve(*np.broadcast_arrays(wire * p - q, p)))
+
+
+def _entries(matrix: Array) -> Matrix:
+    return [list(row) for row in np.moveaxis(matrix, (-2, -1), (0, 1))]
 
 
 class MultiportStamp(Stamp):
@@ -155,7 +158,24 @@ class MultiportStamp(Stamp):
 
     def flows(self, state: tuple[Matrix, Any], batch: Batch, sweep: Sweep, v: list[Any]) -> Iterator[Flow]:
         if not isinstance(self.multiport, Antenna):
-            yield flow_at_ports(self.multiport, list(zip(v, currents(state[0], v), strict=True)))
+            ends = list(zip(v, currents(state[0], v), strict=True))
+            yield flow_at_ports(self.multiport, ends[: self.multiport.ports])
+
+
+class SourceStamp(MultiportStamp):
+    """A controlled source, by modified nodal analysis (Ho, Ruehli and Brennan, IEEE Trans. CAS 22, 1975).
+
+    Its ports are followed by an inner node for each, whose voltage is REFERENCE times that port's current.
+    Series resistances would give entries of r / wire^2, which swamp the rest of the circuit in rounding.
+    """
+
+    def evaluate(self, batch: Batch, sweep: Sweep, wire: float) -> tuple[Matrix, Any]:
+        p, q = np.broadcast_arrays(*self.multiport.equations(batch, sweep))
+        # With this sign, the leak at an inner node is a positive resistance in series with the port.
+        to_amperes = np.where(np.diagonal(p, axis1=-2, axis2=-1) != 0, -1 / REFERENCE, 1)[..., None]
+        zeros = np.zeros(p.shape)
+        rows = [[zeros, zeros + np.eye(2) / REFERENCE], [to_amperes * p, to_amperes * q / REFERENCE]]
+        return _entries(np.block(rows)), None
 
 
 class WindingsStamp(Stamp):
@@ -178,7 +198,7 @@ class WindingsStamp(Stamp):
             yield Flow(coil, abs2(voltage), abs2(current), abs2(current) * np.real(state[1][k][k]))
 
 
-def stamps_of(circuit: Sequence[Element], board: Board | None) -> list[Stamp]:
+def stamps_of(circuit: Sequence[Element], sweep: Sweep) -> list[Stamp]:
     couplings, branches = of_kind(circuit, Coupling), of_kind(circuit, Branch)
     found: list[Stamp] = []
     for names in merged_sets({name.lower() for name in coupling.couple} for coupling in couplings):
@@ -187,29 +207,42 @@ def stamps_of(circuit: Sequence[Element], board: Board | None) -> list[Stamp]:
         found.append(WindingsStamp([coil.pairs[0] for coil in coils], [*(coil.part for coil in coils), *own]))
         branches = [branch for branch in branches if all(branch is not coil for coil in coils)]
     for index, branch in enumerate(branches):
-        found += _stamps_of_branch(branch, board, index)
+        found += _stamps_of_branch(branch, sweep, index)
     return found
 
 
-def _stamps_of_branch(branch: Branch, board: Board | None, index: int) -> Iterator[Stamp]:
+def _stamps_of_branch(branch: Branch, sweep: Sweep, index: int) -> Iterator[Stamp]:
     part, pairs = branch.part, branch.pairs
-    if isinstance(part, Multiport):
+    if isinstance(part, ControlledSource):
+        yield SourceStamp([*pairs, *_inner_pairs(index, len(pairs))], [part])
+    elif isinstance(part, Multiport):
         yield MultiportStamp(pairs, [part])
     elif not isinstance(part, TwoTerminal):
-        yield from _stamps_of_ladder(part.network if isinstance(part, Ladder) else [part], pairs, index)
-    elif GROUND not in pairs[0] and is_mounted(Series(part), board):
+        pieces = _pieces(part.network if isinstance(part, Ladder) else [part], sweep)
+        planes = [pairs[0], *_inner_pairs(index, len(pieces) - 1), pairs[1]]
+        for piece, ends in zip(pieces, pairwise(planes), strict=True):
+            yield (MultiportStamp if piece and isinstance(piece[0], Multiport) else CascadeStamp)(ends, piece)
+    elif GROUND not in pairs[0] and is_mounted(Series(part), sweep.board):
         yield CascadeStamp([(node, GROUND) for node in pairs[0]], [Series(part)])
     else:
         yield PartStamp(pairs, [part])
 
 
-def _stamps_of_ladder(elements: Sequence[Element], pairs: Sequence[NodePair], index: int) -> Iterator[Stamp]:
-    """A block gets nodes of its own, since noise and stability need the voltages at its ports."""
-    pieces: list[list[Any]] = []
-    for is_block, run in groupby(elements, lambda element: isinstance(element, Multiport)):
+def _inner_pairs(index: int, count: int) -> list[NodePair]:
+    """Nodes within one branch. No name that a user can write has a line break."""
+    return [(f"\n{index}.{k}", GROUND) for k in range(count)]
+
+
+def _pieces(elements: Sequence[Element], sweep: Sweep) -> list[list[Element]]:
+    """The runs of a ladder that get nodes between them.
+
+    A block stands alone, since noise and stability need the voltages at its ports. At 0 Hz every element
+    does, since the product of several opens and shorts would overflow.
+    """
+    pieces: list[list[Element]] = []
+    for stands_alone, run in groupby(
+        elements, lambda element: sweep.has_dc or isinstance(element, Multiport)
+    ):
         alike = list(run)
-        pieces += [[block] for block in alike] if is_block else [alike]
-    # No name that a user can write has a line break.
-    planes = [pairs[0], *((f"\n{index}.{k}", GROUND) for k in range(1, len(pieces))), pairs[1]]
-    for piece, ends in zip(pieces or [[]], pairwise(planes), strict=True):
-        yield (MultiportStamp if piece and isinstance(piece[0], Multiport) else CascadeStamp)(ends, piece)
+        pieces += [[element] for element in alike] if stands_alone else [alike]
+    return pieces or [[]]
