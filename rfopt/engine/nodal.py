@@ -57,9 +57,9 @@ class NodalEngine:
         self.stamps = stamps_of(circuit, sweep)
         self.boards = (sweep.deviations or TYPICAL).count
         self.varying = list(filter(self._is_kept, self.stamps))
-        self.pairs = [*ports.pairs, *(pair for stamp in self.stamps for pair in stamp.pairs)]
+        pairs = [*ports.pairs, *(pair for stamp in self.stamps for pair in stamp.pairs)]
         kept = _nodes_of([pair for stamp in self.varying for pair in stamp.pairs])
-        self.node = {name: k for k, name in enumerate(kept | _nodes_of(self.pairs))}
+        self.node = {name: k for k, name in enumerate(kept | _nodes_of(pairs))}
         self.kept = len(kept)
         self.observed, self.rows = self._observed()
         self.reduced = self._reduce()
@@ -95,9 +95,10 @@ class NodalEngine:
 
     def _floating_pairs(self) -> Iterator[NodePair]:
         """One pair of nodes in each section that has no path to ground: a port's, if the section has one."""
-        for nodes in merged_sets(map(set, self.pairs)):
+        paths = [*self.ports.pairs, *(pair for s in self.stamps for pair in s.paths(self.sweep.board))]
+        for nodes in merged_sets(map(set, paths)):
             if GROUND not in nodes:
-                yield next(pair for pair in self.pairs if pair[0] in nodes)
+                yield next(pair for pair in paths if pair[0] in nodes)
 
     def _fixed_matrix(self) -> Array:
         """What is fixed is the same on every board, so it is computed on the first.

@@ -6,7 +6,7 @@ A link, a half-wave line or a transformer has no admittance matrix. Such a port 
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Any
@@ -15,8 +15,9 @@ import numpy as np
 
 from rfopt.arrays import Array, abs2, reciprocal
 from rfopt.circuit.block import Antenna
+from rfopt.circuit.board import Board
 from rfopt.circuit.component import Batch, Sweep, number
-from rfopt.circuit.elements import Series, Shunt, is_mounted
+from rfopt.circuit.elements import Series, Shunt, is_mounted, is_spare_pad
 from rfopt.circuit.ladder import Ladder
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.multiport import ControlledSource, Matrix, Multiport, stacked
@@ -31,6 +32,7 @@ from rfopt.circuit.stages import (
     planes_from_source,
 )
 from rfopt.circuit.tree import of_kind
+from rfopt.circuit.unfitted import Empty
 from rfopt.circuit.wiring import merged_sets
 from rfopt.engine.flows import flow_at_ports, flows_in_element, flows_in_part
 from rfopt.engine.response import Flow
@@ -54,6 +56,10 @@ class Stamp:
     @property
     def multiport(self) -> Multiport | None:
         return None
+
+    def paths(self, board: Board | None) -> Sequence[NodePair]:
+        """The pairs of nodes between which it can carry a current."""
+        return self.pairs
 
     def evaluate(self, batch: Batch, sweep: Sweep, wire: float) -> tuple[Matrix, Any]:
         """Its admittance matrix, and whatever else its other methods need again."""
@@ -87,6 +93,9 @@ def currents(y: Matrix, v: list[Any]) -> list[Any]:
 class PartStamp(Stamp):
     """A two-terminal part. On a board, one that goes to ground has its via and its pad."""
 
+    def paths(self, board: Board | None) -> Sequence[NodePair]:
+        return [] if isinstance(self.parts[0], Empty) and not (board and board.pad) else self.pairs
+
     def evaluate(self, batch: Batch, sweep: Sweep, wire: float) -> tuple[Matrix, Any]:
         arm = Shunt(self.parts[0])
         is_on_board = GROUND in self.pairs[0] and is_mounted(arm, sweep.board)
@@ -105,6 +114,12 @@ class PartStamp(Stamp):
 
 class CascadeStamp(Stamp):
     """Two-ports in cascade."""
+
+    def paths(self, board: Board | None) -> Sequence[NodePair]:
+        (near, reference), (far, far_reference) = self.pairs
+        is_in_series = all(isinstance(element, Series) or is_spare_pad(element) for element in self.parts)
+        has_copper = board and (board.pad or board.trace)
+        return [(near, far)] if is_in_series and reference == far_reference and not has_copper else self.pairs
 
     def evaluate(self, batch: Batch, sweep: Sweep, wire: float) -> tuple[Matrix, Any]:
         stages = [element.stage(batch, sweep) for element in self.parts]
@@ -179,10 +194,25 @@ class SourceStamp(MultiportStamp):
 
 
 class WindingsStamp(Stamp):
-    """An inductor for each pair of nodes, and then their couplings."""
+    """An inductor for each pair of nodes, and then their couplings.
+
+    The current in a coil's own capacitance makes no flux, so that lies across the coupled windings.
+    """
 
     def evaluate(self, batch: Batch, sweep: Sweep, wire: float) -> tuple[Matrix, Any]:
-        coils = self.parts[: len(self.pairs)]
+        z = self._impedances(batch, sweep)
+        windings = _admittances(np.eye(len(z)), -stacked(z), wire)
+        y = [list(row) for row in windings]
+        for k, coil in enumerate(self.parts[: len(z)]):
+            y[k][k] = y[k][k] + coil.capacitance_across(batch, sweep) * sweep.jw
+        return y, (z, windings)
+
+    @cached_property
+    def _windings(self) -> list[Any]:
+        return [replace(coil, cp=None, srf=None) for coil in self.parts[: len(self.pairs)]]
+
+    def _impedances(self, batch: Batch, sweep: Sweep) -> Matrix:
+        coils = self._windings
         place = {coil.name.lower(): k for k, coil in enumerate(coils)}
         z: Matrix = [
             [coil.impedance(batch, sweep) if coil is other else 0 for other in coils] for coil in coils
@@ -191,11 +221,12 @@ class WindingsStamp(Stamp):
             j, k = (place[name.lower()] for name in coupling.couple)
             product = coils[j].actual("L", batch, sweep) * coils[k].actual("L", batch, sweep)
             z[j][k] = z[k][j] = number(coupling.k, batch) * np.sqrt(product) * sweep.jw
-        return _admittances(np.eye(len(coils)), -stacked(z), wire), z
+        return z
 
     def flows(self, state: tuple[Matrix, Any], batch: Batch, sweep: Sweep, v: list[Any]) -> Iterator[Flow]:
-        for k, (coil, voltage, current) in enumerate(zip(self.parts, v, currents(state[0], v), strict=False)):
-            yield Flow(coil, abs2(voltage), abs2(current), abs2(current) * np.real(state[1][k][k]))
+        y, (z, windings) = state
+        for k, (current, in_winding) in enumerate(zip(currents(y, v), currents(windings, v), strict=True)):
+            yield Flow(self.parts[k], abs2(v[k]), abs2(current), abs2(in_winding) * np.real(z[k][k]))
 
 
 def stamps_of(circuit: Sequence[Element], sweep: Sweep) -> list[Stamp]:

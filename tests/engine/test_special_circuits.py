@@ -25,9 +25,9 @@ def line(nodes, degrees, z0=50):
     return entry(nodes, line={"z0": z0, "degrees": degrees, "at": F0})
 
 
-def response_of(circuit, ports=TWO_PORTS, f=(F0,)):
+def response_of(circuit, ports=TWO_PORTS, f=(F0,), **spec):
     """At the start of any tuned values."""
-    setup = set_up(problem_of({"ports": ports, "circuit": circuit, "band": (f[0], f[-1])}))
+    setup = set_up(problem_of({"ports": ports, "circuit": circuit, "band": (f[0], f[-1]), **spec}))
     start = np.array([[parameter.start for parameter in setup.space.parameters]])
     return Terminations(setup.problem, np.array(f, float)).respond(setup.network, as_batch(start))
 
@@ -196,3 +196,44 @@ COILS = [
 def test_bad_wiring_is_named(circuit, ports, message):
     with pytest.raises(rfopt.InputError, match=message):
         problem_of({"ports": ports, "circuit": circuit, "band": F0})
+
+
+@pytest.mark.parametrize("turns", [0.37, 0.71, 1.3])
+@pytest.mark.parametrize("board", ["none", {"via": "0.5 nH"}])
+def test_empty_pads_and_series_arms_leave_a_winding_floating(turns, board):
+    circuit = [
+        entry("a x,y", transformer={"turns": turns}),
+        entry("x p", network=[{"series": {"C": 3e-12}}, {"shunt": "empty"}]),
+        entry("y n", L=2e-9),
+        entry("p gnd", part="empty"),
+    ]
+    assert response_of(circuit, BALANCED, board=board).common_mode(1, 0) < 1e-8
+
+
+def test_a_coupled_coil_has_its_own_capacitance_across_its_ends():
+    coupling, second = {"couple": ["La", "Lb"], "k": 0.6}, entry("b gnd", L=9e-9, esr=1, name="Lb")
+    first = entry("a gnd", L=12e-9, q=30, name="La")
+    within = response_of([first | {"cp": 1e-12}, second, coupling])
+    apart = response_of([first, second, coupling, entry("a gnd", C=1e-12)])
+    assert within.s_matrix() == pytest.approx(apart.s_matrix(), abs=1e-6)
+    assert [f.heat.item() for f in within.flows(0)] == pytest.approx(
+        [f.heat.item() for f in apart.flows(0)[:2]], abs=1e-6
+    )
+
+
+@pytest.mark.parametrize(
+    "kind", [{"vccs": {"gm": 0.05}}, {"vcvs": {"gain": 3}}, {"cccs": {"gain": 3}}, {"ccvs": {"r": 200}}]
+)
+def test_the_loop_gains_of_a_source_give_the_determinant_of_the_circuit(kind):
+    """The product of all 1 - gain, and that times Z21, are determinants and so linear in the gain."""
+    ((name, keys),) = kind.items()
+
+    def determinants(factor):
+        source = entry("a b", **{name: {key: value * factor for key, value in keys.items()}})
+        response = response_of([source, entry("a b", L=5e-9)], {"a": 30, "b": 80})
+        returned = np.prod([1 - gain for gain in response.loop_gains().values()])
+        return np.array([returned, returned * response.z(1, 0).item()])
+
+    low, middle, high = (determinants(factor) for factor in (-1, 0.5, 2))
+    assert abs(high[0] - low[0]) > 0.1
+    assert middle == pytest.approx((low + high) / 2, abs=1e-5)
