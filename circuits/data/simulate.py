@@ -73,3 +73,38 @@ def write_transistor(name, what, f):
 
 
 write_transistor("fet.s2p", "a low-noise FET, with noise parameters", np.linspace(0.2e9, 8e9, 79))
+
+
+def write_network(name, what, f, z):
+    """From impedance matrices, row by row. They are symmetric, so that is a two-port's order too."""
+    identity = np.eye(z.shape[1])
+    s = np.linalg.solve(z + 50 * identity, z - 50 * identity)
+    lines = header(what, "RI")
+    for x, matrix in zip(f, s, strict=True):
+        rows = [" ".join(f"{v.real:.6f} {v.imag:.6f}" for v in row) for row in matrix]
+        lines.append(f"{x / 1e6:.6g} " + (" " if len(rows) == 2 else "\n  ").join(rows))
+    (HERE / name).write_text("\n".join(lines) + "\n")
+
+
+def monopole_pair(f):
+    """Two equal resonators. Their mutual impedance has the phase of the path between them."""
+    own, mutual = resonator(f, 32, 2.5e9, 4) + 2, 20 * np.exp(-0.6j * f / 2.45e9)
+    return np.moveaxis(np.array([[own, mutual], [mutual, own]]), 2, 0)
+
+
+def layout(f):
+    """Four ports joined by lossy traces. The gap between ports 2 and 3 has 40 fF across it."""
+    y = np.zeros((len(f), 4, 4), complex)
+    for ends, z0, delay in (([0, 1], 56, 60e-12), ([2, 3], 62, 35e-12)):
+        angle = 2 * np.pi * f * delay * (0.01 + 1j)
+        own, across = 1 / (z0 * np.tanh(angle)), -1 / (z0 * np.sinh(angle))
+        y[:, ends, ends], y[:, ends, ends[::-1]] = own[:, None], across[:, None]
+    pads = np.array([[190, -40], [-40, 190]]) * 1e-15
+    y[:, 1:3, 1:3] += 2j * np.pi * f[:, None, None] * pads
+    return np.linalg.inv(y)
+
+
+f = np.linspace(2.2e9, 2.7e9, 51)
+write_network("monopole_pair.s2p", "two closely spaced 2.4 GHz monopoles", f, monopole_pair(f))
+f = np.linspace(2e9, 3e9, 21)
+write_network("layout.s4p", "a feed trace with a gap between ports 2 and 3", f, layout(f))
