@@ -29,6 +29,7 @@ from rfopt.measured.measurement import REFERENCE
 
 WIRE = 3e-8  # of the system's impedance: see stamps.py
 LEAK = 1e-10  # of the system's admittance, from each node to ground, so that a floating one has a voltage
+COMPILE_FROM = 6e6  # matrix entries solved on one sweep, by when LAPACK has cost what Numba takes to load
 SYSTEM_OHMS = (0.1, 1e4)  # a port beyond these is nearly a short or an open, and does not set the scale
 
 
@@ -84,14 +85,70 @@ class NodalEngine:
         """The index and sign of each node that is not ground."""
         return [(self.node[name], sign) for name, sign in zip(pair, (1, -1), strict=True) if name != GROUND]
 
-    def add(self, matrix: Array, pairs: Sequence[NodePair], y: Matrix) -> None:
+    def _places(self, pairs: Sequence[NodePair]) -> list[tuple[int, int, int, int]]:
+        """For each entry of a stamp, row by row: its index, and the row, column and sign where it adds."""
         ends = list(map(self.terminals, pairs))
-        for row, row_ends in zip(y, ends, strict=True):
-            for entry, column_ends in zip(row, ends, strict=True):
-                for (j, sign), (k, other_sign) in product(row_ends, column_ends):
-                    (np.add if sign == other_sign else np.subtract)(
-                        matrix[..., j, k], entry, out=matrix[..., j, k]
-                    )
+        return [
+            (entry, j, k, sign * other_sign)
+            for entry, (row_ends, column_ends) in enumerate(product(ends, ends))
+            for (j, sign), (k, other_sign) in product(row_ends, column_ends)
+        ]
+
+    def add(self, matrix: Array, pairs: Sequence[NodePair], y: Matrix) -> None:
+        entries = [entry for row in y for entry in row]
+        for entry, j, k, sign in self._places(pairs):
+            (np.add if sign > 0 else np.subtract)(matrix[..., j, k], entries[entry], out=matrix[..., j, k])
+
+    def solve(self, admittances: Sequence[Matrix], candidates: int, is_adjoint: bool) -> Array:
+        """From those of the varying stamps, the kept nodes' voltages, as (nodes, observed, candidates,
+        points).
+        """
+        solved = self.sweep.once("systems solved", lambda: [0])
+        solved[0] += candidates * len(self.sweep) * self.kept**2
+        if solved[0] > COMPILE_FROM and candidates > 1:
+            return self._solve_compiled(admittances, candidates, is_adjoint)
+        matrix = np.repeat(self.reduced.matrix[None], candidates, axis=0)
+        for stamp, y in zip(self.varying, admittances, strict=True):
+            self.add(matrix, stamp.pairs, y)
+        voltages = (
+            _solve(matrix.mT, self.reduced.left.mT[None])
+            if is_adjoint
+            else _solve(matrix, self.reduced.right[None])
+        )
+        return np.ascontiguousarray(voltages.transpose(2, 3, 0, 1))
+
+    @once
+    def _kernel_inputs(self) -> list[tuple[Array, Array]]:
+        """The fixed system and the places of the varying entries: forward, and adjoint."""
+        firsts = np.cumsum([0, *(len(stamp.pairs) ** 2 for stamp in self.varying)])
+        places = np.array(
+            [
+                (first + entry, *rest)
+                for first, s in zip(firsts, self.varying, strict=False)
+                for entry, *rest in self._places(s.pairs)
+            ]
+        )
+        matrix, right, left, *_ = self.reduced
+        systems = (
+            np.concatenate(pair, axis=2).transpose(1, 2, 0)
+            for pair in ((matrix, right), (matrix.mT, left.mT))
+        )
+        return [
+            (np.ascontiguousarray(system), np.ascontiguousarray(own))
+            for system, own in zip(systems, (places, places[:, [0, 2, 1, 3]]), strict=True)
+        ]
+
+    def _solve_compiled(self, admittances: Sequence[Matrix], candidates: int, is_adjoint: bool) -> Array:
+        from rfopt.engine.kernels import nodal_voltages
+
+        entries = [entry for y in admittances for row in y for entry in row]
+        values = np.empty((len(entries), candidates, len(self.sweep)), complex)
+        for own, entry in zip(values, entries, strict=True):
+            own[:] = entry
+        fixed, places = self._kernel_inputs[is_adjoint]
+        return nodal_voltages(fixed, values.reshape(len(entries), -1), places).reshape(
+            self.kept, -1, *values.shape[1:]
+        )
 
     def _floating_pairs(self) -> Iterator[NodePair]:
         """One pair of nodes in each section that has no path to ground: a port's, if the section has one."""
@@ -163,16 +220,11 @@ class NodalResponse(Response):
         super().__init__(engine.circuit, engine.sweep, engine.ports, batch)
         self.engine, self.probes, self.base = engine, probes, batch[:, ::probes]
         self.states = {stamp: stamp.evaluate(self.base, self.sweep, engine.wire) for stamp in engine.varying}
-        self.matrix = np.repeat(engine.reduced.matrix[None], self.base.shape[1], axis=0)
-        for stamp, (y, _) in self.states.items():
-            engine.add(self.matrix, stamp.pairs, y)
-        self.voltages = self._solved(self.matrix, engine.reduced.right)
+        self.voltages = self._solved(is_adjoint=False)
         self._z: dict[tuple[int, int], Array] = {}
 
-    @staticmethod
-    def _solved(matrix: Array, right: Array) -> Array:
-        """As (kept nodes, observed pairs, candidates, points)."""
-        return np.ascontiguousarray(_solve(matrix, right[None]).transpose(2, 3, 0, 1))
+    def _solved(self, is_adjoint: bool) -> Array:
+        return self.engine.solve([y for y, _ in self.states.values()], self.base.shape[1], is_adjoint)
 
     def _state(self, stamp: Stamp) -> tuple[Matrix, Any]:
         if stamp in self.states:
@@ -196,9 +248,7 @@ class NodalResponse(Response):
             for k in range(columns)
             if steps[k].any()
         }
-        adjoints = (
-            self.voltages if engine.is_reciprocal else self._solved(self.matrix.mT, engine.reduced.left.mT)
-        )
+        adjoints = self.voltages if engine.is_reciprocal else self._solved(is_adjoint=True)
         terms = [
             term
             for stamp, state in self.states.items()

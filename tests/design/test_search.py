@@ -158,4 +158,4 @@ def test_a_first_run_says_that_it_compiles_even_with_nowhere_to_cache():
     command = [sys.executable, "-m", "rfopt", "match", CIRCUITS / "dual_band_search.yaml", "--json"]
     done = subprocess.run(command, cwd="copy", env=os.environ | homeless, capture_output=True, text=True)
     assert done.returncode == 0
-    assert done.stderr.count("Compiling the search") == 1
+    assert done.stderr.count("Compiling") == 1
