@@ -7,36 +7,21 @@ from itertools import pairwise, takewhile
 
 from rfopt.circuit.block import Scattering
 from rfopt.circuit.elements import Series, Shunt, Transformer
-from rfopt.circuit.lines import Stub
-from rfopt.circuit.lumped import Capacitor, Resistor, TwoTerminal
-from rfopt.circuit.measured_part import MeasuredPart
+from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.netlist import Branch, Coupling, is_circuit
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.stages import Element
 from rfopt.circuit.tree import walk
-from rfopt.circuit.unfitted import Empty
-from rfopt.measured.measurement import REFERENCE
-from rfopt.parameters import Tuned
 
-SHORT = 1.0  # ohms: less than this to ground takes any bias down
+SHORT = 1.0  # ohms: a lower resistance to ground shorts a bias supply
 
 
 def _resistance(part: TwoTerminal) -> float:
-    """At DC. An inductor counts as a wire, and a resistor that is yet to be tuned as the system's
-    impedance.
-    """
     if isinstance(part, InSeries):
         return sum(map(_resistance, part.series))
     if isinstance(part, InParallel):
         return reduce(_in_parallel, map(_resistance, part.parallel))
-    if isinstance(part, Resistor):
-        return REFERENCE if isinstance(part.R, Tuned) else part.R
-    is_open = (
-        isinstance(part, Capacitor | Empty)
-        or (isinstance(part, Stub) and part.stub == "open")
-        or (isinstance(part, MeasuredPart) and part.is_capacitor)
-    )
-    return math.inf if is_open else 0.0
+    return part.dc_resistance
 
 
 def _in_parallel(first: float, second: float) -> float:
@@ -45,7 +30,7 @@ def _in_parallel(first: float, second: float) -> float:
 
 
 def blocks_dc(network: Sequence[Element]) -> bool:
-    """Whether the way from source to load is open."""
+    """Whether there is no DC path from source to load."""
     return any(
         isinstance(e, Transformer) or (isinstance(e, Series) and _resistance(e.part) == math.inf)
         for e in network

@@ -8,7 +8,7 @@ import numpy as np
 
 from rfopt import limits
 from rfopt.arrays import Array, abs2
-from rfopt.circuit.component import NO_VALUES, Batch, Sweep
+from rfopt.circuit.component import BOX, NO_VALUES, Batch, Sweep
 from rfopt.circuit.data_file import FILE
 from rfopt.circuit.multiport import Multiport, stacked
 from rfopt.circuit.radiation import EFFICIENCY, Efficiency
@@ -49,6 +49,17 @@ class Scattering(Multiport):
     @property
     def has_own_noise(self) -> bool:
         return self.is_active or self.measurement.noise is not None
+
+    @property
+    def description(self) -> str:
+        return "two-port" if self.ports == 2 else f"{self.ports}-port"
+
+    @property
+    def symbol(self) -> str:
+        return "M-20-12h40v24h-40zM-8-6 8 0-8 6z" if self.is_active else BOX
+
+    def value_text(self, digits: int) -> str:
+        return self.measurement.name
 
     def s_matrix(self, batch: Batch, sweep: Sweep) -> Array:
         """As (..., points, ports, ports)."""
@@ -121,6 +132,7 @@ class Antenna(Scattering):
     """
 
     letter = "ANT"
+    symbol = "M-20 0H0v-32m0 16-11-16h22L0-16"
     antenna: Annotated[Measurement, FILE]
     radiation_efficiency: Annotated[Sequence[Efficiency] | None, list_of(EFFICIENCY, limits.PORTS)] = None
 

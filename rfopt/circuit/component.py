@@ -1,7 +1,8 @@
 """What every component shares: a name, values that may be tuned, and a sweep to be evaluated on."""
 
+import re
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.board import Board
+from rfopt.circuit.cards import Cards, Pins
 from rfopt.circuit.catalogue import spread_of
 from rfopt.circuit.deviations import TYPICAL, Deviations, Quantity
 from rfopt.circuit.microstrip import Substrate
@@ -18,6 +20,7 @@ from rfopt.measured.interpolation import Interpolant
 from rfopt.measured.measurement import Measurement
 from rfopt.measured.parts import Nominal
 from rfopt.parameters import Tuned, Uncertain, Value
+from rfopt.units import engineering
 
 T = TypeVar("T")
 
@@ -127,6 +130,15 @@ UNIT_SLIP = 1e5  # a reactance this far from the system's impedance belongs to n
 BARE_NUMBER = 0.01  # henries or farads from here up look like a number that lost its prefix
 LEAST_SHARE = 1e-3  # of its nominal value, for a part whose tolerance reaches zero
 REACH = 100  # a part this far from the system's impedance is a wire or an open
+BOX = "M-20-8h40v16h-40z"
+
+
+class SpiceBand(NamedTuple):
+    """Where a SPICE stand-in has to be right. With `keeps_q`, loss may depend on frequency."""
+
+    middle: Sweep
+    f: Array
+    keeps_q: bool
 
 
 @dataclass(frozen=True)
@@ -135,6 +147,7 @@ class Component(Node):
 
     letter: ClassVar[str]  # of its designator
     main_key: ClassVar[str] = ""  # the value that goes by the component's own name
+    has_spice_cards: ClassVar[bool] = False
     name: Annotated[str | None, NAME] = field(default=None, kw_only=True)
 
     @property
@@ -215,3 +228,34 @@ class Component(Node):
             "s": DefaultRange(0.1 / scale.w, 0, np.pi / scale.w, 1 / scale.w),
             "deg": DefaultRange(45, 0, 180, np.degrees(1)),
         }.get(self.unit_of(key), DefaultRange(1, 0.02, 50))
+
+    @property
+    def description(self) -> str:
+        """Its kind, in the parts list. By default, the words of its class's name."""
+        return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(self).__name__).lower()
+
+    @property
+    def symbol(self) -> str:
+        """An SVG path from (-20, 0) to (20, 0)."""
+        return BOX
+
+    def key_text(self, key: str, digits: int) -> str:
+        return engineering(getattr(self, key), self.unit_of(key), digits)
+
+    def value_text(self, digits: int) -> str:
+        """Its main value, then each other required number by its key."""
+        required = [f.name for f in fields(self) if f.default is MISSING and f.name != self.main_key]
+        numbers = [key for key in required if isinstance(getattr(self, key), int | float)]
+        main = [self.key_text(self.main_key, digits)] if self.main_key else []
+        return ", ".join([*main, *(f"{key} {self.key_text(key, digits)}" for key in numbers)])
+
+    def spice_stand_in(self, band: SpiceBand) -> "Component | None":
+        """A component with SPICE cards, to be written in its place. None asks for a mid-band equivalent."""
+        return self if self.has_spice_cards else None
+
+    def spice_note(self, at: str) -> str:
+        """How its own stand-in differs from it. `at` is the mid-band frequency."""
+        return f"it is an equivalent circuit, right at {at}"
+
+    def spice_cards(self, cards: Cards, pins: Pins) -> None:
+        raise NotImplementedError

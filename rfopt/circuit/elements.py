@@ -6,7 +6,8 @@ from typing import Annotated
 
 from rfopt.arrays import Array, reciprocal
 from rfopt.circuit.board import Board
-from rfopt.circuit.component import Batch, Component, Sweep, number
+from rfopt.circuit.cards import Cards, Pins
+from rfopt.circuit.component import NO_VALUES, Batch, Component, Sweep, number
 from rfopt.circuit.lines import Stub
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.parts import PART
@@ -71,11 +72,21 @@ class Transformer(Component, Element):
     wrapper = "transformer"
     letter = "T"
     main_key = "turns"
+    symbol = (
+        "M-20 0h8" + "a6 4 0 0 1 0 8" * 3 + "v7h24v-7" + "a6 4 0 0 1 0-8" * 3 + "h8M0 31v5m-9 0h18m-14 4h10"
+    )
+    has_spice_cards = True
     turns: Annotated[Value, tunable("")]
 
     def stage(self, batch: Batch, sweep: Sweep) -> Stage:
         turns = number(self.turns, batch)
         return MatrixStage(turns, 0, 0, 1 / turns)
+
+    def value_text(self, digits: int) -> str:
+        return f"{super().value_text(digits)}:1"
+
+    def spice_cards(self, cards: Cards, pins: Pins) -> None:
+        cards.transformer(self.name, pins, number(self.turns, NO_VALUES))
 
 
 Arm = Series | Shunt

@@ -1,12 +1,14 @@
 """Transmission lines, in the signal path or as stubs."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
 
 from rfopt.arrays import Array, reciprocal
-from rfopt.circuit.component import Batch, Component, DefaultRange, Scale, Sweep, number
+from rfopt.circuit.cards import Cards, Pins
+from rfopt.circuit.component import NO_VALUES, Batch, Component, DefaultRange, Scale, SpiceBand, Sweep, number
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.microstrip import LIGHT, NARROWEST, WIDEST, lines_at
 from rfopt.circuit.stages import Element, MatrixStage, Stage
@@ -26,6 +28,7 @@ class TransmissionLine(Component):
     With a `width` it is microstrip on the substrate, which settles everything but its `length`.
     """
 
+    has_spice_cards = True
     z0: Annotated[Value | None, tunable("ohm")] = None
     degrees: Annotated[Value | None, tunable("deg", "not negative")] = None
     at: Annotated[Value | None, tunable("Hz")] = None
@@ -104,6 +107,33 @@ class TransmissionLine(Component):
             return z0, np.cos(angle), 1j * np.sin(angle)
         return z0, *_cosh_sinh(self.nepers(batch) + 1j * angle)
 
+    def value_text(self, digits: int) -> str:
+        def text(key: str) -> str:
+            return self.key_text(key, digits)
+
+        length = f"{text('degrees')} at {text('at')}" if self.length is None else text("length")
+        return f"{text('width')} x {length}" if self.width else f"{text('z0')} {length}"
+
+    def spice_stand_in(self, band: SpiceBand) -> Component:
+        if not self.width:
+            return self
+        z0, gamma = _microstrip(self.width, NO_VALUES, band.middle)[:, 0]
+        speed = band.middle.w[0] / gamma.imag / LIGHT
+        return replace(self, width=None, z0=z0.real, velocity_factor=speed, loss=gamma.real / NEPERS_PER_DB)
+
+    def spice_note(self, at: str) -> str:
+        return f"the microstrip is an ideal line with its impedance, delay and loss at {at}"
+
+    def spice_cards(self, cards: Cards, pins: Pins) -> None:
+        """A lossy line is the same two-port as a matched attenuator followed by a lossless line."""
+        (near, common), z0 = pins[0], number(self.z0 or 0.0, NO_VALUES)
+        if nepers := min(self.nepers(NO_VALUES), 100):
+            tap, beyond, arm = cards.node(), cards.node(), z0 * math.tanh(nepers / 2)
+            for *ends, ohms in ((near, tap, arm), (tap, common, z0 / math.sinh(nepers)), (tap, beyond, arm)):
+                cards.add("R", f"{self.name}_loss", *ends, ohms)
+            near = beyond
+        cards.line(self.name, [(near, common), pins[1]], z0, max(self.delay(NO_VALUES), 1e-9 / cards.middle))
+
 
 def _microstrip(width: Value, batch: Batch, sweep: Sweep) -> Array:
     board = sweep.substrate
@@ -127,6 +157,10 @@ def _cosh_sinh(exponent: Array) -> tuple[Array, Array]:
 class Line(TransmissionLine, Element):
     wrapper = "line"
     letter = "TL"
+    description = "line"
+
+    def value_text(self, digits: int) -> str:
+        return f"{self.wrapper} {super().value_text(digits)}"
 
     def stage(self, batch: Batch, sweep: Sweep) -> Stage:
         z0, cosh, sinh = self.hyperbolics(batch, sweep)
@@ -151,3 +185,14 @@ class Stub(TransmissionLine, TwoTerminal):
         z0, cosh, sinh = self.hyperbolics(batch, sweep)
         z: Array = z0 * (sinh * reciprocal(cosh) if self.stub == "short" else cosh * reciprocal(sinh))
         return z
+
+    @property
+    def dc_resistance(self) -> float:
+        return math.inf if self.stub == "open" else 0.0
+
+    def value_text(self, digits: int) -> str:
+        return f"{self.stub} stub {super().value_text(digits)}"
+
+    def spice_cards(self, cards: Cards, pins: Pins) -> None:
+        common = pins[0][1]
+        super().spice_cards(cards, [pins[0], (common if self.stub == "short" else cards.node(), common)])

@@ -4,18 +4,24 @@ With reactance X, a part's impedance is jX + |X| / Q + esr. A capacitor adds `es
 an inductor `cp` across the whole.
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
 
 from rfopt.arrays import Array, reciprocal
+from rfopt.circuit.cards import WIRE, Cards, Pins
 from rfopt.circuit.catalogue import PartSpec, kit_form, values_form
-from rfopt.circuit.component import Batch, Component, DefaultRange, Scale, Sweep, number
+from rfopt.circuit.component import NO_VALUES, Batch, Component, DefaultRange, Scale, SpiceBand, Sweep, number
 from rfopt.circuit.preferred_values import Values
 from rfopt.grammar import Node, span, tunable, uncertain
 from rfopt.measured.kits import Kit
-from rfopt.parameters import Value
+from rfopt.measured.measurement import REFERENCE
+from rfopt.parameters import Tuned, Value
+
+COIL = "M-20 0" + "a5 7 0 0 1 10 0" * 4
+PLATES = "M-20 0h16m0-11v22m8-22v22m0-11h16"
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,15 @@ class TwoTerminal(Node):
 
     def admittance(self, batch: Batch, sweep: Sweep) -> Array:
         return reciprocal(self.impedance(batch, sweep))
+
+    @property
+    def dc_resistance(self) -> float:
+        """The limit of its impedance toward 0 Hz: infinite if the impedance is still rising there."""
+        tuned = self.tuned() if isinstance(self, Component) else {}
+        starts: dict[str, Any] = {key: v.start or v.high or v.low or 1.0 for key, v in tuned.items()}
+        z = replace(self, **starts).impedance(NO_VALUES, Sweep(np.array([1e-12, 1e-6])))
+        lower, higher = np.abs(np.ravel(z))[[0, -1]]
+        return float(lower) if lower <= 1.01 * higher < math.inf else math.inf
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +94,8 @@ class Capacitors(_Loss):
 @dataclass(frozen=True)
 class Resistor(Resistors, Component, TwoTerminal):
     letter = main_key = "R"
+    symbol = "M-20 0h2l3-7 6 14 6-14 6 14 6-14 6 14 3-7h2"
+    has_spice_cards = True
     R: Annotated[Value, tunable("ohm", "not negative")]
 
     @property
@@ -89,9 +106,19 @@ class Resistor(Resistors, Component, TwoTerminal):
         resistance: Array = self.actual("R", batch, sweep) + np.zeros(len(sweep), complex)
         return resistance
 
+    @property
+    def dc_resistance(self) -> float:
+        """One that is yet to be tuned counts as the system's impedance."""
+        return REFERENCE if isinstance(self.R, Tuned) else self.R
+
+    def spice_cards(self, cards: Cards, pins: Pins) -> None:
+        cards.add("R", self.name, *pins[0], number(self.R, NO_VALUES) or WIRE)
+
 
 @dataclass(frozen=True)
 class _Reactive(_Loss, Component, TwoTerminal):
+    has_spice_cards = True
+
     @property
     def is_lossy(self) -> bool:
         return self.q is not None or bool(self.esr) or getattr(self, "kit", None) is not None
@@ -124,10 +151,42 @@ class _Reactive(_Loss, Component, TwoTerminal):
         }
         return special.get(key, usual)
 
+    def series_resistance(self, sweep: Sweep) -> float:
+        """At the sweep's first point."""
+        return float(np.ravel(self.impedance(NO_VALUES, sweep))[0].real)
+
+    def spice_stand_in(self, band: SpiceBand) -> Component:
+        if band.keeps_q or not self.q:
+            return self
+        return replace(self, q=None, q_at=None, q_exponent=None, esr=self.series_resistance(band.middle))
+
+    def spice_note(self, at: str) -> str:
+        return f"the loss from its Q is a fixed resistor, right at {at}"
+
+    def _series_cards(self, cards: Cards, pins: Pins) -> str:
+        """Its value, loss and ESL in series. Returns the name of the value's card."""
+        in_series: list[tuple[str, object, Any]] = [
+            (self.letter, self.name, getattr(self, self.main_key)),
+            ("R", f"{self.name}_loss", self._spice_loss(cards.middle) if self.q else self.esr),
+            ("L", f"{self.name}_esl", getattr(self, "esl", None)),
+        ]
+        present = [card for card in in_series if card[2]]
+        chain = zip(present, cards.chain(*pins[0], len(present)), strict=True)
+        names = [cards.add(letter, name, *ends, value) for (letter, name, value), ends in chain]
+        return names[0]
+
+    def _spice_loss(self, middle: float) -> str:
+        """The loss from a Q is a power of frequency. Outside an AC analysis, ngspice's `hertz` is 0."""
+        esr = number(self.esr or 0.0, NO_VALUES)
+        loss, at_twice = (self.series_resistance(Sweep(np.array([k * middle]))) - esr for k in (1, 2))
+        ratio = f"(hertz > 0 ? hertz / {middle:.12g} : 1)"
+        return f"r='{esr:.12g} + {loss:.12g} * pow({ratio}, {math.log2(at_twice / loss):.9g})'"
+
 
 @dataclass(frozen=True)
 class Inductor(Inductors, _Reactive):
     letter = main_key = "L"
+    symbol, dc_resistance = COIL, 0.0
     L: Annotated[Value, tunable("H")]
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
@@ -151,10 +210,31 @@ class Inductor(Inductors, _Reactive):
             return self.actual("cp", batch, sweep)
         return 1 / ((2 * np.pi * self.actual("srf", batch, sweep)) ** 2 * self.actual("L", batch, sweep))
 
+    def series_resistance(self, sweep: Sweep) -> float:
+        return _Reactive.series_resistance(replace(self, cp=None, srf=None), sweep)
+
+    def spice_cards(self, cards: Cards, pins: Pins) -> None:
+        across = self.capacitance_across(NO_VALUES, Sweep(np.ones(1)))
+        key, is_coupled = str(self.name).lower(), str(self.name).lower() in cards.windings
+        if is_coupled and across:
+            # The engine puts the mutual voltage in series with the whole part, outside `cp`.
+            # L and -L in series carry that voltage and add no impedance.
+            mutual, cancelling, own = cards.chain(*pins[0], 3)
+            henries = number(self.L, NO_VALUES)
+            cards.windings[key] = cards.add("L", f"{self.name}_mutual", *mutual, henries)
+            cards.add("L", f"{self.name}_cancel", *cancelling, -henries)
+            pins, is_coupled = [own], False
+        card = self._series_cards(cards, pins)
+        if is_coupled:
+            cards.windings[key] = card
+        if across:
+            cards.add("C", f"{self.name}_cp", *pins[0], across)
+
 
 @dataclass(frozen=True)
 class Capacitor(Capacitors, _Reactive):
     letter = main_key = "C"
+    symbol, dc_resistance = PLATES, math.inf
     C: Annotated[Value, tunable("F")]
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
@@ -170,6 +250,9 @@ class Capacitor(Capacitors, _Reactive):
             return super().admittance(batch, sweep)
         y: Array = self.actual("C", batch, sweep) * (1 / self._with_loss(sweep.over_jw, -1, batch, sweep))
         return y
+
+    def spice_cards(self, cards: Cards, pins: Pins) -> None:
+        self._series_cards(cards, pins)
 
 
 def off_nominal(z: Array, nominal: Any, value: Any, unit: str, sweep: Sweep) -> Array:

@@ -1,18 +1,22 @@
 """A two-terminal part known by its measurement."""
 
+import math
 from dataclasses import dataclass, fields
 from typing import Annotated
 
+import numpy as np
+
 from rfopt.arrays import Array
 from rfopt.circuit.catalogue import PartSpec
-from rfopt.circuit.component import Batch, Component, Sweep
+from rfopt.circuit.component import NO_VALUES, Batch, Component, SpiceBand, Sweep
 from rfopt.circuit.data_file import DataFile
-from rfopt.circuit.lumped import Capacitor, Inductor, TwoTerminal, off_nominal
+from rfopt.circuit.lumped import COIL, PLATES, Capacitor, Inductor, TwoTerminal, off_nominal
 from rfopt.errors import InputError
 from rfopt.grammar import choice
 from rfopt.measured.kits import KitPart
 from rfopt.measured.measurement import Measurement
 from rfopt.measured.parts import Nominal, evident_fixture, nominal_of, part_impedance, require_part
+from rfopt.units import engineering
 
 
 @dataclass(frozen=True)
@@ -61,3 +65,42 @@ class MeasuredPart(PartSpec, Component, DataFile, TwoTerminal):
             return z
         value, unit = self.nominal
         return off_nominal(z, value, self.within_tolerance(value, sweep), unit, sweep)
+
+    @property
+    def dc_resistance(self) -> float:
+        return math.inf if self.is_capacitor else 0.0
+
+    @property
+    def description(self) -> str:
+        return "capacitor" if self.is_capacitor else "inductor"
+
+    @property
+    def symbol(self) -> str:
+        return PLATES if self.is_capacitor else COIL
+
+    def value_text(self, digits: int) -> str:
+        return engineering(*self.nominal, digits)
+
+    def spice_note(self, at: str) -> str:
+        return "the measured part is an R, L and C fitted over the bands"
+
+    def spice_stand_in(self, band: SpiceBand) -> Component:
+        """The value and the loss are fitted inside the bands."""
+        f, parasitic = band.f, self._parasitic(band.f)
+        inside = Sweep(f[f > 0] if f[-1] else f)
+        if self.is_capacitor:
+            z = self.impedance(NO_VALUES, inside) - inside.jw * parasitic
+            elastance = max(float(np.mean(-z.imag * inside.w)), 1.0)
+            return Capacitor(1 / elastance, esr=max(z.real.mean(), 0.0), esl=parasitic, name=self.name)
+        z = 1 / (self.admittance(NO_VALUES, inside) - inside.jw * parasitic)
+        henries = abs(np.mean(z.imag / inside.w))
+        return Inductor(henries, esr=max(z.real.mean(), 0.0), cp=parasitic, name=self.name)
+
+    def _parasitic(self, f: Array) -> float:
+        """A capacitor's ESL or an inductor's parallel capacitance, from the reactance around the bands."""
+        from scipy.optimize import nnls
+
+        around = Sweep(np.clip(np.geomspace(0.9 * (f[0] or f[-1] / 10), 1.1 * f[-1], 15), *self.file.span))
+        x = around.w / around.w.mean()
+        wide = (self.impedance if self.is_capacitor else self.admittance)(NO_VALUES, around)
+        return float(nnls(np.column_stack([x, -1 / x]), wide.imag)[0][0] / around.w.mean())

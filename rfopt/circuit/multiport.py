@@ -6,7 +6,8 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 
 from rfopt.arrays import Array
-from rfopt.circuit.component import Batch, Component, DefaultRange, Scale, Sweep
+from rfopt.circuit.cards import SPICE_GROUND, Cards, Pins
+from rfopt.circuit.component import NO_VALUES, Batch, Component, DefaultRange, Scale, Sweep, number
 from rfopt.circuit.stages import Element
 from rfopt.grammar import tunable
 from rfopt.parameters import Value
@@ -44,6 +45,7 @@ class Multiport(Component, Element):
 class ControlledSource(Multiport):
     """Ideal and noiseless. Its first port senses, and its second is driven, after a `delay`."""
 
+    has_spice_cards = True
     senses_voltage: ClassVar[bool]
     gives_voltage: ClassVar[bool]
     delay: Annotated[Value | None, tunable("s", "not negative")] = None
@@ -66,6 +68,27 @@ class ControlledSource(Multiport):
         p = [[not v_in, 0], [-gain * v_in, v_out]]
         q = [[v_in, 0], [-gain * (not v_in), not v_out]]
         return stacked(p), stacked(q)
+
+    @property
+    def description(self) -> str:
+        sensed, given = ("voltage" if v else "current" for v in (self.senses_voltage, self.gives_voltage))
+        return f"{sensed}-controlled {given} source"
+
+    def value_text(self, digits: int) -> str:
+        delay = f", delay {self.key_text('delay', digits)}" if self.delay else ""
+        return f"{self.wrapper} {super().value_text(digits)}{delay}"
+
+    def spice_cards(self, cards: Cards, pins: Pins) -> None:
+        """A delay is a matched line between the sensed quantity and the source."""
+        letter, gain = self.letter, getattr(self, self.main_key)
+        control = pins[0] if self.senses_voltage else (cards.add("V", self.name, *pins[0], 0),)
+        if delay := number(self.delay or 0.0, NO_VALUES):
+            early, late = ((cards.node(), SPICE_GROUND) for _ in range(2))
+            cards.add("E" if self.senses_voltage else "H", f"{self.name}_sense", *early, *control, 1)
+            cards.line(f"{self.name}_delay", [early, late], 1, delay)
+            cards.add("R", f"{self.name}_delay", *late, 1)
+            letter, control = "E" if self.gives_voltage else "G", late
+        cards.add(letter, self.name, *pins[1], *control, gain)
 
 
 @dataclass(frozen=True)

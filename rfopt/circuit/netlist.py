@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 from rfopt import limits
 from rfopt.circuit.block import Antenna, Scattering
-from rfopt.circuit.component import Component, DefaultRange, Scale
+from rfopt.circuit.cards import Cards, Pins
+from rfopt.circuit.component import NO_VALUES, Component, DefaultRange, Scale, number
 from rfopt.circuit.elements import Network, Series, Shunt
 from rfopt.circuit.ladder import ELEMENT_KINDS, Ladder
 from rfopt.circuit.lumped import TwoTerminal
@@ -135,6 +136,7 @@ class Coupling(Component, Element):
     """The mutual inductance k sqrt(La Lb) of two named inductors. Each has the dot at its first node."""
 
     letter, main_key = "K", "k"
+    has_spice_cards = True
     couple: Annotated[Sequence[str], list_of(NAME, 2, least=2)]
     k: Annotated[Value, tunable("", "any")]
 
@@ -149,6 +151,14 @@ class Coupling(Component, Element):
 
     def default_range(self, key: str, scale: Scale) -> DefaultRange:
         return DefaultRange(0.3, 0, 1, 0.25)
+
+    def value_text(self, digits: int) -> str:
+        return f"k = {self.key_text('k', digits)}"
+
+    def spice_cards(self, cards: Cards, pins: Pins) -> None:
+        cards.add(
+            "K", self.name, *(cards.windings[name.lower()] for name in self.couple), number(self.k, NO_VALUES)
+        )
 
 
 def _read_entry(written: Any, folder: Path) -> Element:

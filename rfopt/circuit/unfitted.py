@@ -1,5 +1,6 @@
 """The parts that are written as one word: a zero-ohm link, an empty pad, and a part for rfopt to pick."""
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -14,6 +15,7 @@ from rfopt.grammar import Style
 @dataclass(frozen=True)
 class Word(TwoTerminal):
     word: ClassVar[str]
+    dc_resistance = 0.0
 
     def to_grammar(self, style: Style) -> str:
         return self.word
@@ -30,12 +32,15 @@ class AnyPart(Word):
 class Unfitted(Word):
     """A pad with no part on it."""
 
+    symbol: ClassVar[str]
+
 
 @dataclass(frozen=True)
 class Link(Unfitted):
     """A wire. On a board, it has the inductance of the board's `link`."""
 
     word = "link"
+    symbol = "M-20 0h40M-10-4v8M10-4v8"
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
         z: Array = sweep.of_board("link") * sweep.jw
@@ -47,6 +52,8 @@ class Empty(Unfitted):
     """An open circuit."""
 
     word = "empty"
+    symbol = "M-20 0h10m0-4v8M10-4v8m0-4h10"
+    dc_resistance = math.inf
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
         return np.full(len(sweep), 1e30, complex)

@@ -45,7 +45,7 @@ def spice_error(network, subcircuit="match", band=(0.8e9, 1.2e9), **more):
     netlist = rfopt.check(spec | {"network": network}).to_spice()
     bench = f"V1 s 0 AC 2\nRs s a 50\nX1 a b {subcircuit}\nRl b c 30\nLl c 0 2n"
     f, v = ngspice(f"{netlist}\n{bench}", *band, 21, ["a"])
-    return np.abs(v - 1 - respond(network, f, **spec).s11).max(), netlist
+    return np.abs(v - 1 - respond(network, f, **spec).s(0, 0)).max(), netlist
 
 
 def stated_error(netlist):

@@ -1,28 +1,33 @@
 """What to order, and what goes on each pad."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from rfopt.circuit.block import Antenna
 from rfopt.circuit.catalogue import PartSpec, spread_of
 from rfopt.circuit.component import NO_VALUES, Component, Sweep
 from rfopt.circuit.deviations import Deviations
-from rfopt.circuit.elements import is_spare_pad
+from rfopt.circuit.elements import Network, is_spare_pad
+from rfopt.circuit.ladder import Ladder
 from rfopt.circuit.lumped import Capacitor, Inductor
+from rfopt.circuit.netlist import Branch, Coupling, is_circuit
 from rfopt.circuit.packages import PACKAGES
-from rfopt.circuit.tree import components
+from rfopt.circuit.tree import components, of_kind
+from rfopt.circuit.unfitted import Link, Unfitted
 from rfopt.design.result import Design
 from rfopt.goals.problem import Problem
 from rfopt.measured.parts import part_number
-from rfopt.report.exports.stand_ins import series_resistance
 from rfopt.report.exports.tables import csv_text
 from rfopt.report.summary.facts import Table
 from rfopt.report.summary.labels import value_text
+from rfopt.report.summary.text_schematic import nodes_text
 from rfopt.units import engineering
 
 COLUMNS = (
     *("designator", "value", "tolerance", "part_number", "description"),
     *("package", "min_q", "min_srf", "dielectric", "footprint"),
 )
-_KINDS = {"R": "resistor", "L": "inductor", "C": "capacitor", "T": "transformer", "TL": "line", "ST": "stub"}
 _LINK = {"value": "0 ohm", "description": "zero-ohm link"}
 _EMPTY = {"value": "DNP", "description": "leave empty"}
 
@@ -45,32 +50,58 @@ def order_table(built: Problem, design: Design) -> Table:
 
 
 def _rows(built: Problem, design: Design) -> list[dict[str, str]]:
-    rows = []
-    for _, part in components(design.printed):
+    rows, network = [], design.printed
+    for _, part in components(network):
         if instead := design.omitted.get(str(part.name)):
             rows.append(_spare(str(part.name), instead == "use a wire", getattr(part, "package", None)))
-        else:
-            rows.append(_row(part, built.middle))
+        elif not isinstance(part, Antenna | Coupling):
+            rows.append(_row(part, built.middle, _coupling_notes(part, network)))
+    pads = _spare_pads_of_circuit(built, design) if is_circuit(network) else _spare_pads_of_ladder(design)
+    return rows + [_spare(name, is_link, built.package) for name, is_link in pads]
+
+
+def _coupling_notes(part: Component, network: Network) -> list[str]:
+    return [
+        f"coupled to {other} with {value_text(coupling)}"
+        for coupling in of_kind(network, Coupling)
+        for own, other in (coupling.couple, coupling.couple[::-1])
+        if own.lower() == str(part.name).lower()
+    ]
+
+
+def _spare_pads_of_ladder(design: Design) -> list[tuple[str, bool]]:
+    """Each one's name, and whether it takes a link."""
     pads = design.pads or [
         (type(e).__name__.lower(), "" if is_spare_pad(e) else "part") for e in design.network
     ]
-    spare = [(index, kind) for index, (kind, name) in enumerate(pads, 1) if not name]
-    return rows + [_spare(f"pad {index}", kind == "series", built.package) for index, kind in spare]
+    return [(f"pad {index}", kind == "series") for index, (kind, name) in enumerate(pads, 1) if not name]
+
+
+def _spare_pads_of_circuit(built: Problem, design: Design) -> Iterator[tuple[str, bool]]:
+    """A search's spare pads are in the circuit only on a board. Otherwise they are numbered as written."""
+    if design.pads and built.actual_board is None:
+        yield from _spare_pads_of_ladder(design)
+    for branch in of_kind(design.network, Branch):
+        items = branch.part.network if isinstance(branch.part, Ladder) else [branch.part]
+        for index, item in enumerate(items, 1):
+            name = f"pad {index} of" if isinstance(branch.part, Ladder) else "pad"
+            for pad in of_kind(item, Unfitted):
+                yield f"{name} {nodes_text(branch)}", isinstance(pad, Link)
 
 
 def _spare(name: str, is_link: bool, package: str | None) -> dict[str, str]:
     return {
         "designator": name,
         **(_LINK if is_link else _EMPTY),
-        **_placing(package, "R" if is_link else "C"),
+        **_footprint(package, "R" if is_link else "C"),
     }
 
 
-def _placing(package: str | None, kind: str) -> dict[str, str]:
+def _footprint(package: str | None, kind: str) -> dict[str, str]:
     return {"package": package, "footprint": PACKAGES[package].footprints[kind]} if package else {}
 
 
-def _row(part: Component, f: float) -> dict[str, str]:
+def _row(part: Component, f: float, notes: list[str]) -> dict[str, str]:
     keys = ("q", "esr", "srf", "max_voltage", "max_current", "max_power")
     demands = [
         f"{key} {engineering(getattr(part, key), part.unit_of(key))}"
@@ -82,15 +113,15 @@ def _row(part: Component, f: float) -> dict[str, str]:
         "value": value_text(part),
         "tolerance": _tolerance(part),
         "part_number": part_number(part.measurement) if part.measurement else "",
-        "description": ", ".join([_KINDS.get(part.designator, "two-port"), *demands]),
-        **_placing(getattr(part, "package", None), part.designator),
+        "description": ", ".join([part.description, *demands, *notes]),
+        **_footprint(getattr(part, "package", None), part.designator),
         **(_least_quality(part, f) if isinstance(part, Inductor | Capacitor) else {}),
         **({"dielectric": "C0G"} if isinstance(part, Capacitor) else {}),
     }
 
 
 def _least_quality(part: Inductor | Capacitor, f: float) -> dict[str, str]:
-    """The Q and the self-resonance of the worst maker's part that the figures allow for."""
+    """The Q and the self-resonance at the worst end of the spread that the results assume."""
     worst = Deviations.listed(
         [(part.letter, key) for key in ("q", "srf", "esr", "esl", "cp")], np.array([[-1, -1, 1, 1, 1]])
     )
@@ -99,7 +130,7 @@ def _least_quality(part: Inductor | Capacitor, f: float) -> dict[str, str]:
         reactance = 2 * np.pi * f * part.nominal.value
         reactance = reactance if isinstance(part, Inductor) else 1 / reactance
         found["min_q"] = (
-            f"{engineering(reactance / series_resistance(part, sweep), '', 2)} at {engineering(f, 'Hz', 3)}"
+            f"{engineering(reactance / part.series_resistance(sweep), '', 2)} at {engineering(f, 'Hz', 3)}"
         )
     other = (
         part.capacitance_across(NO_VALUES, sweep)
@@ -112,7 +143,7 @@ def _least_quality(part: Inductor | Capacitor, f: float) -> dict[str, str]:
 
 
 def _tolerance(part: Component) -> str:
-    """Of several, the one that holds for this value."""
+    """Of several, the widest at this value."""
     if not isinstance(part, PartSpec) or part.tolerance is None:
         return ""
     texts = [part.tolerance] if isinstance(part.tolerance, str) else part.tolerance

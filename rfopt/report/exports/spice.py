@@ -1,34 +1,32 @@
 """A design as a SPICE subcircuit. A user's names appear only quoted in comments, or reduced to letters."""
 
-import math
-import re
-from itertools import count, pairwise
-from typing import Any
-
-import numpy as np
+from collections.abc import Sequence
 
 from rfopt.circuit.board import Board
-from rfopt.circuit.component import NO_VALUES, Component, Sweep
-from rfopt.circuit.elements import Network, Series, Shunt, Transformer, is_mounted, is_spare_pad
-from rfopt.circuit.lines import Stub, TransmissionLine
-from rfopt.circuit.lumped import Capacitor, Inductor, Resistor
+from rfopt.circuit.cards import SPICE_GROUND, WIRE, Cards
+from rfopt.circuit.component import Component, SpiceBand
+from rfopt.circuit.elements import Network, Series, Shunt, is_mounted, is_spare_pad
+from rfopt.circuit.ladder import Ladder
+from rfopt.circuit.lumped import TwoTerminal
+from rfopt.circuit.multiport import Multiport
+from rfopt.circuit.netlist import GROUND, Branch, Coupling, NodePair, is_circuit
 from rfopt.circuit.parts import InParallel, InSeries
-from rfopt.circuit.tree import components
+from rfopt.circuit.stages import Element
+from rfopt.circuit.tree import components, of_kind
 from rfopt.circuit.unfitted import Empty, Link
+from rfopt.circuit.wiring import merged_sets
 from rfopt.goals.problem import Problem
 from rfopt.grammar import Node
 from rfopt.measured.measurement import REFERENCE
-from rfopt.report.exports.stand_ins import Narrowband, error_in_s11, series_resistance, stand_ins
-from rfopt.report.summary.labels import value_text
-from rfopt.units import engineering
+from rfopt.report.exports.stand_ins import approximation_note, error_note, spice_band, stand_ins
 
-WIRE = 1e-6  # ohms: SPICE takes no zero
+LEAK = 1e9  # ohms to ground, from a group of nodes that would float and make SPICE's matrix singular
 
 
 def spice_text(built: Problem) -> str:
-    exact, portable = (stand_ins(built, keep_q) for keep_q in (True, False))
-    lines = ["* A matching network by rfopt. Node `in` faces the source, and `out` the load."]
-    if exact == portable:
+    exact, portable = (spice_band(built, keeps_q) for keeps_q in (True, False))
+    lines = _heading(built)
+    if stand_ins(built.netlist, exact) == stand_ins(built.netlist, portable):
         return "\n".join([*lines, *_subcircuit("match", built, exact), ""])
     lines += [
         "* In `match`, loss from a Q follows `hertz`, the frequency of an AC analysis in ngspice.",
@@ -38,168 +36,141 @@ def spice_text(built: Problem) -> str:
     return "\n".join([*lines, *both, ""])
 
 
-def _subcircuit(name: str, built: Problem, network: Network) -> list[str]:
-    netlist = _Netlist(built.middle, built.actual_board or Board())
-    node = "in"
-    for element in network:
-        is_on_pad = is_mounted(element, built.actual_board)
-        node = netlist.trace_and_pad(node) if is_on_pad else node
-        if isinstance(element, Shunt):
-            netlist.add(element.part, node, netlist.via() if is_on_pad and not is_spare_pad(element) else "0")
-        else:
-            near, node = node, netlist.node()
-            netlist.add(element.part if isinstance(element, Series) else element, near, node)
-    netlist.cards = [
-        re.sub(rf"(?<= ){node}(?= )", "out", card) for card in netlist.cards if node != "in"
-    ] or netlist.cards
-    if node == "in":
-        netlist.card("R", "link", "in", "out", WIRE)
-    return ["", *_approximations(built, network), f".subckt {name} in out", *netlist.cards, f".ends {name}"]
+def _port_nodes(built: Problem) -> list[str]:
+    nodes = (node for name, port in built.terminals.items() for node in port.pair(name))
+    return [node for node in dict.fromkeys(nodes) if node != GROUND]
 
 
-def _approximations(built: Problem, network: Network) -> list[str]:
-    at, notes = engineering(built.middle, "Hz"), []
-    for (_, part), (_, stand_in) in zip(components(built.netlist), components(network), strict=True):
-        if part != stand_in:
-            how = _how_approximated(part, stand_in, at)
-            notes.append(f"* Approximated: {part.name!a} ({value_text(part, 4)!a}): {how}.")
-    if not notes:
-        return ["* Nothing is approximated."]
+def _heading(built: Problem) -> list[str]:
+    if not is_circuit(built.netlist):
+        return ["* A matching network by rfopt. Node `in` faces the source, and `out` the load."]
+    pairs = {name: port.pair(name) for name, port in built.terminals.items()}
     return [
-        *notes,
-        f"* Over the bands, S11 differs from rfopt's by at most {error_in_s11(built, network):.1e}.",
+        f"* A circuit by rfopt. Its pins are the nodes {', '.join(map(ascii, _port_nodes(built)))}.",
+        *(f"* Port {name!a} lies from {plus!a} to {minus!a}." for name, (plus, minus) in pairs.items()),
     ]
 
 
-def _how_approximated(part: Component, stand_in: Component, at: str) -> str:
-    if isinstance(stand_in, Narrowband):
-        return f"this two-port is right at {at} only, and only in an AC analysis"
-    if isinstance(part, TransmissionLine):
-        return f"the microstrip is an ideal line with its impedance, delay and loss at {at}"
-    if part.measurement:
-        return "the measured part is an R, L and C fitted over the bands"
-    return f"the loss from its Q is a fixed resistor, right at {at}"
+def _subcircuit(name: str, built: Problem, band: SpiceBand) -> list[str]:
+    network, writer = stand_ins(built.netlist, band), _Writer(built.middle, built.actual_board)
+    if is_circuit(network):
+        pins = writer.circuit(network, _port_nodes(built))
+    else:
+        pins = ["in", "out"]
+        writer.ladder(network, *pins)
+    notes = [f"* {note}" for note in _approximations(built, network, band)]
+    return ["", *notes, f".subckt {name} {' '.join(pins)}", *writer.cards.lines, f".ends {name}"]
 
 
-class _Netlist:
-    def __init__(self, middle: float, board: Board) -> None:
-        self.middle, self.board = middle, board
-        self.cards: list[str] = []
-        self._names: set[str] = set()
-        self._nodes = count(1)
+def _approximations(built: Problem, network: Network, band: SpiceBand) -> list[str]:
+    both = zip(components(built.netlist), components(network), strict=True)
+    notes = [approximation_note(part, new, band) for (_, part), (_, new) in both if part != new]
+    return [*notes, error_note(built, network)] if notes else ["Nothing is approximated."]
 
-    def node(self) -> str:
-        return f"n{next(self._nodes)}"
 
-    def card(self, letter: str, name: object, *fields: str | float) -> str:
-        """Gives the name that the card got."""
-        plain = re.sub(r"\W", "_", str(name), flags=re.ASCII)[:40]
-        plain = plain if plain[0].upper() == letter else f"{letter}_{plain}"
-        free = next(
-            n for k in count(1) if (n := f"{plain}_{k}" if k > 1 else plain).lower() not in self._names
-        )
-        self._names.add(free.lower())
-        self.cards.append(" ".join([free, *(f if isinstance(f, str) else f"{f:.12g}" for f in fields)]))
-        return free
+class _Writer:
+    """Connects the components' own cards, and adds the board where the engines do."""
 
-    def add(self, part: Node, near: str, far: str) -> None:
+    def __init__(self, middle: float, board: Board | None) -> None:
+        self.cards, self.board, self.parasitics = Cards(middle), board, board or Board()
+
+    def circuit(self, circuit: Network, port_nodes: Sequence[str]) -> list[str]:
+        """Returns the pins."""
+        branches, couplings = of_kind(circuit, Branch), of_kind(circuit, Coupling)
+        names = dict.fromkeys([*port_nodes, *(node for b in branches for pair in b.pairs for node in pair)])
+        nodes = {name: SPICE_GROUND if name == GROUND else self.cards.named_node(name) for name in names}
+        self.cards.windings = {name.lower(): "" for coupling in couplings for name in coupling.couple}
+        for branch in branches:
+            self._branch(branch.part, [(nodes[plus], nodes[minus]) for plus, minus in branch.pairs])
+        for coupling in couplings:
+            coupling.spice_cards(self.cards, [])
+        pairs = (set(pair) for b in branches if not isinstance(b.part, Empty) for pair in b.pairs)
+        for group in merged_sets(pairs):
+            if GROUND not in group:
+                self.cards.add("R", "leak", nodes[min(group)], SPICE_GROUND, LEAK)
+        return [nodes[name] for name in port_nodes]
+
+    def _branch(self, part: Element | TwoTerminal, pins: Sequence[NodePair]) -> None:
+        if isinstance(part, Multiport):
+            part.spice_cards(self.cards, pins)
+        elif isinstance(part, TwoTerminal):
+            self._two_terminal_branch(part, *pins[0])
+        else:
+            self.ladder(part.network if isinstance(part, Ladder) else [part], *map(self._single_ended, pins))
+
+    def _two_terminal_branch(self, part: TwoTerminal, near: str, far: str) -> None:
+        is_winding = isinstance(part, Component) and str(part.name).lower() in self.cards.windings
+        if is_winding or not is_mounted(Series(part), self.board):
+            self._two_terminal(part, near, far)
+        elif SPICE_GROUND in (near, far):
+            node = far if near == SPICE_GROUND else near
+            self._pad(node)
+            self._shunt(Shunt(part), node)
+        else:
+            self._two_terminal(part, self._trace_and_pad(near), far)
+
+    def _single_ended(self, port: NodePair) -> str:
+        """A node with the port's voltage against ground. A 1:1 transformer isolates a floating port."""
+        if port[1] == SPICE_GROUND:
+            return port[0]
+        node = self.cards.node()
+        self.cards.transformer("isolate", [port, (node, SPICE_GROUND)], 1)
+        return node
+
+    def ladder(self, elements: Sequence[Element], near: str, far: str) -> None:
+        node = near
+        for element in elements:
+            node = self._trace_and_pad(node) if is_mounted(element, self.board) else node
+            if isinstance(element, Shunt):
+                self._shunt(element, node)
+            else:
+                node = self._in_line(element, node)
+        if node == near:
+            self.cards.add("R", "link", near, far, WIRE)
+        else:
+            self.cards.rename(node, far)
+
+    def _in_line(self, element: Element, near: str) -> str:
+        """Returns the node after it."""
+        far = self.cards.node()
+        if isinstance(element, Series):
+            self._two_terminal(element.part, near, far)
+        else:
+            assert isinstance(element, Component)
+            element.spice_cards(self.cards, [(near, SPICE_GROUND), (far, SPICE_GROUND)])
+        return far
+
+    def _shunt(self, arm: Shunt, node: str) -> None:
+        foot = SPICE_GROUND
+        if self.parasitics.via and is_mounted(arm, self.board) and not is_spare_pad(arm):
+            foot = self.cards.node()
+            self.cards.add("L", "via", foot, SPICE_GROUND, self.parasitics.via)
+        self._two_terminal(arm.part, node, foot)
+
+    def _two_terminal(self, part: Node, near: str, far: str) -> None:
         if isinstance(part, InSeries):
-            for member, ends in zip(part.series, self._chain(near, far, len(part.series)), strict=True):
-                self.add(member, *ends)
+            for member, ends in zip(part.series, self.cards.chain(near, far, len(part.series)), strict=True):
+                self._two_terminal(member, *ends)
         elif isinstance(part, InParallel):
             for member in part.parallel:
-                self.add(member, near, far)
-        elif isinstance(part, Link) and self.board.link:
-            self.card("L", "link", near, far, self.board.link)
+                self._two_terminal(member, near, far)
         elif isinstance(part, Link):
-            self.card("R", "link", near, far, WIRE)
+            self.cards.add(
+                "L" if self.parasitics.link else "R", "link", near, far, self.parasitics.link or WIRE
+            )
         elif not isinstance(part, Empty):
-            writer = next(writer for kind, writer in _WRITERS.items() if isinstance(part, kind))
-            writer(self, part, near, far)
+            assert isinstance(part, Component)
+            part.spice_cards(self.cards, [(near, far)])
 
-    def trace_and_pad(self, near: str) -> str:
-        """Gives the pad's node."""
-        pad = self.node() if self.board.trace else near
-        if self.board.trace:
-            self.card("T", "trace", near, "0", pad, "0", f"Z0={REFERENCE:g} TD={self.board.trace:.12g}")
-        if self.board.pad:
-            self.card("C", "pad", pad, "0", self.board.pad)
+    def _trace_and_pad(self, near: str) -> str:
+        """Returns the pad's node."""
+        pad = near
+        if delay := self.parasitics.trace:
+            pad = self.cards.node()
+            self.cards.line("trace", [(near, SPICE_GROUND), (pad, SPICE_GROUND)], REFERENCE, delay)
+        self._pad(pad)
         return pad
 
-    def via(self) -> str:
-        """Gives the node at its top."""
-        top = self.node() if self.board.via else "0"
-        if self.board.via:
-            self.card("L", "via", top, "0", self.board.via)
-        return top
-
-    def _chain(self, near: str, far: str, links: int) -> list[tuple[str, str]]:
-        nodes = [near, *(self.node() for _ in range(links - 1)), far]
-        return list(pairwise(nodes))
-
-    def resistor(self, part: Any, near: str, far: str) -> None:
-        self.card("R", part.name, near, far, part.R or WIRE)
-
-    def reactive(self, part: Any, near: str, far: str) -> None:
-        in_series: list[tuple[str, str, Any]] = [
-            (part.letter, part.name, getattr(part, part.main_key)),
-            ("R", f"{part.name}_loss", self._loss(part) if part.q else part.esr),
-            ("L", f"{part.name}_esl", getattr(part, "esl", None)),
-        ]
-        present = [card for card in in_series if card[2]]
-        for (letter, name, value), ends in zip(present, self._chain(near, far, len(present)), strict=True):
-            self.card(letter, name, *ends, value)
-        if isinstance(part, Inductor) and (across := part.capacitance_across(NO_VALUES, Sweep(np.ones(1)))):
-            self.card("C", f"{part.name}_cp", near, far, across)
-
-    def _loss(self, part: Any) -> str:
-        """The loss from a Q is a power of frequency. Outside an AC analysis `hertz` is 0."""
-        esr, sweeps = part.esr or 0.0, (Sweep(np.array([k * self.middle])) for k in (1, 2))
-        loss, at_twice = (series_resistance(part, sweep) - esr for sweep in sweeps)
-        ratio = f"(hertz > 0 ? hertz / {self.middle:.12g} : 1)"
-        return f"r='{esr:.12g} + {loss:.12g} * pow({ratio}, {math.log2(at_twice / loss):.9g})'"
-
-    def line(self, part: Any, near: str, far: str) -> None:
-        """Loss is a matched attenuator before a lossless line, which is the same two-port."""
-        common = far if isinstance(part, Stub) else "0"
-        end = far if not isinstance(part, Stub) or part.stub == "short" else self.node()
-        if nepers := min(part.nepers(NO_VALUES), 100):
-            tap, beyond, arm = self.node(), self.node(), part.z0 * math.tanh(nepers / 2)
-            for ends, ohms in (
-                ((near, tap), arm),
-                ((tap, common), part.z0 / math.sinh(nepers)),
-                ((tap, beyond), arm),
-            ):
-                self.card("R", f"{part.name}_loss", *ends, ohms)
-            near = beyond
-        delay = max(part.delay(NO_VALUES), 1e-9 / self.middle)
-        self.card("T", part.name, near, common, end, common, f"Z0={part.z0:.12g} TD={delay:.12g}")
-
-    def transformer(self, part: Any, near: str, far: str) -> None:
-        sensed = self.node()
-        meter = self.card("V", part.name, near, sensed, 0)
-        self.card("E", part.name, sensed, "0", far, "0", part.turns)
-        self.card("F", part.name, "0", far, meter, part.turns)
-
-    def two_port(self, part: Any, near: str, far: str) -> None:
-        """V1 = A V2 + B I2 and I1 = C V2 + D I2. One node stands for I2, and two more for j V2 and j I2."""
-        current, turned = self.node(), [self.node(), self.node()]
-        self.card("G", part.name, "0", far, current, "0", 1)
-        for source, node in zip((far, current), turned, strict=True):
-            self.card("G", part.name, "0", node, source, "0", 1)
-            self.card("L", part.name, node, "0", 1 / (2 * math.pi * part.at))
-        self.card("G", part.name, "0", current, near, "0", 1)  # the first equation is this node's balance
-        for node, entries in ((current, part.matrix[:2]), (near, part.matrix[2:])):
-            for entry, real, imaginary in zip(entries, (far, current), turned, strict=True):
-                self.card("G", part.name, node, "0", real, "0", entry.real)
-                self.card("G", part.name, node, "0", imaginary, "0", entry.imag)
-
-
-_WRITERS: dict[type[Component], Any] = {
-    Resistor: _Netlist.resistor,
-    Inductor: _Netlist.reactive,
-    Capacitor: _Netlist.reactive,
-    TransmissionLine: _Netlist.line,
-    Transformer: _Netlist.transformer,
-    Narrowband: _Netlist.two_port,
-}
+    def _pad(self, node: str) -> None:
+        if self.parasitics.pad:
+            self.cards.add("C", "pad", node, SPICE_GROUND, self.parasitics.pad)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from rfopt.circuit.elements import Network
+from rfopt.circuit.netlist import Port
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Schematic:
     """Each view draws the network in its own way."""
 
     network: Network
+    ports: Mapping[str, Port] | None = None  # needed to draw a circuit
 
 
 Block = Table | Schematic | str  # text is a paragraph

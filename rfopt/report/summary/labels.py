@@ -1,25 +1,12 @@
 """Components and goals in words, the same in every view."""
 
-from rfopt.circuit.block import Block
 from rfopt.circuit.component import Component
-from rfopt.circuit.elements import Transformer
-from rfopt.circuit.lines import Stub, TransmissionLine
 from rfopt.design.evaluation import MOST_DIGITS
 from rfopt.goals.goal import Goal
-from rfopt.units import engineering
 
 
 def value_text(part: Component, digits: int = MOST_DIGITS) -> str:
-    def quantity(key: str) -> str:
-        return engineering(getattr(part, key), part.unit_of(key), digits)
-
-    if isinstance(part, Transformer):
-        return f"{quantity('turns')}:1"
-    if isinstance(part, TransmissionLine):
-        kind = f"{part.stub} stub" if isinstance(part, Stub) else part.wrapper
-        length = f"{quantity('degrees')} at {quantity('at')}" if part.length is None else quantity("length")
-        return f"{kind} {quantity('width')} x {length}" if part.width else f"{kind} {quantity('z0')} {length}"
-    return part.block.name if isinstance(part, Block) else engineering(*part.nominal, digits)
+    return part.value_text(digits)
 
 
 def figure_text(goal: Goal, figure: float) -> str:

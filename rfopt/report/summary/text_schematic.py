@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from rfopt.circuit.component import Component
 from rfopt.circuit.elements import Series, Shunt, parts_alone
+from rfopt.circuit.ladder import Ladder
+from rfopt.circuit.netlist import Branch, Coupling, is_circuit
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.stages import Element
 from rfopt.circuit.unfitted import Unfitted
@@ -24,17 +26,46 @@ def _part_text(part: Node, named: bool, nested: bool = False) -> str:
     return f"{part.name} {value_text(part)}" if named else value_text(part)
 
 
-def one_line(network: Sequence[Element]) -> str:
-    def text(element: Element) -> str:
-        if isinstance(element, Series | Shunt):
-            return f"{type(element).__name__.lower()} {_part_text(element.part, False, True)}"
-        return _part_text(element, False)
+def element_text(element: Node, named: bool) -> str:
+    if isinstance(element, Series | Shunt):
+        return f"{type(element).__name__.lower()} {_part_text(element.part, named, True)}"
+    return _part_text(element, named)
 
-    return ", ".join(map(text, parts_alone(network))) or "none"
+
+def nodes_text(branch: Branch) -> str:
+    return " - ".join(item if isinstance(item, str) else f"({', '.join(item)})" for item in branch.nodes)
+
+
+def _entry_texts(entry: Element, named: bool) -> tuple[str, str]:
+    """Where an entry of a circuit lies, and what it is."""
+    if isinstance(entry, Coupling):
+        return " and ".join(entry.couple), _part_text(entry, named)
+    assert isinstance(entry, Branch)
+    if isinstance(entry.part, Ladder):
+        elements = parts_alone(entry.part.network)
+        return nodes_text(entry), ", ".join(element_text(e, named) for e in elements) or "link"
+    return nodes_text(entry), _part_text(entry.part, named)
+
+
+def _circuit_text(circuit: Sequence[Element]) -> str:
+    rows = [_entry_texts(entry, True) for entry in circuit]
+    width = max(len(nodes) for nodes, _ in rows)
+    return "\n".join(f"{nodes:<{width}}  {parts}" for nodes, parts in rows)
+
+
+def one_line(network: Sequence[Element]) -> str:
+    if is_circuit(network):
+        return "; ".join(": ".join(_entry_texts(entry, False)) for entry in network)
+    return ", ".join(element_text(element, False) for element in parts_alone(network)) or "none"
 
 
 def text_schematic(network: Sequence[Element]) -> str:
-    """Series parts sit in the line, and shunt parts hang from it. A long ladder goes on below."""
+    """Series parts sit in the line, and shunt parts hang from it. A long ladder continues below.
+
+    A circuit is a list of nodes and parts.
+    """
+    if is_circuit(network):
+        return _circuit_text(network)
     blocks, rows = [], ["source --", "", "", ""]
     for element in network:
         label = _part_text(element.part if isinstance(element, Series | Shunt) else element, True)
