@@ -118,7 +118,7 @@ class MatchResult(Solved):
         """The schematic."""
         from rfopt.report.html import schematic_svg
 
-        return schematic_svg(self.details.design.printed)
+        return schematic_svg(self.details.design.printed, self.details.built.terminals)
 
     def plot(self) -> "Figure":
         """Return loss before and after, beside the Smith chart."""

@@ -16,6 +16,7 @@ from rfopt.circuit.elements import Network
 from rfopt.circuit.search import Search
 from rfopt.circuit.tree import components, of_kind, walk
 from rfopt.circuit.tuned_values import filled
+from rfopt.circuit.wiring import require_real_coils
 from rfopt.design.centering import Centering
 from rfopt.design.constraints import RELAX_ADVICE, RESISTOR_ADVICE, require_stabilizable
 from rfopt.design.evaluation import Evaluator
@@ -152,6 +153,7 @@ def solve(problem: Problem, progress: Progress = no_progress) -> Match:
         design = recommended_as_built(designs, optimizer.by_delivery, problem.has_default_goal)
     else:
         design = recommended(designs, problem.solver.maximize)
+    require_real_coils(design.network)
     stop = Stop.INTERRUPTED if optimizer.interrupted else found[design.size].best.stop
     warnings = (*setup.warnings, *found[design.size].warnings, *_sampling_warnings(problem, design))
     if not optimizer.interrupted and len(problem.terminals) > 1:

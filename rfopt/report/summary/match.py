@@ -29,7 +29,7 @@ MIL = 25.4e-6
 def match_facts(match: Match) -> Facts:
     design, closest = match.design, match.closest_reflection
     reached = closest.goal.as_return_loss(closest.figure) if closest else None
-    drawn = Schematic(design.printed) if parts_alone(design.network) else ""
+    drawn = Schematic(design.printed, match.built.terminals) if parts_alone(design.network) else ""
     sections: dict[str, Sequence[Table | Schematic | str]] = {
         "Goals": [_choice(match), _assumed(match), model_text(match), _goals(match), _states(design)],
         "Network": [
