@@ -53,7 +53,7 @@ def evaluation():
 
 
 def best_design():
-    """The peer's time is what its random starts need to come within 0.05 dB of the best with 99% certainty."""
+    """The peer's time is what random starts need to come within 0.05 dB of the best with 99% certainty."""
     coarse, dense = 2e9 - 1e9 * np.cos(np.linspace(0, np.pi, 41)), np.linspace(1e9, 3e9, 401)
 
     def margins(values, f=coarse):

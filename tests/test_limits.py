@@ -59,7 +59,7 @@ def test_each_limit_is_refused():
             "goals": START + "goals: " + many("{vswr: 2}", limits.GOALS + 1),
             "trials": START + f"solver: {{trials: {limits.TRIALS + 1}}}",
             "search": START + f"network: [{{search: {{max_parts: {limits.SEARCH_PARTS + 1}}}}}]",
-            "searches": START + "network: " + many("{search: {max_parts: 6}}", 3),
+            "searches": START + "network: " + many("{search: {max_parts: 8, use: [L, C, line, stub]}}", 1),
         }
     )
     assert {name: answer for name, answer in answers.items() if "limit" not in str(answer)} == {}

@@ -98,6 +98,8 @@ class Element(Node):
 
 def matrix_of(stages: Sequence[Stage]) -> MatrixStage:
     """The ABCD matrix of stages in cascade."""
+    if len(stages) == 1 and isinstance(stages[0], MatrixStage):
+        return stages[0]
     first: Pair = (1.0, 0.0)
     second: Pair = (0.0, 1.0)
     for stage in reversed(stages):

@@ -267,9 +267,10 @@ class NodalResponse(Response):
         """The voltage across one observed pair, for one ampere into another."""
         if (to, driven) not in self._z:
             reduced = self.engine.reduced
-            z = reduced.direct[:, to, driven] + np.einsum(
-                "pk,kcp->cp", reduced.left[:, to], self.voltages[:, driven]
-            )
+            left, voltages = reduced.left[:, to], self.voltages[:, driven]
+            z = np.broadcast_to(reduced.direct[:, to, driven], voltages.shape[1:])
+            for node in np.flatnonzero(left.any(axis=0)):
+                z = z + left[:, node] * voltages[node]
             self._z[to, driven] = z if self.probes == 1 else self._at_probes(z, to, driven)
         return self._z[to, driven]
 

@@ -124,10 +124,12 @@ class CascadeStamp(Stamp):
     def evaluate(self, batch: Batch, sweep: Sweep, wire: float) -> tuple[Matrix, Any]:
         stages = [element.stage(batch, sweep) for element in self.parts]
         a, b, c, d = matrix_of(stages)
-        added = np.where(2 * np.abs(b) < wire * np.abs(d), wire, 0.0)
-        over_b = 1 / (b + added * d)
+        if np.any(is_link := 2 * np.abs(b) < wire * np.abs(d)):
+            a, b = a + is_link * wire * c, b + is_link * wire * d
+        over_b = 1 / b
+        forward = -over_b
         ratio = math.prod(element.reverse_ratio(batch, sweep) for element in self.parts)
-        return [[d * over_b, -ratio * over_b], [-over_b, (a + added * c) * over_b]], stages
+        return [[d * over_b, ratio * forward], [forward, a * over_b]], stages
 
     def changes(
         self, state: tuple[Matrix, Any], moves: Moves, sweep: Sweep, wire: float, v: list[Any], t: list[Any]

@@ -22,7 +22,7 @@ def test_each_example_runs_and_its_design_checks_the_same(spec):
     assert [goal["after"] for goal in checked["goals"]] == pytest.approx(
         [goal["after"] for goal in saved["goals"]]
     )
-    assert checked["network"] == saved["network"]
+    assert checked.get("network", checked.get("circuit")) == saved.get("network", saved.get("circuit"))
 
 
 def test_json_writes_nothing_without_out():

@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 
 import rfopt
 from rfopt import limits
-from rfopt.circuit.ladder import ELEMENT_KINDS
+from rfopt.circuit.parts import PART_KINDS
 from rfopt.goals.metrics import METRICS
 from rfopt.solvers.table import SOLVERS
 from rfopt.spec.schema import spec_schema
@@ -45,7 +45,7 @@ def run_spec(text):
 def test_everything_on_the_page_runs(name):
     shutil.copytree(CIRCUITS, "circuits")
     namespace = {"__name__": __name__}
-    with mock.patch.dict(METRICS), mock.patch.dict(ELEMENT_KINDS), mock.patch.dict(SOLVERS):
+    with mock.patch.dict(METRICS), mock.patch.dict(PART_KINDS), mock.patch.dict(SOLVERS):
         for language, text in re.findall(r"^```(\w*)\n(.*?)^```", text_of(name), re.M | re.S):
             assert language in ("python", "yaml", "sh")
             if language == "python":

@@ -75,7 +75,7 @@ class Enumerator:
         return (self.best.merit if self.best else self.floor) + NO_GAIN
 
     def consider(self, network: Candidate, values: Array) -> None:
-        """The margin over a subset of frequencies is an upper bound, so each finer grid sees fewer designs."""
+        """The margin on a subset of frequencies is an upper bound, so each finer grid sees fewer designs."""
         points = network.space.points(self._screened(network.objective.network, values))
         if not len(points):
             return

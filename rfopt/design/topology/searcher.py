@@ -33,7 +33,7 @@ from rfopt.parameters import Space
 BRIEF_FINALISTS, FINALISTS, VARIED_FINALISTS = 3, 5, 12
 WORTH_REFINING_DB = 0.7
 
-LISTED_IN_A_CIRCUIT = 100  # topologies; more are explored by evolution
+LISTED_IN_A_CIRCUIT = 200  # topologies; more are explored by evolution
 COMPILE_FROM = 100  # topologies; for fewer, NumPy is done before Numba has loaded
 
 
