@@ -268,7 +268,7 @@ def tunable(unit: str, sign: str = "positive") -> Form:
     return Form(read, NUMBER_OR_TEXT, lambda value, style: write_value(value, unit, style), unit)
 
 
-def uncertain(plain: Form) -> Form:
+def uncertain(plain: Form, is_signed: bool = False) -> Form:
     """The same form, which also takes a typical value and its spread: `0.25 nH +- 0.15 nH` or `50 +- 20%`."""
 
     def read(written: object, folder: Path) -> Any:
@@ -281,7 +281,7 @@ def uncertain(plain: Form) -> Form:
         first, second = texts if is_share else with_shared_unit(texts)
         typical = plain.read(parse_quantity(first, plain.unit), folder)
         spread = typical * parse_quantity(second, "") if is_share else parse_quantity(second, plain.unit)
-        if not 0 <= spread <= typical:
+        if not 0 <= spread <= (np.inf if is_signed else typical):
             raise InputError(f"the spread in {quoted(written)} must be from zero to the typical value.")
         plain.read(typical - spread, folder)
         return Uncertain(typical, spread) if spread else typical

@@ -7,6 +7,7 @@ from rfopt.api.matching import Interrupted, MatchResult, check, match
 from rfopt.api.prepared import Prepared, prepare
 from rfopt.circuit.block import Antenna, Block
 from rfopt.circuit.board import Board
+from rfopt.circuit.build import Build
 from rfopt.circuit.defaults import Parts
 from rfopt.circuit.elements import Series, Shunt, Transformer
 from rfopt.circuit.ladder import Ladder
@@ -37,6 +38,7 @@ __all__ = [
     "Block",
     "Board",
     "Branch",
+    "Build",
     "Capacitor",
     "Capacitors",
     "Coupling",

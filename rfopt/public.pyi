@@ -21,6 +21,7 @@ from rfopt.api.prepared import prepare as prepare
 from rfopt.circuit import (
     block,
     board,
+    build,
     defaults,
     elements,
     ladder,
@@ -65,6 +66,7 @@ class Problem(problem.Problem):
         source: object = ...,
         load: object = ...,
         ports: Mapping[str, object] = ...,
+        builds: Sequence[object] = ...,
         band: object = ...,
         goals: Sequence[goal.Goal | Mapping[str, Any]] = ...,
         network: Sequence[object] = ...,
@@ -178,6 +180,9 @@ class Parts(defaults.Parts):
 
 class Board(board.Board):
     def __init__(self, **keys: object) -> None: ...
+
+class Build(build.Build):
+    def __init__(self, *, fitted: Sequence[object] | str, measured: object) -> None: ...
 
 class Substrate(microstrip.Substrate):
     def __init__(self, **keys: object) -> None: ...

@@ -49,15 +49,19 @@ def has_spread(problem: Problem, network: Network) -> bool:
 
 
 def variations(problem: Problem, design: Network) -> list[Variation]:
-    values = [
-        Variation(
-            (str(part.name), "value"), str(part.name), unit, value, spread_of(part.tolerance, value, unit)
-        )
-        for _, part in components(design)
-        if isinstance(part, PartSpec) and part.tolerance is not None
-        for value, unit in [part.nominal]
-    ]
-    return values + list({found.quantity: found for found in _parasitics(problem, design)}.values())
+    found = [*_values(design), *_parasitics(problem, design)]
+    return list({variation.quantity: variation for variation in found}.values())
+
+
+def _values(design: Network) -> Iterator[Variation]:
+    for _, part in components(design):
+        if (reel := part.reel) and isinstance(reel.actual, Uncertain):
+            yield Variation(
+                reel.quantity, reel.name, reel.nominal.unit, float(reel.actual), reel.actual.spread
+            )
+        elif not reel and isinstance(part, PartSpec) and part.tolerance is not None:
+            name, (value, unit) = str(part.name), part.nominal
+            yield Variation((name, "value"), name, unit, value, spread_of(part.tolerance, value, unit))
 
 
 def _parasitics(problem: Problem, network: Network) -> Iterator[Variation]:
@@ -78,7 +82,7 @@ def _parasitics(problem: Problem, network: Network) -> Iterator[Variation]:
         if is_mounted(arm, board)
     ]
     is_used = {"via": any(isinstance(arm, Shunt) and not is_spare_pad(arm) for arm in arms)}
-    is_used["link"] = Series(Link()) in arms
+    is_used |= {"link": any(arm.part == Link() for arm in arms), "launch": False}
     for key, value in board.given.items() if board and arms else ():
         if isinstance(value, Uncertain) and is_used.get(key, True):
             yield Variation(("board", key), key, forms(Board)[key].unit, float(value), value.spread)

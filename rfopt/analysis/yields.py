@@ -84,7 +84,7 @@ def yield_of(problem: Problem, goals: Sequence[Goal], design: Network) -> Yield 
             share,
             variation.value(side),
             side > 0,
-            variation.quantity[1] == "value",
+            variation.quantity[1] in ("value", "reel"),
         )
         for variation, share, side in zip(
             varied, _shares(grid, design, quantities), worst.tolist(), strict=True

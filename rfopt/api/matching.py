@@ -11,6 +11,7 @@ from rfopt.api.shown import Solved, SolverHistory
 from rfopt.circuit.elements import Network
 from rfopt.circuit.netlist import as_circuit, is_circuit
 from rfopt.design import solve
+from rfopt.design.builds import rounds
 from rfopt.design.result import Design, Match
 from rfopt.design.tuning import Progress
 from rfopt.engine.ladder import LADDER_NODES
@@ -20,7 +21,7 @@ from rfopt.report.exports.match_json import match_document
 from rfopt.report.exports.touchstone import skrf_network
 from rfopt.report.folder import Files
 from rfopt.report.summary.facts import Facts
-from rfopt.report.summary.match import MATCH_COST, match_facts
+from rfopt.report.summary.match import MATCH_COST, match_facts, warnings_of
 from rfopt.solvers.outcome import History, Stop
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class MatchResult(Solved):
 
     @property
     def met(self) -> bool:
-        return self.details.design.met
+        return self.details.met
 
     @property
     def values(self) -> dict[str, float]:
@@ -59,7 +60,7 @@ class MatchResult(Solved):
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return self.details.all_warnings
+        return tuple(warnings_of(self.details))
 
     @property
     def yield_fraction(self) -> float | None:
@@ -68,7 +69,7 @@ class MatchResult(Solved):
 
     @property
     def title(self) -> str:
-        files = [data.name for data in self.details.problem.measurements()]
+        files = [data.name for data in self.details.spec.measurements()]
         return self.spec_path.name if self.spec_path else next(iter(files), "")
 
     @property
@@ -145,7 +146,8 @@ class MatchResult(Solved):
         return match_files(self.details, self.title, folder, plots)
 
     def _inputs(self) -> Iterable[Path | None]:
-        return [self.spec_path, *(data.path for data in self.details.built.measurements())]
+        problems = (self.details.spec, self.details.built)
+        return [self.spec_path, *(data.path for problem in problems for data in problem.measurements())]
 
 
 class Interrupted(KeyboardInterrupt):
@@ -167,6 +169,7 @@ def match(
     max_parts: int | None = None,
     dc: str | None = None,
     package: str | None = None,
+    pads: Sequence[str] | str | None = None,
     method: str | None = None,
     maximize: str | None = None,
     trials: int | None = None,
@@ -177,21 +180,22 @@ def match(
     """Tunes or finds the network of a spec: a path, a mapping in the spec's grammar, or a `Problem`.
 
     Given only a load (a data file or a `skrf.Network`) and a `band`, it searches over the parts
-    of a package that suits the band. The other arguments take the place of the spec's own; `goal` is a
+    of a package that suits the band. With `pads`, like ["shunt", "series"], that file was measured
+    through links on those pads. The other arguments take the place of the spec's own; `goal` is a
     return loss in dB, and
     `overrides` sets any key, like {"parts.L.q": 30}. `progress` is called with a task and its
     finished share. Bad input raises `InputError`.
     """
     options = {"band": band, "goal": goal, "source": source, "load": load, "columns": columns}
     options |= {"max_parts": max_parts, "dc": dc, "package": package, "method": method, "maximize": maximize}
-    draft = draft_of(spec, options | {"trials": trials, "seed": seed, "overrides": overrides})
+    draft = draft_of(spec, options | {"pads": pads, "trials": trials, "seed": seed, "overrides": overrides})
     return match_draft(draft, progress or solve.no_progress)
 
 
 def match_draft(draft: Draft, progress: Progress = solve.no_progress) -> MatchResult:
     problem = draft.problem()
     with draft.document.placing_errors():
-        found = solve.solve(problem, progress)
+        found = (rounds.propose if problem.builds else solve.solve)(problem, progress)
     result = MatchResult(replace(found, is_assumed=draft.is_assumed), draft.document.path)
     if found.run.stop is Stop.INTERRUPTED:
         raise Interrupted(result)
@@ -206,16 +210,30 @@ def check(
     source: Any = None,
     load: Any = None,
     columns: Sequence[str] | None = None,
+    fitted: Sequence[Any] | str | None = None,
     trials: int | None = None,
     seed: int | None = None,
     overrides: Mapping[str, Any] | None = None,
 ) -> MatchResult:
-    """Evaluates a design as written: a tuned value counts as its start. The arguments are as for `match`."""
-    options = {"band": band, "goal": goal, "source": source, "load": load, "columns": columns}
+    """Evaluates a design as written: a tuned value counts as its start. The arguments are as for `match`.
+
+    With builds, it predicts the one that has `fitted` on its pads, like ["1 pF", "2.7 nH", "empty"].
+    """
+    options = {
+        "band": band,
+        "goal": goal,
+        "source": source,
+        "load": load,
+        "columns": columns,
+        "fitted": fitted,
+    }
     return check_draft(draft_of(spec, options | {"trials": trials, "seed": seed, "overrides": overrides}))
 
 
 def check_draft(draft: Draft) -> MatchResult:
     problem = draft.problem()
+    if draft.fitted and not problem.builds:
+        raise InputError("fitted parts are for a spec with `builds`. Else write them in its network.")
     with draft.document.placing_errors():
-        return MatchResult(solve.check(problem), draft.document.path)
+        found = rounds.predict(problem, draft.fitted) if problem.builds else solve.check(problem)
+    return MatchResult(found, draft.document.path)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rfopt.circuit.block import Antenna
+from rfopt.circuit.build import FITTED, SPARE, Fitted
 from rfopt.circuit.data_file import TABLE_KEYS
 from rfopt.circuit.search import Search
 from rfopt.circuit.terminations import Measured
@@ -31,6 +32,7 @@ class Draft:
     names_no_parts: bool  # neither a network nor parts are written
     has_new_band: bool
     search_keys: Mapping[str, Any]  # for every search
+    fitted: Fitted | None = None  # the build to predict
 
     def with_load(self, load: Any, columns: Any = None) -> "Draft":
         if load is None and columns is None:
@@ -96,10 +98,29 @@ def draft_of(spec: Spec, options: Mapping[str, Any]) -> Draft:
         raise InputError("a load alone needs a band. Give one, like --band 2400..2484MHz.")
     document = overridden(document, changes)
     search_keys = {key: options[key] for key in ("max_parts", "dc") if options.get(key) is not None}
+    fitted = None if options.get("fitted") is None else FITTED.read(options["fitted"], Path.cwd())
     draft = Draft(
-        document, is_assumed, _names_no_parts(document.data), options.get("band") is not None, search_keys
+        document,
+        is_assumed,
+        _names_no_parts(document.data),
+        options.get("band") is not None,
+        search_keys,
+        fitted,
+    ).with_load(options.get("load"), options.get("columns"))
+    return draft if options.get("pads") is None else _measured_on_pads(draft, options["pads"])
+
+
+def _measured_on_pads(draft: Draft, written: Any) -> Draft:
+    """The load's file becomes a first build, with links in series and empty shunt pads."""
+    if not draft.is_assumed:
+        raise InputError("--pads is for a load's file with no spec. In a spec, write `builds`.")
+    pads = written.strip("[]").split(",") if isinstance(written, str) else written
+    search = read_node(Search, {"search": {"pads": pads}}, Path())
+    data = dict(draft.document.data)
+    build = {"fitted": [SPARE[pad] for pad in search.pads or ()], "measured": data.pop("load")}
+    return replace(
+        draft, document=replace(draft.document, data=data | {"network": [search], "builds": [build]})
     )
-    return draft.with_load(options.get("load"), options.get("columns"))
 
 
 def _names_no_parts(data: Any) -> bool:

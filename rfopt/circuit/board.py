@@ -9,23 +9,26 @@ from rfopt.grammar import Form, Node, quantity, read_node, read_word, reference_
 _INDUCTANCE = uncertain(quantity("H", "not negative"))
 
 # For each, the unit that a bare number has probably lost, and the most that any board has.
-_LARGEST = {"via": ("nH", 1e-6), "link": ("nH", 1e-6), "pad": ("pF", 1e-9), "trace": ("ps", 1e-7)}
+_LARGEST = {"via": ("nH", 1e-6), "link": ("nH", 1e-6), "pad": ("pF", 1e-9)}
+_LARGEST |= dict.fromkeys(("trace", "launch"), ("ps", 1e-7))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Board(Node):
     """`via` lies under each shunt part. Each part has a `pad` to ground, and then a 50 ohm `trace` with
-    this delay, on its source's side. `link` is the inductance of a zero-ohm link.
+    this delay, on its source's side. `link` is the inductance of a zero-ohm link. `launch` is the one-way
+    delay from the analyzer's reference plane to the network, and matters only to builds.
     """
 
     via: Annotated[float | None, _INDUCTANCE] = None
     pad: Annotated[float | None, uncertain(quantity("F", "not negative"))] = None
     trace: Annotated[float | None, uncertain(quantity("s", "not negative"))] = None
     link: Annotated[float | None, _INDUCTANCE] = None
+    launch: Annotated[float | None, uncertain(quantity("s", "any"), is_signed=True)] = None
 
     def check(self) -> None:
         for key, (unit, largest) in _LARGEST.items():
-            if (getattr(self, key) or 0) > largest:
+            if abs(getattr(self, key) or 0) > largest:
                 raise InputError(f"no board's {key} is that large. Write the unit, like {unit}.", (key,))
 
     @property

@@ -11,6 +11,7 @@ import numpy as np
 from rfopt import limits
 from rfopt.circuit.packages import PACKAGE
 from rfopt.circuit.preferred_values import E_SERIES, Values
+from rfopt.circuit.reels import REELS, Reel
 from rfopt.errors import InputError, inside, quoted
 from rfopt.grammar import Form, Node, Style, is_list, list_of, quantity, read_word
 from rfopt.measured.kits import open_kit
@@ -75,6 +76,7 @@ class PartSpec(Node):
 
     package: Annotated[str | None, PACKAGE] = None
     tolerance: Annotated[Tolerance | None, TOLERANCE] = None
+    reels: Annotated[Sequence[Reel] | None, REELS] = None
     max_voltage: Annotated[float | None, quantity("V")] = None
     max_current: Annotated[float | None, quantity("A")] = None
     max_power: Annotated[float | None, quantity("W")] = None
@@ -84,6 +86,8 @@ class PartSpec(Node):
         return bool(self.max_voltage or self.max_current or self.max_power)
 
     def check_tolerance(self, unit: str) -> None:
+        if wrong := [reel.name for reel in self.reels or () if reel.nominal.unit != unit]:
+            raise InputError(f"{wrong[0]} is another kind of part. Move it to its own kind.", ("reels",))
         if self.tolerance is not None:
             with inside("tolerance"):
                 spread_of(self.tolerance, 1.0, unit)

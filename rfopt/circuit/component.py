@@ -15,6 +15,7 @@ from rfopt.circuit.catalogue import spread_of
 from rfopt.circuit.deviations import TYPICAL, Deviations, Quantity
 from rfopt.circuit.microstrip import Substrate
 from rfopt.circuit.packages import PACKAGES
+from rfopt.circuit.reels import Reel
 from rfopt.grammar import NAME, Node, Style, forms
 from rfopt.measured.interpolation import Interpolant
 from rfopt.measured.measurement import Measurement
@@ -96,7 +97,8 @@ class Sweep:
         return values + shift * curve.error(self.f) if shift else values
 
     def of_board(self, key: str) -> Any:
-        return self.actual(getattr(self.board, key, None) or 0.0, ("board", key))
+        value = getattr(self.board, key, None)
+        return 0.0 if value is None else self.actual(value, ("board", key))
 
 
 class Scale(NamedTuple):
@@ -200,17 +202,27 @@ class Component(Node):
     def actual(self, key: str, batch: Batch, sweep: Sweep) -> Any:
         """A key's value for each candidate on each board of the sweep; 0 if it has none."""
         value = number(getattr(self, key) or 0.0, batch)
-        if sweep.deviations is None:
-            return value
         if key == self.main_key:
             return self.within_tolerance(value, sweep)
         return sweep.actual(value, (self.letter, key))
 
-    def within_tolerance(self, value: Any, sweep: Sweep) -> Any:
-        if (tolerance := getattr(self, "tolerance", None)) is None:
-            return value
-        error = spread_of(tolerance, value, self.nominal.unit) * sweep.deviation((str(self.name), "value"))
-        return np.maximum(value + error, LEAST_SHARE * value)
+    def within_tolerance(self, nominal: Any, sweep: Sweep) -> Any:
+        """The value on each board: that of its reel if this is known, and else within its tolerance."""
+        value = nominal
+        if sweep.deviations is not None and (tolerance := getattr(self, "tolerance", None)) is not None:
+            share = sweep.deviation((str(self.name), "value"))
+            value = np.maximum(
+                nominal + spread_of(tolerance, nominal, self.nominal.unit) * share, LEAST_SHARE * nominal
+            )
+        for reel in getattr(self, "reels", None) or ():
+            if np.any(is_from_reel := reel.holds(nominal)):
+                value = np.where(is_from_reel, sweep.actual(reel.actual, reel.quantity), value)
+        return value
+
+    @property
+    def reel(self) -> Reel | None:
+        reels = () if self.main_key in self.tuned() else getattr(self, "reels", None) or ()
+        return next((reel for reel in reels if reel.holds(self.nominal.value)), None)
 
     def hard_limits(self, key: str, scale: Scale) -> tuple[float, float]:
         """What physics and the model allow a tuned value."""

@@ -2,11 +2,14 @@
 
 import zlib
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
+from typing import Protocol
 
 import numpy as np
 
 from rfopt.arrays import Array
+from rfopt.measured.measurement import Measurement
 
 # What varies: (a part's name, "value"), (a kind of part like "L", a parasitic's key) or ("board", a key).
 # Parts of one kind come from one maker, so they share their parasitics' deviations.
@@ -52,3 +55,19 @@ def _generator(quantity: Quantity, seed: Sequence[int]) -> np.random.Generator:
 
 
 TYPICAL = Deviations(1, lambda quantity: np.zeros(1))
+
+
+class Posterior(Protocol):
+    """What builds have taught of one board. Its quantities, and its load, are then not independent."""
+
+    def correlated(self, boards: Deviations) -> Deviations: ...
+
+    def load_on(self, f: Array, boards: Deviations) -> Array:
+        """The load's impedance on each of the boards, before `correlated`, as (boards, frequencies)."""
+
+
+@dataclass(frozen=True, eq=False)
+class LearnedLoad(Measurement):
+    """A load that was de-embedded from builds, on the most likely board."""
+
+    posterior: Posterior | None = None

@@ -137,7 +137,7 @@ class _Reactive(_Loss, Component, TwoTerminal):
     def _from_kit(self, kit: Kit, batch: Batch, sweep: Sweep) -> Array:
         value, unit = number(self.nominal.value, batch), self.nominal.unit
         z = _between_parts(kit, value, sweep, 1 if unit == "H" else -1)
-        return off_nominal(z, value, self.actual(self.main_key, batch, sweep), unit, sweep)
+        return off_nominal(z, value, self.within_tolerance(value, sweep), unit, sweep)
 
     def default_range(self, key: str, scale: Scale) -> DefaultRange:
         """A loss key or a parasitic starts small, and may shrink until it is nothing."""
@@ -249,7 +249,7 @@ class Capacitor(Capacitors, _Reactive):
 
 def off_nominal(z: Array, nominal: Any, value: Any, unit: str, sweep: Sweep) -> Array:
     """A measured part's impedance at another value. A capacitor keeps its ESR and ESL, an inductor its Q."""
-    if sweep.deviations is None:
+    if value is nominal:
         return z
     moved: Array = z + (1 / value - 1 / nominal) * sweep.over_jw if unit == "F" else z * (value / nominal)
     return moved

@@ -61,7 +61,7 @@ class MeasuredPart(PartSpec, Component, DataFile, TwoTerminal):
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
         z = sweep.once((self.file, self.fixture), lambda: part_impedance(self.file, sweep.f, self.fixture))
-        if sweep.deviations is None:
+        if sweep.deviations is None and not self.reels:
             return z
         value, unit = self.nominal
         return off_nominal(z, value, self.within_tolerance(value, sweep), unit, sweep)

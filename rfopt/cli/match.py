@@ -14,6 +14,7 @@ from rfopt.cli.runs import run_specs, spec_options
 @click.option("--pick", type=int, metavar="N", help="Take a search's best design of N parts.")
 @click.option("--dc", metavar="WHAT", help="What a search's network does to DC: passes, blocks or no-short.")
 @click.option("--package", metavar="SIZE", help="Real parts on a real board: 0402, 0603, leaded and so on.")
+@click.option("--pads", metavar="A,B,C", help="The load was measured through links on these: shunt,series.")
 @click.option("--method", help="auto, gradient-descent, levenberg-marquardt or minimax.")
 @click.option(
     "--maximize", metavar="WHAT", help="auto (on built boards), margin (on the typical one), or yield."

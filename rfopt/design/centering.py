@@ -38,11 +38,11 @@ CLEARANCE_DB = 0.05  # of the typical board from a goal's limit, while the yield
 class Centering:
     """`grids` hold the goals and constraints on the few boards that the designs were found on."""
 
-    def __init__(self, grids: Grids, for_yield: bool) -> None:
+    def __init__(self, grids: Grids, for_yield: bool, count: int | None = None) -> None:
         self.grids, self.for_yield = grids, for_yield
         problem, goals = grids.fine.problem, grids.fine.goals
         self.typical, self.dense = sparse_grid(problem, goals, 9, 5), dense_grid(problem, goals)
-        self.count = YIELD_BOARDS if for_yield else MARGIN_BOARDS
+        self.count = count or (YIELD_BOARDS if for_yield else MARGIN_BOARDS)
         boards = Deviations.random(self.count, problem.solver.seed, 2)
         self.grid_for = lru_cache(8)(lambda first, last: self.typical.on(boards.rows(slice(first, last))))
 

@@ -15,6 +15,7 @@ from rfopt.circuit.elements import Network
 from rfopt.circuit.tree import components, is_active, of_kind
 from rfopt.circuit.tuned_values import rounded
 from rfopt.circuit.unfitted import AnyPart
+from rfopt.design.builds.result import Round
 from rfopt.design.history import SolverPath
 from rfopt.goals.objective import merit
 from rfopt.goals.problem import Problem, with_network
@@ -133,6 +134,17 @@ class Match:
     is_assumed: bool = False  # there was no spec, only a load
     is_recommended: bool = True  # and not another size that the user picked
     by_delivery: bool = False  # where the goals are out of reach, designs were chosen for the power delivered
+
+    round: Round | None = None  # with builds; `problem` then has the board and load that were learned
+
+    @property
+    def met(self) -> bool:
+        """A build that is yet to be made also has to be more likely than not to meet the goals."""
+        return self.design.met and (self.round is None or self.round.chance >= 0.5)
+
+    @property
+    def spec(self) -> Problem:
+        return self.round.spec if self.round else self.problem
 
     @property
     def closest_reflection(self) -> GoalResult | None:

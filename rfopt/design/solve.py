@@ -44,7 +44,7 @@ def no_progress(task: str, share: float) -> None:
     pass
 
 
-class _Optimizer:
+class Optimizer:
     """Finds designs for any goals, by the size of what was searched. With no search, the one size is 0."""
 
     def __init__(self, setup: Setup, progress: Progress) -> None:
@@ -139,7 +139,7 @@ def solve(problem: Problem, progress: Progress = no_progress) -> Match:
     setup = set_up(problem)
     if not len(setup.space) and not searches(setup.network):
         return _evaluated(setup, setup.network, began)
-    optimizer = _Optimizer(setup, progress)
+    optimizer = Optimizer(setup, progress)
     if problem.solver.maximize == "yield" and not optimizer.is_on_built_boards:
         raise InputError(
             "no part has a tolerance, so there is no yield to maximize. Add some, like 'tolerance: 5%'.",

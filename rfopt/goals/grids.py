@@ -36,6 +36,8 @@ class Terminations:
         impedances = [
             np.concatenate([passive_impedance(end, sweep) for end in own] * count) for own in by_port
         ]
+        if boards and (posterior := problem.posterior_for(boards)):
+            impedances[1] = np.tile(posterior.load_on(f, boards), len(ends)).ravel()
         pairs = [port.pair(name) for name, port in problem.terminals.items()]
         self.ports = Ports(
             pairs, impedances, problem.power or 1.0, cache(partial(_retained, by_port, f, count))

@@ -11,9 +11,10 @@ from rfopt.arrays import Array
 from rfopt.circuit import terminations
 from rfopt.circuit.block import Antenna
 from rfopt.circuit.board import BOARD, NO_BOARD, Board
+from rfopt.circuit.build import Build, check_builds
 from rfopt.circuit.component import Sweep
 from rfopt.circuit.defaults import NO_DEFAULTS, Parts
-from rfopt.circuit.deviations import Deviations
+from rfopt.circuit.deviations import Deviations, LearnedLoad, Posterior
 from rfopt.circuit.elements import Network
 from rfopt.circuit.ladder import ELEMENTS
 from rfopt.circuit.microstrip import Substrate
@@ -22,7 +23,7 @@ from rfopt.circuit.packages import PACKAGES
 from rfopt.circuit.search import Search
 from rfopt.circuit.stages import Element
 from rfopt.circuit.states import END, End, States, by_state
-from rfopt.circuit.terminations import Termination
+from rfopt.circuit.terminations import Measured, Termination
 from rfopt.circuit.tree import components, is_active, of_kind
 from rfopt.circuit.wiring import check_wiring
 from rfopt.engine.ladder import LADDER_NODES
@@ -65,6 +66,7 @@ class Problem(Node):
     source: Annotated[End, END] = 50 + 0j
     load: Annotated[End | None, END] = None
     ports: Annotated[Mapping[str, Port] | None, PORTS] = None
+    builds: Annotated[Sequence[Build] | None, list_of(node(Build), limits.BUILDS)] = None
     band: Annotated[Sequence[Band] | None, BANDS] = None
     goals: Annotated[Sequence[Goal], list_of(GOAL, limits.GOALS)] = (DEFAULT_GOAL,)
     network: Annotated[Sequence[Element], ELEMENTS] = (Search(),)
@@ -87,10 +89,15 @@ class Problem(Node):
             raise InputError(f"the network is past the limit of {limits.PARTS} parts.", (self.netlist_key,))
 
     def _check_form(self) -> None:
+        if self.builds:
+            self.require_one_of("load", "ports", "builds")
+            self.require_one_of("circuit", "builds")
+            check_builds(self.builds, self.netlist)
+            return
         if self.ports is None and self.circuit is None:
             if self.load is None:
                 raise InputError("load is missing or empty. Add it.")
-            return
+            return None
         self.require_with("ports", "circuit")
         self.require_with("circuit", "ports")
         for key in ("source", "load", "network"):
@@ -203,7 +210,13 @@ class Problem(Node):
         return None if self.board == NO_BOARD else typical
 
     def sweep(self, f: Array, deviations: Deviations | None = None) -> Sweep:
+        if deviations and (posterior := self.posterior_for(deviations)):
+            deviations = posterior.correlated(deviations)
         return Sweep(f, self.substrate, self.actual_board, deviations)
+
+    def posterior_for(self, boards: Deviations) -> Posterior | None:
+        data = self.load.file if isinstance(self.load, Measured) else None
+        return data.posterior if isinstance(data, LearnedLoad) and not boards.data_error else None
 
     @property
     def span(self) -> Band:
@@ -214,6 +227,7 @@ class Problem(Node):
     def measurements(self) -> Iterator[Measurement]:
         for _, end in self.ends:
             yield from terminations.measurements(end)
+        yield from (build.measured.file for build in self.builds or ())
         yield from (part.measurement for _, part in components(self.netlist) if part.measurement)
 
 

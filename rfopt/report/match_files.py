@@ -1,8 +1,10 @@
 """The files of a match's result folder."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from rfopt.circuit.board import Board
 from rfopt.circuit.elements import parts_alone
 from rfopt.design.result import Match
 from rfopt.measured.measurement import Measurement
@@ -14,7 +16,7 @@ from rfopt.report.exports.touchstone import measurement_text, touchstone_text
 from rfopt.report.folder import EDITED_SPEC
 from rfopt.report.summary.match import MATCH_COST, match_facts, verdict
 from rfopt.report.traces import exported_frequencies, matched_s, network_s
-from rfopt.spec.writing import saved_name, spec_text
+from rfopt.spec.writing import WITH_UNITS, saved_name, spec_text, yaml_text
 
 
 def match_files(match: Match, title: str, folder: Path, plots: bool) -> dict[str, bytes | str]:
@@ -31,15 +33,26 @@ def match_files(match: Match, title: str, folder: Path, plots: bool) -> dict[str
     }
     if match.is_assumed:
         heading = "The spec that rfopt assumed. Edit it, and run: rfopt match THIS_FILE"
-        files[EDITED_SPEC] = spec_text(match.problem, folder, heading, unsaved)
+        files[EDITED_SPEC] = spec_text(match.spec, folder, heading, unsaved)
+    if match.round:
+        files["board.yaml"] = _board_text(match)
     if plots:
-        files |= _pictures(match, title, spec_text(match.problem, folder, "", unsaved))
+        files |= _pictures(match, title, spec_text(match.spec, folder, "", unsaved))
     files |= {saved_name(data, unsaved): measurement_text(data) for data in unsaved}
     return files | {"result.json": json_text(match_document(match))}
 
 
+def _board_text(match: Match) -> str:
+    """The launch belongs to this board's connector, and not to its stack-up."""
+    board = replace(match.problem.actual_board or Board(), launch=None)
+    return "# As learned from builds, for another design on this stack-up.\n" + yaml_text(
+        {"board": board.to_grammar(WITH_UNITS)}
+    )
+
+
 def _pictures(match: Match, title: str, spec: str) -> dict[str, bytes | str]:
     from rfopt.report.html import report_page
+    from rfopt.report.plots.builds import draw_builds
     from rfopt.report.plots.figures import png
     from rfopt.report.plots.history import draw_history
     from rfopt.report.plots.match import draw_match
@@ -48,6 +61,7 @@ def _pictures(match: Match, title: str, spec: str) -> dict[str, bytes | str]:
     network = match.design.network
     drawings = {
         "Response": partial(draw_match, match, title),
+        "Builds": partial(draw_builds, match.round) if match.round else None,
         "What each part does": partial(draw_paths, match)
         if parts_alone(network) and not match.problem.circuit
         else None,
@@ -56,7 +70,7 @@ def _pictures(match: Match, title: str, spec: str) -> dict[str, bytes | str]:
         else None,
     }
     pictures = {heading: png(drawing) for heading, drawing in drawings.items() if drawing}
-    names = {"Response": "match.png", "Convergence": "convergence.png"}
+    names = {"Response": "match.png", "Convergence": "convergence.png", "Builds": "builds.png"}
     pick = f"# Run with --pick {match.design.size}\n" if match.alternatives else ""
     page = report_page(match_facts(match), title, pictures, pick + spec, match.problem.solver.seed)
     return {name: pictures[heading] for heading, name in names.items() if heading in pictures} | {

@@ -19,7 +19,8 @@ def spec_schema() -> Schema:
                 reference_to(*PART_KINDS.values()) if name == "part" else _mapping(kinds[name])
             )
     heading = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "rfopt spec"}
-    return heading | root | {"$defs": definitions}
+    needs_one = {"anyOf": [{"required": [key]} for key in ("load", "ports", "builds")]}
+    return heading | root | needs_one | {"$defs": definitions}
 
 
 def _subclasses(kind: type[Node]) -> list[type[Node]]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from rfopt.circuit.deviations import LearnedLoad
 from rfopt.circuit.stages import Element
 from rfopt.circuit.tree import map_components
 from rfopt.goals.goal import DEFAULT_GOAL
@@ -32,6 +33,8 @@ def network_grammar(network: Sequence[Element]) -> list[Any]:
 def saved_name(data: Measurement, unsaved: list[Measurement]) -> str:
     if data not in unsaved:
         unsaved.append(data)
+    if isinstance(data, LearnedLoad):
+        return data.name
     return f"data_{unsaved.index(data) + 1}.s{data.ports}p"
 
 
@@ -70,7 +73,7 @@ def yaml_text(written: Mapping[str, Any]) -> str:
             result.fa.set_flow_style()
         return result
 
-    depths = {"network": 2, "circuit": 2, "goals": 2, "parts": 1, "ports": 1}
+    depths = {"network": 2, "circuit": 2, "goals": 2, "builds": 2, "parts": 1, "ports": 1}
     yaml, text = YAML(), io.StringIO()
     yaml.brace_single_entry_mapping_in_flow_sequence = True
     yaml.width = 10_000

@@ -14,7 +14,9 @@ from rfopt.goals.metrics import from_minus_db
 from rfopt.goals.verification import GoalResult
 from rfopt.report.exports.documents import FORMAT
 from rfopt.report.summary.board import stress_document, yield_document
+from rfopt.report.summary.builds import round_document
 from rfopt.report.summary.limit import limit_document
+from rfopt.report.summary.match import warnings_of
 from rfopt.report.summary.model import model_text
 from rfopt.spec.writing import PLAIN, network_grammar
 
@@ -24,6 +26,8 @@ def match_document(match: Match) -> dict[str, Any]:
     return {
         "format": FORMAT,
         **_design(match, match.design),
+        "met": match.met,
+        **round_document(match.round),
         "alternatives": [_design(match, design) for design in match.alternatives],
         **({"microstrip": [strip._asdict() for strip in match.strips]} if match.strips else {}),
         "power": [budget._asdict() for budget in match.budgets],
@@ -38,7 +42,7 @@ def match_document(match: Match) -> dict[str, Any]:
             "seed": match.problem.solver.seed,
         },
         "model": model_text(match),
-        "warnings": list(match.all_warnings),
+        "warnings": warnings_of(match),
     }
 
 
@@ -86,7 +90,7 @@ def _design(match: Match, design: Design) -> dict[str, Any]:
         "met": design.met,
         "goals": goals[:written],
         "required": goals[written:],
-        problem.netlist_key: _entries(problem.netlist, design),
+        problem.netlist_key: _entries(match.spec.netlist, design),
         "values": design.values,
         "parts": sum(1 for _ in components(design.network)),
         **({} if design.tried_all is None else {"stock": "optimum" if design.tried_all else "wide search"}),

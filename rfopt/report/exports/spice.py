@@ -12,10 +12,10 @@ from rfopt.circuit.multiport import Multiport
 from rfopt.circuit.netlist import GROUND, Branch, Coupling, NodePair, is_circuit
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.stages import Element
-from rfopt.circuit.tree import components, of_kind
+from rfopt.circuit.tree import components, map_components, of_kind
 from rfopt.circuit.unfitted import Empty, Link
 from rfopt.circuit.wiring import merged_sets
-from rfopt.goals.problem import Problem
+from rfopt.goals.problem import Problem, with_network
 from rfopt.grammar import Node
 from rfopt.measured.measurement import REFERENCE
 from rfopt.report.exports.stand_ins import approximation_note, error_note, spice_band, stand_ins
@@ -24,6 +24,7 @@ LEAK = 1e9  # ohms to ground, from a group of nodes that would float and make SP
 
 
 def spice_text(built: Problem) -> str:
+    built = with_network(built, map_components(built.netlist, _at_true_value))
     exact, portable = (spice_band(built, keeps_q) for keeps_q in (True, False))
     lines = _heading(built)
     if stand_ins(built.netlist, exact) == stand_ins(built.netlist, portable):
@@ -34,6 +35,12 @@ def spice_text(built: Problem) -> str:
     ]
     both = [*_subcircuit("match", built, exact), *_subcircuit("match_portable", built, portable)]
     return "\n".join([*lines, *both, ""])
+
+
+def _at_true_value(part: Component) -> Component:
+    if not (part.reel and part.main_key):
+        return part
+    return part.with_values({part.main_key: float(part.reel.actual), "reels": None})
 
 
 def _port_nodes(built: Problem) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from rfopt.arrays import Array
+from rfopt.circuit.deviations import LearnedLoad
 from rfopt.measured.measurement import REFERENCE, Measurement
 
 
@@ -25,7 +26,12 @@ def touchstone_text(f: Array, s: Array, comment: str, reference: Array | float =
 
 def measurement_text(data: Measurement) -> str:
     """Data that came from Python, as a file that a saved design can name."""
-    text = touchstone_text(data.f, data.s, "Saved by rfopt from a scikit-rf network.", data.reference)
+    origin = (
+        "De-embedded by rfopt from builds"
+        if isinstance(data, LearnedLoad)
+        else "Saved by rfopt from a scikit-rf network"
+    )
+    text = touchstone_text(data.f, data.s, f"{origin}.", data.reference)
     if data.noise is None:
         return text
     noise, reference = data.noise, float(data.reference.min())

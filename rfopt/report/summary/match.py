@@ -14,6 +14,7 @@ from rfopt.goals.metrics import DB_CAP, from_minus_db
 from rfopt.goals.verification import GoalResult
 from rfopt.report.exports.parts_list import order_table
 from rfopt.report.summary.board import stress_blocks, yield_blocks
+from rfopt.report.summary.builds import round_advice, round_tables, round_verdict, round_warnings
 from rfopt.report.summary.facts import Facts, Schematic, Table, counted, percent
 from rfopt.report.summary.labels import figure_text, goal_text, limit_text, outcome
 from rfopt.report.summary.limit import bands_text, limit_lines
@@ -31,7 +32,14 @@ def match_facts(match: Match) -> Facts:
     reached = closest.goal.as_return_loss(closest.figure) if closest else None
     drawn = Schematic(design.printed, match.built.terminals) if parts_alone(design.network) else ""
     sections: dict[str, Sequence[Table | Schematic | str]] = {
-        "Goals": [_choice(match), _assumed(match), model_text(match), _goals(match), _states(design)],
+        "Goals": [
+            *(round_advice(match.round) if match.round else ()),
+            _choice(match),
+            _assumed(match),
+            model_text(match),
+            _goals(match),
+            _states(design),
+        ],
         "Network": [
             drawn,
             _values(design),
@@ -42,14 +50,19 @@ def match_facts(match: Match) -> Facts:
             *_bias(design.network),
         ],
         "Response": [*limit_lines(match.limit, reached), _stability(match)],
+        "Builds": round_tables(match.round) if match.round else [],
         "What each part does": [],
         "Delivered power": [_delivery(match), _budgets(match)],
         "Alternatives": [_alternatives(match)],
-        "Yield": yield_blocks(design.boards, design.met),
+        "Yield": [] if match.round else yield_blocks(design.boards, design.met),
         "Stress": stress_blocks(match.stress),
-        "Convergence": [_solver(match)],
+        "Convergence": [] if match.round else [_solver(match)],
     }
-    return Facts(verdict(match), design.met, sections, match.all_warnings)
+    return Facts(verdict(match), match.met, sections, warnings_of(match))
+
+
+def warnings_of(match: Match) -> list[str]:
+    return [*(round_warnings(match.round) if match.round else ()), *match.all_warnings]
 
 
 def closest_goal(design: Design) -> str:
@@ -68,6 +81,8 @@ def closest_goal(design: Design) -> str:
 
 
 def verdict(match: Match) -> str:
+    if match.round:
+        return round_verdict(match.round, match.design)
     design, found = match.design, closest_goal(match.design)
     if not parts_alone(design.network) and design.met:
         return f"No network needed: {found}."
@@ -104,7 +119,7 @@ def _goals(match: Match) -> Table:
             bands_text(goal.bands),
             weight,
             *figures,
-            outcome(after.met),
+            "unsure" if after.met and design.met and not match.met else outcome(after.met),
         ]
 
     columns = [
@@ -163,10 +178,14 @@ def _values(design: Design) -> Table:
 def _assumed(match: Match) -> str:
     if not match.is_assumed:
         return ""
+    if match.round:
+        return (
+            "Assumed: a file measured through links on these pads. Add each further build to the saved spec."
+        )
     size = f"up to {counted(match.alternatives[-1].size, 'part')}, and " if match.alternatives else ""
     return (
         f"Assumed: {size}a load that was measured just beyond the last pad. "
-        "To change this or the parts, edit the saved spec."
+        "If it was measured through links on the pads, give --pads. To change the parts, edit the saved spec."
     )
 
 

@@ -22,6 +22,8 @@ def model_text(match: Match) -> str:
         if isinstance(part, Inductor | Capacitor | MeasuredPart)
     ]
     advice = _HOW_TO_GET_REAL.format(package_for(problem.matched_bands[-1][1]))
+    if match.round:
+        return f"{package} parts on the board that was learned." if package else ""
     if board:
         copper = ", ".join(
             f"{key} {_with_spread(value, forms(Board)[key].unit)}" for key, value in board.given.items()

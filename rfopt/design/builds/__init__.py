@@ -1,0 +1,1 @@
+"""Learning a board from its builds, and choosing the next one."""
