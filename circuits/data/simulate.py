@@ -108,3 +108,34 @@ f = np.linspace(2.2e9, 2.7e9, 51)
 write_network("monopole_pair.s2p", "two closely spaced 2.4 GHz monopoles", f, monopole_pair(f))
 f = np.linspace(2e9, 3e9, 21)
 write_network("layout.s4p", "a feed trace with a gap between ports 2 and 3", f, layout(f))
+
+
+def on_the_bench(f, fitted):
+    """The chip antenna behind shunt, series and shunt pads and a 55 ps launch.
+
+    No part is at its nominal value.
+    """
+    jw, z = 2j * np.pi * f, with_feed(f, resonator(f, 14, 2.56e9, 14), 0.4e-9, 0.5e-12)
+
+    def behind_a_line(z, delay):
+        tanh = np.tanh(jw * delay)
+        return 50 * (z + 50 * tanh) / (50 + z * tanh)
+
+    def part(text):
+        if text in ("link", "empty"):
+            return jw * 0.42e-9 if text == "link" else 1e12
+        if text.endswith("pF"):
+            return 1 / (jw * (float(text[:-2]) + 0.04) * 1e-12) + 0.3 + jw * 0.28e-9
+        return 1 / (1 / (abs(jw) * 0.98e-9 * float(text[:-2]) * (1j + 1 / 70)) + jw * 0.06e-12)
+
+    for index, text in reversed(list(enumerate(fitted))):
+        z = z + part(text) if index == 1 else 1 / (1 / z + 1 / (part(text) + jw * 0.22e-9))
+        z = behind_a_line(1 / (1 / z + jw * 0.07e-12), 3e-12)
+    return behind_a_line(z, 55e-12)
+
+
+f = np.linspace(2e9, 3e9, 201)
+BUILDS = ["empty, link, empty", "5.6 nH, 1.1 pF, 0.8 pF", "1 pF, 1.2 nH, 1.3 nH"]
+for number, fitted in enumerate(BUILDS, 1):
+    reading = on_the_bench(f, fitted.split(", "))
+    write_load(f"build_{number}.s1p", f"the chip antenna's board with {fitted}", f, reading, 1e-3)

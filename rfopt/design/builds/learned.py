@@ -73,8 +73,11 @@ class BoardPosterior:
     @cached_property
     def narrowing(self) -> Array:
         """Each quantity's new spread over its old: that of a uniform distribution of the same variance."""
-        room = np.maximum(self.fit.point - self.fit.unknowns.bounds.low, 0.05)
-        return np.asarray(np.minimum(self.fit.stderr / UNIFORM_SIGMA, np.minimum(room, 1)))
+        widest = [
+            1.0 if v.quantity == LAUNCH or not v.name else min(1.0, 0.98 * v.value(x) / v.spread)
+            for v, x in zip(self.fit.unknowns.variations, self.fit.point, strict=True)
+        ]
+        return np.asarray(np.minimum(self.fit.stderr / UNIFORM_SIGMA, widest))
 
     @cached_property
     def _root(self) -> Array:
