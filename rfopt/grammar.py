@@ -13,8 +13,9 @@ from typing import Any, ClassVar, TypeVar, get_args
 
 import numpy as np
 
+from rfopt import limits
 from rfopt.errors import InputError, Where, inside, quoted, suggestion
-from rfopt.parameters import Tuned, Uncertain, Value, parse_value
+from rfopt.parameters import ByMode, Tuned, Uncertain, Value, parse_value
 from rfopt.units import (
     engineering,
     engineering_range,
@@ -63,6 +64,10 @@ class Node:
 
     def check(self) -> None:
         """Raises InputError if the keys, each valid alone, do not go together."""
+
+    def expanded(self) -> Any:
+        """What stands for it once it is read and checked."""
+        return self
 
     def to_grammar(self, style: Style) -> Any:
         written = {
@@ -147,7 +152,8 @@ def _build(kind: type[N], written: object, folder: Path) -> N:
         given = kind.prepared(given, folder)
         built = kind(**read_keys(kind, given, given, folder))
         built.check()
-    return built
+    whole: N = built.expanded()
+    return whole
 
 
 def read_keys(
@@ -287,6 +293,46 @@ def uncertain(plain: Form, is_signed: bool = False) -> Form:
         return Uncertain(typical, spread) if spread else typical
 
     return replace(plain, read=read)
+
+
+def by_mode(plain: Form, fixed: Form) -> Form:
+    """The same form, which also takes a `fixed` value for each mode, like {b12: 3.1 pF, b8: 0.9 pF}."""
+
+    def read(written: object, folder: Path) -> Any:
+        if isinstance(written, ByMode):
+            return written
+        if isinstance(written, Mapping):
+            return ByMode.of(named_entries(fixed, limits.MODES, "mode").read(written, folder))
+        return plain.read(written, folder)
+
+    def write(value: Any, style: Style) -> Any:
+        if isinstance(value, ByMode):
+            return {mode: plain.write(own, style) for mode, own in value.values.items()}
+        return plain.write(value, style)
+
+    return Form(read, {"type": ["number", "string", "object"]}, write, plain.unit)
+
+
+def named_entries(item: Form, most: int, noun: str) -> Form:
+    """A mapping from the user's own names."""
+
+    def read(written: Any, folder: Path) -> dict[str, Any]:
+        if not isinstance(written, Mapping) or not written:
+            raise InputError(f"name each {noun}, like {{first: ..., second: ...}}.")
+        if len(written) > most:
+            raise InputError(f"{len(written):,} {noun}s are past the limit of {most:,}. Keep the extremes.")
+        entries = {}
+        for name, entry in written.items():
+            with inside(str(name)):
+                entries[NAME.read(name, folder)] = item.read(entry, folder)
+        if len(entries) < len(written):
+            raise InputError(f"two {noun}s have one name. Rename one.")
+        return entries
+
+    schema = {"type": "object", "additionalProperties": item.schema}
+    return Form(
+        read, schema, lambda entries, style: {name: item.write(e, style) for name, e in entries.items()}
+    )
 
 
 def span(unit: str, single: bool = False) -> Form:

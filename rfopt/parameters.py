@@ -1,7 +1,7 @@
 """Values that a solver may change, and the well-scaled coordinates in which it changes them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -39,6 +39,21 @@ class Uncertain(float):
         number = super().__new__(cls, typical)
         number.spread = spread
         return number
+
+
+class ByMode(float):
+    """A setting's value in each mode. As a number, it is that of the first."""
+
+    values: Mapping[str, float]
+
+    def __new__(cls, first: float, values: Mapping[str, float] | None = None) -> "ByMode":
+        number = super().__new__(cls, first)
+        number.values = values or {}
+        return number
+
+    @classmethod
+    def of(cls, values: Mapping[str, float]) -> "ByMode":
+        return cls(next(iter(values.values())), values)
 
 
 def parse_value(written: object, unit: str) -> Value:

@@ -21,11 +21,12 @@ from rfopt.circuit.netlist import Branch, Coupling, Port
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.search import Search
 from rfopt.circuit.states import States
+from rfopt.circuit.switch import Switch
 from rfopt.circuit.terminations import Measured, Tabulated
 from rfopt.errors import InputError
 from rfopt.goals.goal import Goal
 from rfopt.goals.metrics import Figure
-from rfopt.goals.problem import Problem, Solver
+from rfopt.goals.problem import Mode, Problem, Solver
 from rfopt.parameters import Tuned
 
 __all__ = [
@@ -58,6 +59,7 @@ __all__ = [
     "Measured",
     "MeasuredPart",
     "Microstrip",
+    "Mode",
     "Model",
     "Parts",
     "Port",
@@ -72,6 +74,7 @@ __all__ = [
     "States",
     "Stub",
     "Substrate",
+    "Switch",
     "Tabulated",
     "Transformer",
     "Tuned",

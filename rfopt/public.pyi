@@ -35,6 +35,7 @@ from rfopt.circuit import (
     parts,
     search,
     states,
+    switch,
     terminations,
 )
 from rfopt.errors import InputError as InputError
@@ -69,6 +70,7 @@ class Problem(problem.Problem):
         builds: Sequence[object] = ...,
         band: object = ...,
         goals: Sequence[goal.Goal | Mapping[str, Any]] = ...,
+        modes: Mapping[str, object] = ...,
         network: Sequence[object] = ...,
         circuit: Sequence[object] = ...,
         parts: object = ...,
@@ -183,6 +185,12 @@ class Board(board.Board):
 
 class Build(build.Build):
     def __init__(self, *, fitted: Sequence[object] | str, measured: object) -> None: ...
+
+class Mode(problem.Mode):
+    def __init__(self, **keys: object) -> None: ...
+
+class Switch(switch.Switch):
+    def __init__(self, switch: Sequence[object], **keys: object) -> None: ...
 
 class Substrate(microstrip.Substrate):
     def __init__(self, **keys: object) -> None: ...

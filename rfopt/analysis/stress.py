@@ -55,12 +55,23 @@ def stress_of(problem: Problem, network: Network, goal_results: Sequence[GoalRes
         f = np.union1d(dense(problem, problem.bands_of(driven), STRESS_POINTS), worst)
         response = Terminations(problem, f).respond(network)
         by_port.append([_part_stress(flow, response.sweep.f) for flow in response.flows(driven)])
-    parts = [
-        PartStress(own[0].name, *map(max, list(zip(*own, strict=True))[1:]))
-        for own in zip(*by_port, strict=True)
-    ]
+    parts = _highest(by_port)
     order = [part.name for _, part in components(network)]
     return Stress(problem.power, sorted(parts, key=lambda part: order.index(part.name)), budgets(problem)[0])
+
+
+def _highest(cases: Sequence[Sequence[PartStress]]) -> list[PartStress]:
+    return [
+        PartStress(own[0].name, *map(max, list(zip(*own, strict=True))[1:]))
+        for own in zip(*cases, strict=True)
+    ]
+
+
+def worst_of(modes: Sequence[Stress]) -> Stress | None:
+    if not modes:
+        return None
+    least = min(modes, key=lambda stress: stress.budget.delivered)
+    return Stress(least.power, _highest([stress.parts for stress in modes]), least.budget)
 
 
 def _part_stress(flow: Flow, f: Array) -> PartStress:

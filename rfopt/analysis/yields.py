@@ -1,7 +1,7 @@
 """How many boards pass, by Monte Carlo; the worst corner; and which part's tolerance matters most."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +50,7 @@ class Yield:
     as_built: Sequence[float]
     loss: float
     margin: float
+    passing: Array = field(compare=False, repr=False)  # a bit for each board, packed
 
 
 def wilson_interval(fraction: float, trials: int) -> tuple[float, float]:
@@ -66,7 +67,8 @@ def yield_of(problem: Problem, goals: Sequence[Goal], design: Network) -> Yield 
         return None
     problem = with_network(problem, design)
     grid, trials = critical_grid(problem, [*goals, delivery_goal(problem)], design), problem.solver.trials
-    passed, by_goal, sample = _trials(grid, design)
+    passing, by_goal, sample = _trials(grid, design)
+    passed = int(np.bitwise_count(passing).sum())
     quantities = [variation.quantity for variation in varied]
     grid = grid.with_goals(goals, grid.frequencies[:-1])
     corners = worst_corners(grid, design, quantities)
@@ -101,21 +103,23 @@ def yield_of(problem: Problem, goals: Sequence[Goal], design: Network) -> Yield 
         [_as_built(goal_result, figures) for goal_result, figures in zip(at_corner, sample.T, strict=False)],
         float(np.quantile(sample[:, -1], NINE_IN_TEN)),
         float(np.quantile(scaled_margins(goals[:written], sample).min(axis=1), 1 - NINE_IN_TEN)),
+        passing,
     )
 
 
-def _trials(grid: GoalGrid, design: Network) -> tuple[int, Array, Array]:
+def _trials(grid: GoalGrid, design: Network) -> tuple[Array, Array, Array]:
     """The boards that pass all goals but the last, those that pass each, and the first boards' figures."""
     solver, goals = grid.problem.solver, grid.goals[:-1]
-    passed, by_goal, sample = 0, np.zeros(len(goals)), np.empty(0)
+    passing, by_goal, sample = [], np.zeros(len(goals)), np.empty(0)
     for rows in chunks(solver.trials, 1, TRIALS_AT_ONCE):
         figures = board_figures(
             grid, design, Deviations.random(rows.stop - rows.start, solver.seed, 1, rows.start)
         )
         passes = scaled_margins(goals, figures) >= -ROUNDING
-        passed, by_goal = passed + int(passes.all(axis=1).sum()), by_goal + passes.sum(axis=0)
+        passing.append(np.packbits(passes.all(axis=1)))
+        by_goal = by_goal + passes.sum(axis=0)
         sample = sample if rows.start else figures
-    return passed, by_goal, sample
+    return np.concatenate(passing), by_goal, sample
 
 
 def _as_built(corner: GoalResult, figures: Array) -> float:

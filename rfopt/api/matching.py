@@ -12,6 +12,7 @@ from rfopt.circuit.elements import Network
 from rfopt.circuit.netlist import as_circuit, is_circuit
 from rfopt.design import solve
 from rfopt.design.builds import rounds
+from rfopt.design.modes.solving import check_modes, solve_modes
 from rfopt.design.result import Design, Match
 from rfopt.design.tuning import Progress
 from rfopt.engine.ladder import LADDER_NODES
@@ -53,6 +54,15 @@ class MatchResult(Solved):
     def circuit(self) -> Network:
         """The same as a circuit's entries, ready to be the `circuit` of another `Problem`."""
         return self.network if is_circuit(self.network) else as_circuit(self.network, LADDER_NODES)
+
+    @property
+    def modes(self) -> dict[str, "MatchResult"]:
+        """The design in each mode's setting, as an ordinary result."""
+        return {name: replace(self, details=match) for name, match in self.details.by_mode.items()}
+
+    def _require_one_mode(self) -> None:
+        if modes := self.details.by_mode:
+            raise InputError(f"this differs by mode. Take one, like result.modes[{next(iter(modes))!r}].")
 
     @property
     def history(self) -> History:
@@ -104,6 +114,7 @@ class MatchResult(Solved):
 
     def to_skrf(self, with_load: bool = False) -> Any:
         """The network as a `skrf.Network` against 50 ohm; or its first port, with the others terminated."""
+        self._require_one_mode()
         f = traces.exported_frequencies(self.details)
         if with_load:
             return skrf_network(f, next(iter(traces.matched_s(self.details.built, f).values())), "matched")
@@ -113,6 +124,7 @@ class MatchResult(Solved):
         """The network as the subcircuit `match`, with the nodes `in` and `out`."""
         from rfopt.report.exports.spice import spice_text
 
+        self._require_one_mode()
         return spice_text(self.details.built)
 
     def to_svg(self) -> str:
@@ -125,8 +137,12 @@ class MatchResult(Solved):
         """Return loss before and after, beside the Smith chart."""
         from rfopt.report.plots.figures import drawn
         from rfopt.report.plots.match import draw_match
+        from rfopt.report.plots.modes import draw_modes
 
-        return drawn(partial(draw_match, self.details, self.title), on_screen=True)
+        return drawn(
+            partial(draw_modes if self.details.by_mode else draw_match, self.details, self.title),
+            on_screen=True,
+        )
 
     def _run(self) -> SolverHistory:
         solver_path = self.details.design.solver_path
@@ -195,7 +211,8 @@ def match(
 def match_draft(draft: Draft, progress: Progress = solve.no_progress) -> MatchResult:
     problem = draft.problem()
     with draft.document.placing_errors():
-        found = (rounds.propose if problem.builds else solve.solve)(problem, progress)
+        method = rounds.propose if problem.builds else solve_modes if problem.modes else solve.solve
+        found = method(problem, progress)
     result = MatchResult(replace(found, is_assumed=draft.is_assumed), draft.document.path)
     if found.run.stop is Stop.INTERRUPTED:
         raise Interrupted(result)
@@ -235,5 +252,6 @@ def check_draft(draft: Draft) -> MatchResult:
     if draft.fitted and not problem.builds:
         raise InputError("fitted parts are for a spec with `builds`. Else write them in its network.")
     with draft.document.placing_errors():
-        found = rounds.predict(problem, draft.fitted) if problem.builds else solve.check(problem)
+        evaluate = check_modes if problem.modes else solve.check
+        found = rounds.predict(problem, draft.fitted) if problem.builds else evaluate(problem)
     return MatchResult(found, draft.document.path)

@@ -16,6 +16,7 @@ from rfopt.design.topology.topologies import is_site
 from rfopt.errors import InputError
 from rfopt.goals.goal import in_bands
 from rfopt.goals.grids import GoalGrid, Terminations, dense
+from rfopt.goals.problem import Problem
 from rfopt.grammar import known_keys
 from rfopt.measured.measurement import require_band
 
@@ -96,7 +97,7 @@ def prepare(
     draft = draft_of(spec, {"overrides": overrides})
     problem, f = draft.problem(), None if frequencies is None else np.unique(np.asarray(frequencies, float))
     with draft.document.placing_errors():
-        setup = set_up(problem)
+        setup = set_up(_of_one_setting(problem))
         for where, _ in walk(setup.network, is_site, (problem.netlist_key,)):
             raise InputError(
                 "a search has no values to evaluate yet. Run `match`, and prepare its design.", where
@@ -104,3 +105,9 @@ def prepare(
     for data in problem.measurements() if f is not None else ():
         require_band(data.name, data.span, f[0], f[-1])  # type: ignore[index]
     return Prepared(setup, f)
+
+
+def _of_one_setting(problem: Problem) -> Problem:
+    if problem.modes or problem.builds:
+        raise InputError("a spec with modes or builds cannot be prepared. Give one band and one load.")
+    return problem

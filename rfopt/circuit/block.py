@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,16 +12,17 @@ from rfopt.arrays import Array, abs2
 from rfopt.circuit.component import BOX, NO_VALUES, Batch, Sweep
 from rfopt.circuit.data_file import FILE
 from rfopt.circuit.multiport import Multiport, stacked
+from rfopt.circuit.positions import MeasuredSettings, with_settings
 from rfopt.circuit.radiation import EFFICIENCY, Efficiency
 from rfopt.circuit.stages import Element, MatrixStage, Pair, Stage
 from rfopt.circuit.tree import of_kind
 from rfopt.errors import InputError
-from rfopt.grammar import Form, list_of
+from rfopt.grammar import Form, Style, list_of, read_keys
 from rfopt.measured.measurement import Measurement, impedance_of
 from rfopt.measured.two_ports import has_gain, largest_gain, require_both_ways, without_false_gain
 
-_BLOCK_FILE = Form(
-    lambda written, folder: without_false_gain(FILE.read(written, folder)), FILE.schema, FILE.write
+_BLOCK_FILE = with_settings(
+    Form(lambda written, folder: without_false_gain(FILE.read(written, folder)), FILE.schema, FILE.write)
 )
 
 
@@ -63,16 +65,15 @@ class Scattering(Multiport):
 
     def s_matrix(self, batch: Batch, sweep: Sweep) -> Array:
         """As (..., points, ports, ports)."""
-        data, ports = self.measurement, range(self.ports)
-        return sweep.once(
-            data, lambda: stacked([[sweep.measured(data.curve(j, k)) for k in ports] for j in ports])
-        )
+        return _s_matrix(self.measurement, sweep)
 
     def equations(self, batch: Batch, sweep: Sweep) -> tuple[Array, Array]:
         s, identity, root = self.s_matrix(batch, sweep), np.eye(self.ports), self.measurement.reference**0.5
         return (identity - s) / root, -(identity + s) * root
 
     def stage(self, batch: Batch, sweep: Sweep) -> Stage:
+        if self.tuned():
+            return self._abcd(self.s_matrix(batch, sweep))
         return sweep.once((self.measurement, "stage"), lambda: self._abcd(self.s_matrix(batch, sweep)))
 
     def _abcd(self, s: Array) -> MatrixStage:
@@ -110,15 +111,39 @@ class Scattering(Multiport):
         return (least - 1) * np.real(v * np.conj(i)) + resistance * abs2(i - optimum * v)
 
 
+def _s_matrix(data: Measurement, sweep: Sweep) -> Array:
+    ports = range(data.ports)
+    return sweep.once(
+        data, lambda: stacked([[sweep.measured(data.curve(j, k)) for k in ports] for j in ports])
+    )
+
+
 @dataclass(frozen=True)
-class Block(Scattering):
+class Block(MeasuredSettings, Scattering):
     """A measured or simulated network. In a ladder it has two ports, and port 1 faces the source."""
 
+    file_key = "block"
     block: Annotated[Measurement, _BLOCK_FILE]
 
+    @classmethod
+    def prepared(cls, given: dict[str, Any], folder: Path) -> dict[str, Any]:
+        return cls.with_position(given | read_keys(cls, given, ["block"], folder))
+
     def check(self) -> None:
-        if self.ports == 2:
-            require_both_ways(self.block)
+        self.check_position()
+        for data in (self.choices.values() or [self.block]) if self.ports == 2 else ():
+            require_both_ways(data)
+
+    def s_matrix(self, batch: Batch, sweep: Sweep) -> Array:
+        if not self.choices:
+            return _s_matrix(self.block, sweep)
+        every = self.choices.values()
+        return self.picked(
+            sweep.once(self.block, lambda: np.array([_s_matrix(d, sweep) for d in every])), batch
+        )
+
+    def to_grammar(self, style: Style) -> Any:
+        return self.with_named_positions(super().to_grammar(style))
 
     @property
     def measurement(self) -> Measurement:

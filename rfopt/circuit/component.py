@@ -20,8 +20,8 @@ from rfopt.grammar import NAME, Node, Style, forms
 from rfopt.measured.interpolation import Interpolant
 from rfopt.measured.measurement import Measurement
 from rfopt.measured.parts import Nominal
-from rfopt.parameters import Tuned, Uncertain, Value
-from rfopt.units import engineering
+from rfopt.parameters import ByMode, Tuned, Uncertain, Value
+from rfopt.units import engineering, engineering_range
 
 T = TypeVar("T")
 
@@ -252,7 +252,20 @@ class Component(Node):
         return BOX
 
     def key_text(self, key: str, digits: int) -> str:
-        return engineering(getattr(self, key), self.unit_of(key), digits)
+        if isinstance(value := getattr(self, key), ByMode):
+            settings = value.values.values()
+            return engineering_range(min(settings), max(settings), self.unit_of(key), digits)
+        return engineering(value, self.unit_of(key), digits)
+
+    @property
+    def setting_key(self) -> str | None:
+        """The key that each mode sets for itself, if it has one."""
+        if getattr(self, "position", None) is not None:
+            return "position"
+        is_adjustable = getattr(self, "adjustable", False) or isinstance(
+            vars(self).get(self.main_key), ByMode
+        )
+        return self.main_key if is_adjustable else None
 
     def value_text(self, digits: int) -> str:
         """Its main value, then each other required number by its key."""

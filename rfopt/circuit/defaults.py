@@ -38,6 +38,8 @@ class Parts(Node):
         kind = getattr(self, part.designator) or PartSpec()
         keys = [field.name for field in fields(PartSpec if isinstance(part, MeasuredPart) else kind)]
         own = {key: getattr(kind, key) for key in keys if key not in _CHOOSING_KEYS}
+        if part.setting_key:  # a tunable part is not one of the package's chips, nor of a kit
+            return {key: value for key, value in own.items() if key not in ("package", "kit", "reels")}
         return own | {"package": kind.package or self.package}
 
     def taken_from(self, part: Component) -> Component:

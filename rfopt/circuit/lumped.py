@@ -5,7 +5,7 @@ an inductor `cp` across the whole.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from rfopt.circuit.cards import WIRE, Cards, Pins
 from rfopt.circuit.catalogue import PartSpec, kit_form, values_form
 from rfopt.circuit.component import NO_VALUES, Batch, Component, DefaultRange, Scale, SpiceBand, Sweep, number
 from rfopt.circuit.preferred_values import Values
-from rfopt.grammar import Node, span, tunable, uncertain
+from rfopt.grammar import FLAG, Node, by_mode, quantity, span, tunable, uncertain
 from rfopt.measured.kits import Kit
 from rfopt.measured.measurement import REFERENCE
 from rfopt.parameters import Tuned, Value
@@ -96,7 +96,8 @@ class Resistor(Resistors, Component, TwoTerminal):
     letter = main_key = "R"
     symbol = "M-20 0h2l3-7 6 14 6-14 6 14 6-14 6 14 3-7h2"
     has_spice_cards = True
-    R: Annotated[Value, tunable("ohm", "not negative")]
+    R: Annotated[Value, by_mode(tunable("ohm", "not negative"), quantity("ohm", "not negative"))]
+    adjustable: Annotated[bool, FLAG] = field(default=False, kw_only=True)
 
     @property
     def is_lossy(self) -> bool:
@@ -187,7 +188,8 @@ class _Reactive(_Loss, Component, TwoTerminal):
 class Inductor(Inductors, _Reactive):
     letter = main_key = "L"
     symbol, dc_resistance = COIL, 0.0
-    L: Annotated[Value, tunable("H")]
+    L: Annotated[Value, by_mode(tunable("H"), quantity("H"))]
+    adjustable: Annotated[bool, FLAG] = field(default=False, kw_only=True)
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
         if self.kit:
@@ -227,7 +229,8 @@ class Inductor(Inductors, _Reactive):
 class Capacitor(Capacitors, _Reactive):
     letter = main_key = "C"
     symbol, dc_resistance = PLATES, math.inf
-    C: Annotated[Value, tunable("F")]
+    C: Annotated[Value, by_mode(tunable("F"), quantity("F"))]
+    adjustable: Annotated[bool, FLAG] = field(default=False, kw_only=True)
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
         if self.kit:

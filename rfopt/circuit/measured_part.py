@@ -1,18 +1,20 @@
 """A two-terminal part known by its measurement."""
 
 import math
-from dataclasses import dataclass, fields
-from typing import Annotated
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Annotated, Any
 
 import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.catalogue import PartSpec
 from rfopt.circuit.component import NO_VALUES, Batch, Component, SpiceBand, Sweep
-from rfopt.circuit.data_file import DataFile
+from rfopt.circuit.data_file import FILE, TABLE_KEYS, DataFile
 from rfopt.circuit.lumped import COIL, PLATES, Capacitor, Inductor, TwoTerminal, off_nominal
+from rfopt.circuit.positions import MeasuredSettings, with_settings
 from rfopt.errors import InputError
-from rfopt.grammar import choice
+from rfopt.grammar import Style, choice, read_keys
 from rfopt.measured.kits import KitPart
 from rfopt.measured.measurement import Measurement
 from rfopt.measured.parts import Nominal, evident_fixture, nominal_of, part_impedance, require_part
@@ -20,12 +22,26 @@ from rfopt.units import engineering
 
 
 @dataclass(frozen=True)
-class MeasuredPart(PartSpec, Component, DataFile, TwoTerminal):
+class MeasuredPart(MeasuredSettings, PartSpec, Component, DataFile, TwoTerminal):
     """A one-port, or a two-port with the part in `series` (the default) or in `shunt` between its ports."""
 
+    file_key = "file"
+    file: Annotated[Measurement, with_settings(FILE)]
     fixture: Annotated[str | None, choice("series", "shunt")] = None
 
+    @classmethod
+    def prepared(cls, given: dict[str, Any], folder: Path) -> dict[str, Any]:
+        if given.keys() & TABLE_KEYS:
+            return super().prepared(given, folder)
+        return cls.with_position(given | read_keys(cls, given, ["file"], folder))
+
+    def to_grammar(self, style: Style) -> Any:
+        return self.with_named_positions(super().to_grammar(style))
+
     def check(self) -> None:
+        self.check_position()
+        for data in self.choices.values():
+            MeasuredPart(data, self.fixture).check()
         require_part(self.file)
         evident = evident_fixture(self.file)
         if evident and evident != (self.fixture or "series"):
@@ -60,6 +76,12 @@ class MeasuredPart(PartSpec, Component, DataFile, TwoTerminal):
         return self.nominal.unit == "F"
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
+        if self.choices:
+            every = (replace(self, position=float(k)).expanded() for k in range(1, len(self.choices) + 1))
+            key = self.file, self.fixture, self.name
+            return self.picked(
+                sweep.once(key, lambda: np.array([p.impedance(batch, sweep) for p in every])), batch
+            )
         z = sweep.once((self.file, self.fixture), lambda: part_impedance(self.file, sweep.f, self.fixture))
         if sweep.deviations is None and not self.reels:
             return z

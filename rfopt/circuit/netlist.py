@@ -18,6 +18,7 @@ from rfopt.circuit.parts import PART_KINDS, read_part
 from rfopt.circuit.search import Search
 from rfopt.circuit.stages import Element
 from rfopt.circuit.states import END, End
+from rfopt.circuit.switch import Throws
 from rfopt.circuit.unfitted import Word
 from rfopt.errors import InputError, Where, inside, quoted
 from rfopt.grammar import (
@@ -74,7 +75,7 @@ def _kinds() -> dict[str, type[Node]]:
 
 
 def _read_item(written: Any, folder: Path) -> Node:
-    if isinstance(written, str | Word):
+    if isinstance(written, str | Word | Throws):
         return read_part(written, folder)
     if isinstance(written, Model):
         return read_node(Model, written, folder)

@@ -18,6 +18,7 @@ from rfopt.grammar import Form, list_of, plain_key, read_one_of, reference_to
 
 
 def read_part(written: object, folder: Path) -> TwoTerminal:
+    written = getattr(written, "as_written", written)
     if isinstance(written, Word):
         return written
     if isinstance(written, str) and plain_key(written) in WORDS:

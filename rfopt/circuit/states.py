@@ -7,36 +7,15 @@ from typing import Annotated, Any
 
 from rfopt import limits
 from rfopt.circuit.terminations import TERMINATION, Termination
-from rfopt.errors import InputError, Where, inside
-from rfopt.grammar import NAME, Form, Node, Style, plain_key, read_node, reference_to
-
-
-def _read_states(written: Any, folder: Path) -> dict[str, Termination]:
-    if not isinstance(written, Mapping) or not written:
-        raise InputError("name each state, like {free: a.s1p, hand: b.s1p}.")
-    if len(written) > limits.STATES:
-        raise InputError(f"{len(written):,} states are past the limit of {limits.STATES}. Keep the extremes.")
-    states = {}
-    for name, termination in written.items():
-        with inside(str(name)):
-            states[NAME.read(name, folder)] = TERMINATION.read(termination, folder)
-    if len(states) < len(written):
-        raise InputError("two states have one name. Rename one.")
-    return states
-
-
-_STATES = Form(
-    _read_states,
-    {"type": "object", "additionalProperties": TERMINATION.schema},
-    lambda states, style: {name: TERMINATION.write(end, style) for name, end in states.items()},
-)
+from rfopt.errors import InputError, Where
+from rfopt.grammar import Form, Node, Style, named_entries, plain_key, read_node, reference_to
 
 
 @dataclass(frozen=True)
 class States(Node):
     """Every goal must hold in every state."""
 
-    states: Annotated[Mapping[str, Termination], _STATES]
+    states: Annotated[Mapping[str, Termination], named_entries(TERMINATION, limits.STATES, "state")]
 
 
 End = Termination | States

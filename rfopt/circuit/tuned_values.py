@@ -13,7 +13,7 @@ from rfopt.circuit.lumped import Capacitor, Inductor
 from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.tree import Tree, components, map_components
 from rfopt.errors import InputError, quoted, suggestion
-from rfopt.parameters import Parameter, Tuned
+from rfopt.parameters import ByMode, Parameter, Tuned
 from rfopt.units import engineering, engineering_range
 
 PRINTED_KEYS = ("z0", "degrees", "at", "width", "length")  # besides a component's main key
@@ -126,6 +126,24 @@ def filled(tree: Tree, values: Array) -> Tree:
     return map_components(tree, fill)
 
 
+def in_mode(tree: Tree, mode: str) -> Tree:
+    """With each setting that is written by mode at its value in this one."""
+
+    def set_for_mode(component: Component) -> Component:
+        value = getattr(component, key := component.setting_key or "name")
+        if not isinstance(value, ByMode):
+            return component
+        if mode not in value.values:
+            raise InputError(
+                f"there is no value for the mode {quoted(mode)}. Give one for each mode.", (key,)
+            )
+        marks = {"adjustable": True} if hasattr(component, "adjustable") else {}
+        part: Component = component.with_values({key: float(value.values[mode])} | marks).expanded()
+        return part
+
+    return map_components(tree, set_for_mode)
+
+
 def rounded(tree: Tree, digits: int) -> Tree:
     """With the values that are printed cut to this many significant digits."""
 
@@ -133,7 +151,12 @@ def rounded(tree: Tree, digits: int) -> Tree:
         keys = [
             key for key in (component.main_key, *PRINTED_KEYS) if isinstance(vars(component).get(key), float)
         ]
-        changes: dict[str, Any] = {key: float(f"{vars(component)[key]:.{digits}g}") for key in keys}
+        changes: dict[str, Any] = {key: shortened(vars(component)[key]) for key in keys}
         return replace(component, **changes)
+
+    def shortened(value: float) -> float:
+        if isinstance(value, ByMode):
+            return ByMode.of({mode: shortened(own) for mode, own in value.values.items()})
+        return float(f"{value:.{digits}g}")
 
     return map_components(tree, cut)

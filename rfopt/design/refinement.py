@@ -75,7 +75,7 @@ def _minimax(start: Candidate, method: str) -> Candidate:
 
 def _epigraph(objective: Objective, start: Array) -> Epigraph:
     goals, sizes = objective.goals, objective.residual_sizes
-    figures = objective.grid.figures(objective.network, objective.to_values(start[None]))[0]
+    figures = objective.figures(start[None])[0]
     with_margin = [
         (goal, figure)
         for goal, figure in zip(goals, figures, strict=True)
@@ -103,7 +103,7 @@ class _StallDetector:
         if len(visited) % CHECK_EVERY:
             return False
         goals, points = self.objective.goals, np.array(visited[-CHECK_EVERY:])
-        figures = self.objective.grid.figures(self.objective.network, self.objective.to_values(points))
+        figures = self.objective.figures(points)
         merits = np.array([merit(goals, figures, lenient).max() for lenient in (False, True)])
         has_gained = (merits > self.best + LEAST_GAIN_DB / goals[0].kind.db_per_unit).any()
         self.best, self.idle = np.maximum(self.best, merits), 0 if has_gained else self.idle + CHECK_EVERY

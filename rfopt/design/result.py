@@ -1,7 +1,7 @@
 """What a match found, as plain data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from rfopt.analysis.budget import Budget, budgets
 from rfopt.analysis.dimensions import Strip, strips
 from rfopt.analysis.limit import Limit, limit_of_problem
-from rfopt.analysis.stress import Stress, stress_of
+from rfopt.analysis.stress import Stress, stress_of, worst_of
 from rfopt.analysis.yields import Yield
 from rfopt.circuit.elements import Network
 from rfopt.circuit.tree import components, is_active, of_kind
@@ -56,6 +56,7 @@ class Design:
     boards: Yield | None = None
     omitted: Mapping[str, str] = field(default_factory=dict)  # needless parts, and what takes their place
 
+    modes: Mapping[str, "Design"] = field(default_factory=dict)  # the design in each mode's setting
     digits: int = 4  # of each value, that the figures need
 
     @property
@@ -142,6 +143,14 @@ class Match:
         """A build that is yet to be made also has to be more likely than not to meet the goals."""
         return self.design.met and (self.round is None or self.round.chance >= 0.5)
 
+    @cached_property
+    def by_mode(self) -> dict[str, "Match"]:
+        """Each mode as an ordinary design that was evaluated."""
+        return {
+            name: Match(self.problem.by_mode[name], own, own, replace(self.run, stop=Stop.EVALUATED), ())
+            for name, own in self.design.modes.items()
+        }
+
     @property
     def spec(self) -> Problem:
         return self.round.spec if self.round else self.problem
@@ -161,6 +170,7 @@ class Match:
             (closest := self.closest_reflection) is None
             or is_active(self.design.network)
             or self.problem.circuit
+            or self.problem.modes
         ):
             return None
         goal = closest.goal
@@ -178,7 +188,7 @@ class Match:
         has_starts = all(value.start or value.same_as for value in tuned) and not of_kind(
             self.problem.circuit or (), AnyPart
         )
-        return self.before is not self.design and has_starts
+        return self.before is not self.design and has_starts and not self.problem.modes
 
     @property
     def built(self) -> Problem:
@@ -191,10 +201,13 @@ class Match:
 
     @cached_property
     def budgets(self) -> list[Budget]:
-        return budgets(self.built)
+        by_mode = [match.budgets for match in self.by_mode.values()]
+        return min(by_mode, key=lambda own: own[0].delivered) if by_mode else budgets(self.built)
 
     @cached_property
     def stress(self) -> Stress | None:
+        if self.by_mode:
+            return worst_of([match.stress for match in self.by_mode.values() if match.stress])
         overloads = [
             constraint for constraint in self.design.constraints if constraint.goal.metric == "overload"
         ]

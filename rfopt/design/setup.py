@@ -10,7 +10,9 @@ from rfopt import limits
 from rfopt.circuit.component import Component, Scale
 from rfopt.circuit.elements import Network
 from rfopt.circuit.packages import PACKAGES
+from rfopt.circuit.positions import Positioned
 from rfopt.circuit.search import Search
+from rfopt.circuit.switch import with_named_switches
 from rfopt.circuit.tree import map_components, rewritten
 from rfopt.circuit.tuned_values import bind, named, parameter_for
 from rfopt.design.checks import check_data, check_ends, check_microstrip, check_units, check_windings
@@ -40,25 +42,34 @@ class Setup:
         return [*self.problem.banded_goals, *self.constraints]
 
 
-def set_up(problem: Problem) -> Setup:
+def set_up(problem: Problem, scale: Scale | None = None) -> Setup:
     warnings = check_data(problem) + kit_notes(problem)
     terminations = _sparse_terminations(problem)
     warnings += check_ends(terminations)
-    scale = _scale(terminations)
+    scale = scale or _scale(terminations)
     check_units(problem, float(np.median(np.abs(terminations.ports.impedances[0]))))
     check_microstrip(problem)
+    network, space = bound_netlist(problem, scale)
+    check_windings(network)
+    return Setup(problem, network, space, scale, tuple(standing_constraints(problem)), tuple(warnings))
+
+
+def bound_netlist(problem: Problem, scale: Scale) -> tuple[Network, Space]:
     middle = float(f"{scale.w / (2 * np.pi):.4g}")
     elements = rewritten(
         problem.netlist, lambda e: isinstance(e, Search), lambda e: replace(e, at=e.at or middle)
     )
     with inside(problem.netlist_key):
-        network, space = bound(problem, elements, scale)
-    check_windings(network)
-    return Setup(problem, network, space, scale, tuple(standing_constraints(problem)), tuple(warnings))
+        return bound(problem, elements, scale)
 
 
 def bound(problem: Problem, network: Sequence[Any], scale: Scale) -> tuple[Network, Space]:
     def settle(component: Component, key: str, tuned: Tuned) -> Parameter:
+        if key == "position" and isinstance(component, Positioned):
+            places = tuple(map(float, range(1, len(component.positions) + 1)))
+            return Parameter(
+                component.value_name(key), 1, 1, places[-1], "", 1, start_given=False, stock=places
+            )
         if key != component.main_key:
             return parameter_for(component, key, tuned, scale)
         allowed, values = problem.parts.setting(component, "range"), listed_values(problem, component)
@@ -75,7 +86,7 @@ def bound(problem: Problem, network: Sequence[Any], scale: Scale) -> tuple[Netwo
     def completed(component: Component) -> Component:
         return with_usable_kit(problem, problem.parts.applied_to(component))
 
-    whole, parameters = bind(named(map_components(tuple(network), completed)), settle)
+    whole, parameters = bind(named(map_components(with_named_switches(tuple(network)), completed)), settle)
     if len(parameters) > limits.TUNED_VALUES:
         raise InputError(
             f"{len(parameters)} tuned values are past the limit of {limits.TUNED_VALUES}. Fix some."
@@ -91,6 +102,13 @@ def _reach(values: Sequence[float], tuned: Tuned) -> tuple[float, float]:
 @np.errstate(all="ignore")
 def _sparse_terminations(problem: Problem) -> Terminations:
     return Terminations(problem, crowded(problem.matched_bands, 7))
+
+
+def scale_of(problem: Problem) -> Scale:
+    """Over all of its modes."""
+    scales = [_scale(_sparse_terminations(own)) for own in problem.by_mode.values()]
+    low, high = np.min([own[:4] for own in scales], axis=0), np.max([own[:4] for own in scales], axis=0)
+    return Scale(low[0], high[1], low[2], high[3], problem.substrate)
 
 
 def _scale(terminations: Terminations) -> Scale:

@@ -155,7 +155,7 @@ def solve(problem: Problem, progress: Progress = no_progress) -> Match:
         design = recommended(designs, problem.solver.maximize)
     require_real_coils(design.network)
     stop = Stop.INTERRUPTED if optimizer.interrupted else found[design.size].best.stop
-    warnings = (*setup.warnings, *found[design.size].warnings, *_sampling_warnings(problem, design))
+    warnings = (*setup.warnings, *found[design.size].warnings, *sampling_warnings(problem, design))
     if not optimizer.interrupted and len(problem.terminals) > 1:
         _require_gain(design)
     if optimizer.searcher and problem.solver.method != "auto":
@@ -179,7 +179,7 @@ def solve(problem: Problem, progress: Progress = no_progress) -> Match:
     )
 
 
-def _sampling_warnings(problem: Problem, design: Design) -> list[str]:
+def sampling_warnings(problem: Problem, design: Design) -> list[str]:
     return check_sampling(with_network(problem, design.network), design.goal_results, design.delivery)
 
 
@@ -211,6 +211,11 @@ def check(problem: Problem) -> Match:
     """Evaluates the design as written: a tuned value counts as its start."""
     began = time.perf_counter()
     setup = set_up(problem)
+    return _evaluated(setup, as_written(setup), began)
+
+
+def as_written(setup: Setup) -> Network:
+    problem = setup.problem
     for where, _ in walk(setup.network, is_site, (problem.netlist_key,)):
         raise InputError(
             "there is no design to check yet. Write its network (`network: []` for none), "
@@ -224,7 +229,7 @@ def check(problem: Problem) -> Match:
                     f"{component.value_name(key)} has no value to check. Give it one, or run 'rfopt match'.",
                     (*where, key),
                 )
-    return _evaluated(setup, _at_start(setup), began)
+    return _at_start(setup)
 
 
 def _at_start(setup: Setup) -> Network:
@@ -251,5 +256,5 @@ def _evaluated(setup: Setup, network: Network, began: float) -> Match:
     design = replace(design, boards=yield_of(setup.problem, setup.board_goals, network))
     run = SolverRun(setup.problem.solver.method, Stop.EVALUATED, time.perf_counter() - began)
     return Match(
-        setup.problem, design, design, run, (*setup.warnings, *_sampling_warnings(setup.problem, design))
+        setup.problem, design, design, run, (*setup.warnings, *sampling_warnings(setup.problem, design))
     )

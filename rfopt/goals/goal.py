@@ -87,6 +87,7 @@ class Goal(Node):
     place: Annotated[str, _AS_GIVEN] = field(
         default="", repr=False
     )  # its ports in words, where it takes them
+    mode: Annotated[str | None, _AS_GIVEN] = field(default=None, repr=False)
     own_metric: Annotated[Metric | None, _AS_GIVEN] = field(default=None, repr=False)
 
     @property
@@ -128,7 +129,7 @@ class Goal(Node):
 
     @property
     def label(self) -> str:
-        return self.kind.label + self.place
+        return self.kind.label + self.place + (f" in {self.mode}" if self.mode else "")
 
     @property
     def bands(self) -> Sequence[Band]:

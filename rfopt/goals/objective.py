@@ -189,4 +189,7 @@ class Objective:
         return Quadratic(*map(np.concatenate, zip(first, *more, strict=True))) if more else first
 
     def merit(self, points: Array, lenient: bool = False) -> Array:
-        return merit(self.goals, self.grid.figures(self.network, self.to_values(points)), lenient)
+        return merit(self.goals, self.figures(points), lenient)
+
+    def figures(self, points: Array) -> Array:
+        return self.grid.figures(self.network, self.to_values(points))

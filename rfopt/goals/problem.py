@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any
@@ -20,11 +21,13 @@ from rfopt.circuit.ladder import ELEMENTS
 from rfopt.circuit.microstrip import Substrate
 from rfopt.circuit.netlist import CIRCUIT, GROUND, PORTS, Port
 from rfopt.circuit.packages import PACKAGES
+from rfopt.circuit.positions import choices_of
 from rfopt.circuit.search import Search
 from rfopt.circuit.stages import Element
 from rfopt.circuit.states import END, End, States, by_state
 from rfopt.circuit.terminations import Measured, Termination
 from rfopt.circuit.tree import components, is_active, of_kind
+from rfopt.circuit.tuned_values import in_mode
 from rfopt.circuit.wiring import check_wiring
 from rfopt.engine.ladder import LADDER_NODES
 from rfopt.errors import InputError, Where, inside, quoted
@@ -36,11 +39,13 @@ from rfopt.grammar import (
     choice,
     integer,
     list_of,
+    named_entries,
     node,
     quantity,
     read_word,
 )
 from rfopt.measured.measurement import Measurement
+from rfopt.parameters import ByMode
 from rfopt.solvers.table import methods
 
 METHOD = Form(lambda written, _: read_word(written, methods("match")), {"enum": methods("match")})
@@ -60,6 +65,17 @@ class Solver(Node):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Mode(Node):
+    """One setting of the hardware. Each key takes the place of the spec's; `ports` has terminations only."""
+
+    band: Annotated[Sequence[Band] | None, BANDS] = None
+    goals: Annotated[Sequence[Goal] | None, list_of(GOAL, limits.GOALS)] = None
+    source: Annotated[End | None, END] = None
+    load: Annotated[End | None, END] = None
+    ports: Annotated[Mapping[str, End] | None, named_entries(END, limits.CIRCUIT_PORTS, "port")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Problem(Node):
     """A whole spec. Every field also takes the text or mapping that a spec would hold."""
 
@@ -69,6 +85,7 @@ class Problem(Node):
     builds: Annotated[Sequence[Build] | None, list_of(node(Build), limits.BUILDS)] = None
     band: Annotated[Sequence[Band] | None, BANDS] = None
     goals: Annotated[Sequence[Goal], list_of(GOAL, limits.GOALS)] = (DEFAULT_GOAL,)
+    modes: Annotated[Mapping[str, Mode] | None, named_entries(node(Mode), limits.MODES, "mode")] = None
     network: Annotated[Sequence[Element], ELEMENTS] = (Search(),)
     circuit: Annotated[Sequence[Element] | None, CIRCUIT] = None
     parts: Annotated[Parts, node(Parts)] = NO_DEFAULTS
@@ -78,6 +95,46 @@ class Problem(Node):
     solver: Annotated[Solver, node(Solver)] = Solver()
 
     def check(self) -> None:
+        self._check_settings()
+        for name in self.modes or ():
+            with in_the_mode(name):
+                self.in_mode(name)._check_one_mode()
+        if not self.modes:
+            self._check_one_mode()
+
+    def _check_settings(self) -> None:
+        self.require_one_of("builds", "modes", optional=True)
+        for where, part in components(self.netlist, (self.netlist_key,)):
+            value = getattr(part, part.setting_key or "name")
+            if not self.modes and (isinstance(value, ByMode) or "position" in part.tuned()):
+                raise InputError(
+                    "this part is set for each mode. Add `modes`, or give it one value or position.", where
+                )
+            if isinstance(value, ByMode) and (unknown := value.values.keys() - set(self.modes or ())):
+                raise InputError(f"no mode is named {quoted(min(unknown))}.", where)
+
+    def in_mode(self, name: str) -> "Problem":
+        """An ordinary problem. Settings that are yet to be chosen are still tuned values."""
+        changes = {key: value for key, value in vars((self.modes or {})[name]).items() if value is not None}
+        if ends := changes.get("ports"):
+            if unknown := ends.keys() - set(self.ports or ()):
+                raise InputError(f"no port is named {quoted(min(unknown))}.", ("modes", name, "ports"))
+            changes["ports"] = {
+                key: replace(p, impedance=ends.get(key, p.impedance)) for key, p in self.terminals.items()
+            }
+        with inside(self.netlist_key):
+            changes[self.netlist_key] = (
+                in_mode(self.netlist, name)
+                if self.network is not Problem.network or self.circuit
+                else self.network
+            )
+        return replace(self, modes=None, **changes)
+
+    @cached_property
+    def by_mode(self) -> dict[str, "Problem"]:
+        return {name: self.in_mode(name) for name in self.modes or ()}
+
+    def _check_one_mode(self) -> None:
         self._check_form()
         for index, goal in enumerate(self.goals):
             with inside("goals", index):
@@ -97,7 +154,7 @@ class Problem(Node):
         if self.ports is None and self.circuit is None:
             if self.load is None:
                 raise InputError("load is missing or empty. Add it.")
-            return None
+            return
         self.require_with("ports", "circuit")
         self.require_with("circuit", "ports")
         for key in ("source", "load", "network"):
@@ -161,6 +218,10 @@ class Problem(Node):
     @cached_property
     def banded_goals(self) -> tuple[Goal, ...]:
         """The goals, each with its own band and its ports' places."""
+        if self.modes:
+            return tuple(
+                replace(g, mode=name) for name, own in self.by_mode.items() for g in own.banded_goals
+            )
         names = list(self.terminals)
         return tuple(replace(goal.among(names), band=goal.band or self.band) for goal in self.goals)
 
@@ -227,8 +288,19 @@ class Problem(Node):
     def measurements(self) -> Iterator[Measurement]:
         for _, end in self.ends:
             yield from terminations.measurements(end)
+        for own in self.by_mode.values():
+            yield from own.measurements()
         yield from (build.measured.file for build in self.builds or ())
-        yield from (part.measurement for _, part in components(self.netlist) if part.measurement)
+        for data in (part.measurement for _, part in components(self.netlist) if part.measurement):
+            yield from choices_of(data).values() or [data]
+
+
+@contextmanager
+def in_the_mode(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"in the mode {quoted(name)}, {error}", error.where) from None
 
 
 def with_network(problem: Problem, network: Network) -> Problem:

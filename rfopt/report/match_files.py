@@ -1,5 +1,6 @@
 """The files of a match's result folder."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ from rfopt.report.exports.spice import spice_text
 from rfopt.report.exports.touchstone import measurement_text, touchstone_text
 from rfopt.report.folder import EDITED_SPEC
 from rfopt.report.summary.match import MATCH_COST, match_facts, verdict
+from rfopt.report.summary.modes import tuning_csv
 from rfopt.report.traces import exported_frequencies, matched_s, network_s
 from rfopt.spec.writing import WITH_UNITS, saved_name, spec_text, yaml_text
 
@@ -27,9 +29,8 @@ def match_files(match: Match, title: str, folder: Path, plots: bool) -> dict[str
     files: dict[str, bytes | str] = {
         "design.yaml": spec_text(match.built, folder, verdict(match), unsaved),
         "schematic.svg": schematic_svg(match.design.printed, match.built.terminals),
-        "network.cir": spice_text(match.built),
         "bom.csv": bom_text(match.built, match.design),
-        **_touchstone_files(match),
+        **(_files_of_modes(match) if match.by_mode else _files_of_one_setting(match)),
     }
     if match.is_assumed:
         heading = "The spec that rfopt assumed. Edit it, and run: rfopt match THIS_FILE"
@@ -56,14 +57,15 @@ def _pictures(match: Match, title: str, spec: str) -> dict[str, bytes | str]:
     from rfopt.report.plots.figures import png
     from rfopt.report.plots.history import draw_history
     from rfopt.report.plots.match import draw_match
+    from rfopt.report.plots.modes import draw_modes
     from rfopt.report.plots.path import draw_paths
 
     network = match.design.network
     drawings = {
-        "Response": partial(draw_match, match, title),
+        "Response": partial(draw_modes if match.by_mode else draw_match, match, title),
         "Builds": partial(draw_builds, match.round) if match.round else None,
         "What each part does": partial(draw_paths, match)
-        if parts_alone(network) and not match.problem.circuit
+        if parts_alone(network) and not (match.problem.circuit or match.by_mode)
         else None,
         "Convergence": partial(draw_history, match.history, MATCH_COST, True)
         if len(match.history) > 1
@@ -78,12 +80,24 @@ def _pictures(match: Match, title: str, spec: str) -> dict[str, bytes | str]:
     }
 
 
-def _touchstone_files(match: Match) -> dict[str, str]:
+def _files_of_modes(match: Match) -> dict[str, str]:
+    """A mode whose name does not suit a file goes by its number."""
+    is_plain = all(re.fullmatch(r"[A-Za-z0-9][\w.-]{0,40}", name, re.ASCII) for name in match.by_mode)
+    is_plain &= len({name.lower() for name in match.by_mode}) == len(match.by_mode)
+    return {"tuning.csv": tuning_csv(match)} | {
+        file.replace(".", f"_{name if is_plain else number}.", 1): text
+        for number, (name, own) in enumerate(match.by_mode.items(), 1)
+        for file, text in _files_of_one_setting(own).items()
+    }
+
+
+def _files_of_one_setting(match: Match) -> dict[str, str]:
     f = exported_frequencies(match)
     built, names = match.built, list(match.problem.terminals)
     order = f"Its ports are {', '.join(map(ascii, names))}." if built.circuit else "Port 1 faces the source."
     files = {
-        f"network.s{len(names)}p": touchstone_text(f, network_s(built, f), f"Simulated by rfopt. {order}")
+        "network.cir": spice_text(built),
+        f"network.s{len(names)}p": touchstone_text(f, network_s(built, f), f"Simulated by rfopt. {order}"),
     }
     for index, (state, s) in enumerate(matched_s(built, f).items(), 1):
         comment = "Simulated by rfopt: the network with its load" + (

@@ -73,7 +73,7 @@ def yaml_text(written: Mapping[str, Any]) -> str:
             result.fa.set_flow_style()
         return result
 
-    depths = {"network": 2, "circuit": 2, "goals": 2, "builds": 2, "parts": 1, "ports": 1}
+    depths = {"network": 2, "circuit": 2, "goals": 2, "builds": 2, "parts": 1, "ports": 1, "modes": 1}
     yaml, text = YAML(), io.StringIO()
     yaml.brace_single_entry_mapping_in_flow_sequence = True
     yaml.width = 10_000

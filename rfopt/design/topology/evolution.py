@@ -35,6 +35,7 @@ class Trial(NamedTuple):
     merit: float
     topology: Topology
     point: Array
+    in_modes: Array | None = None  # the point in each mode, where there are modes
 
 
 class Evolution:
@@ -120,7 +121,7 @@ class Evolution:
         edges = np.cumsum([len(self.setup.space), *map(self._width, parent.topology)])
         outer, *points = np.split(parent.point, edges[:-1])
         topology = list(parent.topology)
-        for site in random.integers(len(topology), size=1 + (random.random() < 0.35)):
+        for site in random.integers(len(topology), size=1 + (random.random() < 0.35)) if topology else ():
             new = self._edited(site, topology[site], random) if random.random() < 0.6 else None
             topology[site], points[site] = (
                 (new, self._inherited(topology[site], points[site], new))
@@ -128,7 +129,7 @@ class Evolution:
                 else (fresh := _pick(self.by_site[site], random), np.full(self._width(fresh), np.nan))
             )
         point = np.concatenate([outer, *points])
-        point[random.random(len(point)) < 0.08] = np.nan
+        point[random.random(len(point)) < (0.08 if topology else 0.3)] = np.nan
         return Trial(-np.inf, tuple(topology), point)
 
     def _edited(self, site: int, stretch: Stretch, random: np.random.Generator) -> Stretch | None:
@@ -163,30 +164,33 @@ class Evolution:
 
     def _tune(self, trials: Sequence[Trial], margin: float, random: np.random.Generator | None) -> None:
         """With no `random`, the trials are near their minima, and are brought nearer the minimax."""
-        grid = self.grids.coarse
-        aims = hinges(grid.goals, margin)
         for width, group in groupby(
             sorted(trials, key=lambda trial: len(trial.point)), lambda trial: len(trial.point)
         ):
-            _, topologies, starts = zip(*group, strict=True)
-            family, members, points = (
-                Family(self.setup, self.options, topologies),
-                np.arange(len(starts)),
-                np.array(starts),
-            )
+            alike = list(group)
+            family = Family(self.setup, self.options, [trial.topology for trial in alike])
+            points = np.array([trial.point for trial in alike])
             if width and random:
                 drawn = random_starts(family.centres, family.bounds, family.logarithmic, random)
                 points = np.where(np.isnan(points), drawn, points)
-            if width:
-                linearize = partial(family.linearize, grid, aims, 6 if random else 24)
-                points = levenberg_marquardt(
-                    linearize, points, family.bounds, ROUGH if random else POLISH
-                ).points
-            for trial in map(
-                Trial, family.merit(self.grids.fine, points, members).tolist(), topologies, points
-            ):
+            for trial in self._tuned(family, alike, points, margin, random):
                 if trial.merit >= self.pool.get(trial.topology, trial).merit:
                     self.pool[trial.topology] = trial
+
+    def _tuned(
+        self,
+        family: Family,
+        trials: Sequence[Trial],
+        points: Array,
+        margin: float,
+        random: np.random.Generator | None,
+    ) -> Iterable[Trial]:
+        grid = self.grids.coarse
+        if points.shape[1]:
+            linearize = partial(family.linearize, grid, hinges(grid.goals, margin), 6 if random else 24)
+            points = levenberg_marquardt(linearize, points, family.bounds, ROUGH if random else POLISH).points
+        merits = family.merit(self.grids.fine, points, np.arange(len(trials)))
+        return map(Trial, merits.tolist(), family.topologies, points)
 
 
 T = TypeVar("T")

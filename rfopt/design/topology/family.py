@@ -59,7 +59,7 @@ class Family:
                 for topology in topologies
             ],
             int,
-        ).reshape(len(topologies), -1)
+        ).reshape(len(topologies), sum(depths))
         self._lay_out_values()
         choices, columns = (
             [option.element for option in self.options],
@@ -90,7 +90,7 @@ class Family:
     def values(self, points: Array, members: Array) -> Array:
         return np.where(self.logarithmic[members], np.exp(points), points * self._steps[members])
 
-    def _columns(self, rows: Array) -> Array:
+    def columns(self, rows: Array) -> Array:
         """From points with their member last, to the columns that the slots read."""
         members = rows[:, -1].astype(int)
         values = np.column_stack(
@@ -101,14 +101,14 @@ class Family:
         return np.hstack([values[:, : len(self.setup.space)], slots])
 
     def merit(self, grid: GoalGrid, points: Array, members: Array) -> Array:
-        return Objective(self.network, self._columns, grid, 1).merit(
+        return Objective(self.network, self.columns, grid, 1).merit(
             np.column_stack([points, members]), lenient=True
         )
 
     def linearize(
         self, grid: GoalGrid, aims: Sequence[Hinge], power: int, points: Array, members: Array
     ) -> Quadratic:
-        objective = Objective(self.network, self._columns, grid, 1)
+        objective = Objective(self.network, self.columns, grid, 1)
         return objective.linearize(points, self.bounds.rows(members), aims, power, carried=members[:, None])
 
 

@@ -49,7 +49,7 @@ class Searcher:
         self.is_listed = self.count <= (LISTED_IN_A_CIRCUIT if setup.problem.circuit else limits.TOPOLOGIES)
         self.by_size = topologies_by_size(self.by_site) if self.is_listed else {}
         site_sizes = ({size_of((stretch,)) for stretch in stretches} for stretches in self.by_site)
-        self.sizes = sorted(reduce(lambda some, more: {a + b for a in some for b in more}, site_sizes))
+        self.sizes = sorted(reduce(lambda some, more: {a + b for a in some for b in more}, site_sizes, {0}))
         self.evolution: Evolution | None = None
         self.options = bind_options(setup)
         self.interrupted = False
@@ -240,11 +240,11 @@ class Searcher:
         point = (
             space.start
             if values is None
-            else space.bounds.clip(space.points(self._in_order_of(space, values)))
+            else space.bounds.clip(space.points(self.in_order_of(space, values)))
         )
         return replace(Candidate.at(network, space, grids.fine, point), topology=topology)
 
-    def _in_order_of(self, space: Space, values: Array) -> Array:
+    def in_order_of(self, space: Space, values: Array) -> Array:
         outside = dict(zip(self.setup.space.names, values, strict=False))
         inside = iter(values[len(outside) :])
         return np.array([outside[name] if name in outside else next(inside) for name in space.names])

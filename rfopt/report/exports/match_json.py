@@ -18,6 +18,7 @@ from rfopt.report.summary.builds import round_document
 from rfopt.report.summary.limit import limit_document
 from rfopt.report.summary.match import warnings_of
 from rfopt.report.summary.model import model_text
+from rfopt.report.summary.modes import tuning_document
 from rfopt.spec.writing import PLAIN, network_grammar
 
 
@@ -50,6 +51,7 @@ def _goal(before: GoalResult | None, after: GoalResult, as_built: float) -> dict
     return {
         "metric": after.goal.metric,
         "limit": after.goal.limit,
+        **({"mode": after.goal.mode} if after.goal.mode else {}),
         **{
             key: value for key, value in after.goal.to_grammar(PLAIN).items() if key in ("port", "from", "to")
         },
@@ -92,7 +94,8 @@ def _design(match: Match, design: Design) -> dict[str, Any]:
         "required": goals[written:],
         problem.netlist_key: _entries(match.spec.netlist, design),
         "values": design.values,
-        "parts": sum(1 for _ in components(design.network)),
+        **tuning_document(problem, design),
+        "parts": sum(getattr(part, "throw", 1) == 1 for _, part in components(design.network)),
         **({} if design.tried_all is None else {"stock": "optimum" if design.tried_all else "wide search"}),
         **yield_document(design.boards),
         "blocks_dc": None if problem.circuit else blocks_dc(design.network),

@@ -13,6 +13,7 @@ from rfopt.circuit.ladder import Ladder
 from rfopt.circuit.lumped import Capacitor, Inductor
 from rfopt.circuit.netlist import Branch, Coupling, is_circuit
 from rfopt.circuit.packages import PACKAGES
+from rfopt.circuit.switch import Contact
 from rfopt.circuit.tree import components, of_kind
 from rfopt.circuit.unfitted import Link, Unfitted
 from rfopt.design.result import Design
@@ -54,6 +55,9 @@ def _rows(built: Problem, design: Design) -> list[dict[str, str]]:
     for _, part in components(network):
         if instead := design.omitted.get(str(part.name)):
             rows.append(_spare(str(part.name), instead == "use a wire", getattr(part, "package", None)))
+        elif isinstance(part, Contact):
+            own = {"designator": part.switch_name, "value": f"SP{part.throws}T"}
+            rows += [_row(part, built.middle, []) | own] * (part.throw == 1)
         elif not isinstance(part, Antenna | Coupling):
             rows.append(_row(part, built.middle, _coupling_notes(part, network)))
     pads = _spare_pads_of_circuit(built, design) if is_circuit(network) else _spare_pads_of_ladder(design)
@@ -102,7 +106,7 @@ def _footprint(package: str | None, kind: str) -> dict[str, str]:
 
 
 def _row(part: Component, f: float, notes: list[str]) -> dict[str, str]:
-    keys = ("q", "esr", "srf", "max_voltage", "max_current", "max_power")
+    keys = ("q", "esr", "srf", "ron", "coff", "max_voltage", "max_current", "max_power")
     demands = [
         f"{key} {engineering(getattr(part, key), part.unit_of(key))}"
         for key in keys

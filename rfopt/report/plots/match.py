@@ -35,7 +35,7 @@ class Curve(NamedTuple):
     is_after: bool
 
 
-def _view(goal: Goal) -> Goal:
+def view_of(goal: Goal) -> Goal:
     """What is plotted for a goal. Goals with the same view share a panel."""
     metric = "return_loss" if goal.kind.is_reflection else goal.kind.panel or goal.metric
     place = " at the output" if goal.kind.default_port and not goal.place else goal.place
@@ -46,7 +46,7 @@ def _view(goal: Goal) -> Goal:
     return Goal(metric, 0.0, place=place, **keys)
 
 
-def _views(match: Match) -> list[Goal]:
+def views_of(match: Match) -> list[Goal]:
     problem, network = match.problem, match.design.network
     written, usual = [result.goal for result in match.design.goal_results], ["return_loss"]
     if is_active(network) and len(problem.terminals) > 1:
@@ -55,15 +55,15 @@ def _views(match: Match) -> list[Goal]:
     usual += ["stability"] * is_active(network)
     views: list[Goal] = []
     for view in map(
-        _view, [*(Goal(metric, 0.0).among(list(problem.terminals)) for metric in usual), *written]
+        view_of, [*(Goal(metric, 0.0).among(list(problem.terminals)) for metric in usual), *written]
     ):
-        views += [] if any(_is_same(view, other) for other in views) else [view]
+        views += [] if any(is_same_view(view, other) for other in views) else [view]
     has_outlet = len(problem.terminals) > 1 or of_kind(network, Antenna)
     shows_delivery = has_outlet and not any(view.kind.wants_delivery for view in views)
     return views[:MOST_PANELS] + [Goal("delivery", 0.0)] * bool(shows_delivery)
 
 
-def _is_same(first: Goal, second: Goal) -> bool:
+def is_same_view(first: Goal, second: Goal) -> bool:
     return replace(first, place="") == replace(second, place="")
 
 
@@ -117,7 +117,7 @@ def _circle_frequencies(match: Match) -> list[float]:
 
 
 def draw_match(match: Match, title: str, figure: Figure) -> None:
-    views = _views(match)
+    views = views_of(match)
     curves = _curves(match, views)
     panels, smith = _lay_out(figure, match, len(views))
     for row, (axes, view) in enumerate(zip(panels, views, strict=True)):
@@ -136,7 +136,7 @@ def draw_match(match: Match, title: str, figure: Figure) -> None:
 
 
 def _draw_metric(axes: Axes, match: Match, curves: Sequence[Curve], view: Goal, row: int) -> None:
-    results = [result for result in match.design.shown if _is_same(_view(result.goal), view)]
+    results = [result for result in match.design.shown if is_same_view(view_of(result.goal), view)]
     bands = [band for result in results for band in result.goal.bands] or match.problem.bands_of(view.driven)
     divisor, x_label = figures.frequency_axis(axes, curves[0].trace.f, bands)
     low, high = around(bands, (curves[0].trace.f[0], curves[0].trace.f[-1]))

@@ -19,6 +19,7 @@ from rfopt.report.summary.facts import Facts, Schematic, Table, counted, percent
 from rfopt.report.summary.labels import figure_text, goal_text, limit_text, outcome
 from rfopt.report.summary.limit import bands_text, limit_lines
 from rfopt.report.summary.model import model_text
+from rfopt.report.summary.modes import tuning_table
 from rfopt.report.summary.text_schematic import one_line
 from rfopt.solvers.outcome import Stop
 from rfopt.units import engineering
@@ -43,6 +44,7 @@ def match_facts(match: Match) -> Facts:
         "Network": [
             drawn,
             _values(design),
+            tuning_table(match),
             order_table(match.built, design),
             _pads(design),
             _strips(match),
@@ -136,7 +138,7 @@ def _goals(match: Match) -> Table:
 
 
 def _states(design: Design) -> Table:
-    states = [state for state in design.delivery.by_state if state]
+    states = [state for state in design.delivery.by_state if state and not design.modes]
     rows = [
         [
             state,
@@ -238,11 +240,15 @@ def _stability(match: Match) -> str:
 
 def _alternatives(match: Match) -> Table:
     def row(design: Design) -> list[str]:
-        figures = [
-            figure_text(goal_result.goal, goal_result.figure)
-            + (f" / {figure_text(goal_result.goal, built)}" if design.boards else "")
-            for goal_result, built in zip(design.goal_results, design.as_built, strict=False)
-        ]
+        figures = (
+            [closest_goal(design)]
+            if design.modes
+            else [
+                figure_text(goal_result.goal, goal_result.figure)
+                + (f" / {figure_text(goal_result.goal, built)}" if design.boards else "")
+                for goal_result, built in zip(design.goal_results, design.as_built, strict=False)
+            ]
+        )
         losses = [design.delivery.figure, *([design.loss_as_built] if design.boards else [])]
         wastes = all(goal_result.met for goal_result in design.shown) and not design.met
         return [
@@ -258,9 +264,13 @@ def _alternatives(match: Match) -> Table:
     has_more = any(sum(1 for _ in components(d.network)) > d.size for d in match.alternatives)
     both = " (typical / 9 in 10)" if any(design.boards for design in match.alternatives) else ""
     shows_yield = any(design.boards and design.boards.fraction for design in match.alternatives)
-    labels = [
-        goal_result.goal.label + both * (not k) for k, goal_result in enumerate(match.design.goal_results)
-    ]
+    labels = (
+        ["closest goal"]
+        if match.design.modes
+        else [
+            goal_result.goal.label + both * (not k) for k, goal_result in enumerate(match.design.goal_results)
+        ]
+    )
     columns = [
         "parts found" if has_more else "parts",
         *labels,

@@ -8,6 +8,7 @@ from rfopt.circuit.ladder import Ladder
 from rfopt.circuit.netlist import Branch, Coupling, is_circuit
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.stages import Element
+from rfopt.circuit.switch import Throws
 from rfopt.circuit.unfitted import Unfitted
 from rfopt.grammar import Node
 from rfopt.report.summary.labels import value_text
@@ -16,6 +17,9 @@ WIDTH = 100
 
 
 def _part_text(part: Node, named: bool, nested: bool = False) -> str:
+    if isinstance(part, Throws):
+        throws = "; ".join(f"{own.throw}: {_part_text(member, named, True)}" for own, member in part.pairs)
+        return f"{part.first.switch_name if named else 'switch'} ({throws})"
     if isinstance(part, InSeries | InParallel):
         mark, members = (" + ", part.series) if isinstance(part, InSeries) else (" || ", part.parallel)
         text = mark.join(_part_text(member, named, True) for member in members)

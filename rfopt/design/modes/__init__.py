@@ -1,0 +1,1 @@
+"""One piece of hardware with a setting for each mode."""
