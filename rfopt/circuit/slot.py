@@ -32,8 +32,8 @@ class Slot(Element, TwoTerminal):
     def options(self, batch: Batch) -> Iterator[tuple[Any, Batch, Array]]:
         """Each choice that is present, with the values of the candidates that have it, and their rows."""
         own, codes = batch[self.column : self.column + MOST_VALUES], batch[self.column + MOST_VALUES, :, 0]
-        for code in np.unique(codes[codes != EMPTY]):
-            rows = np.flatnonzero(codes == code)
+        for code in sorted(set(codes.tolist()) - {EMPTY}):
+            (rows,) = (codes == code).nonzero()
             yield self.choices[int(code)], own.take(rows, 1), rows
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:

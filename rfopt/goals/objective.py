@@ -14,6 +14,7 @@ from rfopt.goals.grids import GoalGrid
 from rfopt.parameters import Bounds
 from rfopt.solvers.differences import FORWARD_STEP, Quadratic, gauss_newton, jacobian
 
+ADJOINT_FROM = 4000  # points over all probes; for fewer, solving again is quicker
 SLOPES_AT_ONCE = 2_000_000
 AIM_PAST_DB = 1.0  # a cost that ends at the goal only approaches it
 AS_GOOD_AS_EXACT_DB = 60.0
@@ -134,7 +135,8 @@ class Objective:
         Over steps that small, the nodal engine's exact slopes give the same as solving again.
         """
         size = points.shape[1] + 1 - self.carried
-        if len(points) % size or size == 1 or not is_circuit(self.network):
+        is_worth_it = len(points) * len(self.grid.sweep) >= ADJOINT_FROM
+        if len(points) % size or size == 1 or not is_worth_it or not is_circuit(self.network):
             return 1
         groups = points.reshape(-1, size, points.shape[1])
         is_near = np.abs(groups - groups[:, :1]) <= 2 * FORWARD_STEP * np.maximum(np.abs(groups), 1)
