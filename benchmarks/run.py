@@ -3,7 +3,18 @@
 import sys
 from importlib import import_module
 
-NAMES = ("tuning", "evaluation", "circuits", "builds", "search", "kit", "fitting", "processes", "scaling")
+NAMES = (
+    "tuning",
+    "evaluation",
+    "circuits",
+    "builds",
+    "modes",
+    "search",
+    "kit",
+    "fitting",
+    "processes",
+    "scaling",
+)
 
 if __name__ == "__main__":
     if sys.argv[1:] and sys.argv[1] not in NAMES:

@@ -139,3 +139,14 @@ BUILDS = ["empty, link, empty", "5.6 nH, 1.1 pF, 0.8 pF", "1 pF, 1.2 nH, 1.3 nH"
 for number, fitted in enumerate(BUILDS, 1):
     reading = on_the_bench(f, fitted.split(", "))
     write_load(f"build_{number}.s1p", f"the chip antenna's board with {fitted}", f, reading, 1e-3)
+
+
+def inverted_f(f):
+    """Port 1 is the feed. Port 2 is the tuning leg, which is in series with the resonator."""
+    y = 1 / resonator(f, 14, 1e9, 9)
+    across = 2j * np.pi * f * 0.4e-12
+    return np.linalg.inv(np.moveaxis(np.array([[y + across, -y], [-y, y + across]]), 2, 0))
+
+
+f = np.linspace(0.6e9, 1.1e9, 101)
+write_network("tunable_antenna.s2p", "a small antenna with a feed and a tuning leg", f, inverted_f(f))

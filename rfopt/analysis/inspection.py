@@ -7,18 +7,20 @@ import numpy as np
 
 from rfopt.analysis.device import Merits, merits
 from rfopt.analysis.limit import Limit, limit_of
+from rfopt.analysis.potential import CENTRES, LEAST_POINTS, Potential, bandwidth_potential, matched_isolation
 from rfopt.arrays import Array, abs2
 from rfopt.circuit.block import Block
 from rfopt.circuit.component import Sweep
 from rfopt.circuit.terminations import Measured, impedance
-from rfopt.goals.goal import Band, in_bands, merged
+from rfopt.goals.goal import DEFAULT_GOAL, Band, in_bands, merged
 from rfopt.goals.metrics import minus_db
 from rfopt.measured.measurement import Measurement, reflection_of, require_band
 from rfopt.measured.resonances import Resonance, resonances
-from rfopt.measured.two_ports import one_way_cause, without_false_gain
+from rfopt.measured.two_ports import has_gain, one_way_cause, without_false_gain
 from rfopt.units import engineering
 
 POINTS_PER_RESONANCE = 4  # within f / Q, below which straight lines between points cut the circle short
+USUAL_RETURN_LOSS = 6.0  # dB, at which a small antenna's bandwidth is quoted
 LISTED_POINTS = 7
 LONGEST_STEP = 0.3  # in S11
 
@@ -47,13 +49,16 @@ class Inspection:
     merits: Merits | None = None  # of a two-port, over its sweep
     spot_merits: Merits | None = None  # in the bands, else at a few of its points
 
+    potential: Potential | None = None  # at even steps over the sweep, and at each band's middle
+    isolation: Array | None = None  # with every port matched, at the frequencies of `potential`
+
     @property
     def file(self) -> Measurement:
         return self.load.file
 
 
 @np.errstate(all="ignore")
-def inspect(load: Measured, bands: Sequence[Band], goal: float) -> Inspection:
+def inspect(load: Measured, bands: Sequence[Band], goal: float | None) -> Inspection:
     file, bands = load.file, merged(bands)
     for band in bands:
         require_band(file.name, file.span, *band)
@@ -64,6 +69,15 @@ def inspect(load: Measured, bands: Sequence[Band], goal: float) -> Inspection:
     block = Block(without_false_gain(file)) if file.ports == 2 and not one_way_cause(file) else None
     few = spots if bands else np.unique(file.f[np.linspace(0, len(file.f) - 1, LISTED_POINTS).astype(int)])
     is_device = block is not None and block.is_active
+    centres = np.union1d(np.linspace(*file.span, CENTRES + 2)[1:-1], [sum(band) / 2 for band in bands])
+    has_potential = not is_device and len(file.f) >= LEAST_POINTS
+    ports = range(file.ports)
+    is_coupled = (
+        has_potential
+        and file.ports > 1
+        and all(file.was_measured(k, 0) and file.was_measured(k, k) for k in ports)
+        and not has_gain(file)
+    )
     return Inspection(
         load,
         bands,
@@ -73,7 +87,9 @@ def inspect(load: Measured, bands: Sequence[Band], goal: float) -> Inspection:
         best=_spot(load, file.f[np.abs(reflection_of(z)).argmin()]),
         worst=_worst(load, np.union1d(spots, file.f[in_bands(file.f, bands)])) if bands else None,
         spots=[_spot(load, f) for f in spots],
-        limit=limit_of([load], bands, goal) if bands and not is_device else None,
+        limit=limit_of([load], bands, goal or DEFAULT_GOAL.limit) if bands and not is_device else None,
+        potential=bandwidth_potential(load, centres, goal or USUAL_RETURN_LOSS) if has_potential else None,
+        isolation=matched_isolation(file, centres) if is_coupled else None,
         merits=merits(block, file.f) if block else None,
         spot_merits=merits(block, few) if block else None,
         warnings=[

@@ -59,7 +59,7 @@ def inspect(
     file: Any,
     band: Any = None,
     *,
-    goal: float | str = 30.0,
+    goal: float | str | None = None,
     port: int = 1,
     delay: float | str | None = None,
     columns: Sequence[str] | None = None,
@@ -68,5 +68,5 @@ def inspect(
     """What a file or a `skrf.Network` holds; with a band, also the best match that physics allows there."""
     keys = {"file": file, "port": port, "delay": delay, "columns": columns, "z0": z0}
     bands = [] if band is None else BANDS.read(band, Path())
-    limit = read_goal({"return_loss": goal}, Path()).limit
+    limit = None if goal is None else read_goal({"return_loss": goal}, Path()).limit
     return InspectResult(inspection.inspect(read_node(Measured, keys, Path.cwd()), bands, limit))

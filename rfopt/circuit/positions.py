@@ -65,7 +65,8 @@ class Positioned(Node):
 
     def picked(self, table: Array, batch: Batch) -> Array:
         """From a row for each position, a row for each candidate."""
-        return np.asarray(table[np.ravel(np.rint(number(self.position or 1.0, batch))).astype(int) - 1])
+        rows = np.rint(number(self.position or 1.0, batch)).astype(int) - 1
+        return np.asarray(table[rows[:, 0] if rows.ndim else rows])
 
 
 @dataclass(frozen=True, eq=False)

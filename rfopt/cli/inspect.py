@@ -12,7 +12,7 @@ from rfopt.cli.common import MET, band_option, columns_option, command, deliver
 @command
 @click.argument("file", type=click.Path(path_type=Path))
 @band_option
-@click.option("--goal", default="30", metavar="DB", help="The return loss to compare with the limit.")
+@click.option("--goal", metavar="DB", help="The return loss for the limit (30) and for bandwidths (6).")
 @click.option("--port", type=int, default=1, help="Which port of a larger file.")
 @click.option("--delay", metavar="TIME", help="A one-way port extension to take out, like 42ps.")
 @columns_option

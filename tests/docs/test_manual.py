@@ -72,7 +72,9 @@ def test_the_manual_names_every_key_public_name_example_and_limit():
     keys = set(re.findall(r"'(\w+)': \{'(?:type|anyOf|enum)", str(spec_schema())))
     keys -= {"items", "additionalProperties", *spec_schema()["$defs"]}
     assert {
-        key for key in keys if not re.search(rf"\b{key}\b", text_of("spec.md") + text_of("circuits.md"))
+        key
+        for key in keys
+        if not re.search(rf"\b{key}\b", "".join(map(text_of, ("spec.md", "circuits.md", "modes.md"))))
     } == set()
     assert {name for name in rfopt.__all__ if name not in text_of("python.md")} == set()
     assert {

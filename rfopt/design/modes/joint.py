@@ -61,9 +61,10 @@ class Modes:
     layout: Layout
     bounds: Bounds
     carried: Array
+    is_rough: bool = False  # a violated constraint only lowers the merit, since tuning can still mend it
 
     def _merit(self, mode: int, points: Array, runs: Array) -> Array:
-        return self.objectives[mode].merit(np.column_stack([points, self.carried[runs]]), lenient=True)
+        return self.objectives[mode].merit(np.column_stack([points, self.carried[runs]]), self.is_rough)
 
     def merits(self, points: Array) -> Array:
         """As (runs, modes)."""

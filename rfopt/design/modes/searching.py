@@ -42,7 +42,7 @@ class _ModeEvolution(Evolution):
         objectives = [
             Objective(in_mode(family.network, name), family.columns, grid, 1) for name, grid in grids.items()
         ]
-        return Modes(objectives, self.layout, family.bounds, np.arange(len(family.topologies))[:, None])
+        return Modes(objectives, self.layout, family.bounds, np.arange(len(family.topologies))[:, None], True)
 
     def _tuned(
         self,
@@ -125,18 +125,11 @@ def _minimax(design: ModesDesign) -> ModesDesign:
     return design.at(modes.unpacked(refine_minimax(start).point[None], points)[0])
 
 
-def _with_best_settings(design: ModesDesign, random: np.random.Generator) -> ModesDesign:
-    """No mode gets worse. The choice of steps is lenient about constraints, and this is not."""
-    other = design.at(design.modes().chosen(design.points, random, FINAL_STEPS)[0])
-    pairs = zip(design.candidates, other.candidates, strict=True)
-    return replace(design, candidates=[max(pair, key=lambda own: own.merit) for pair in pairs])
-
-
 def _refined(design: ModesDesign, random: np.random.Generator) -> ModesDesign:
     stepped = list(design.layout.steps)
     for _ in range(ALTERNATIONS):
         tuned = _minimax(design)
-        design = _with_best_settings(tuned, random)
+        design = tuned.at(tuned.modes().chosen(tuned.points, random, FINAL_STEPS)[0])
         if (design.points[..., stepped] == tuned.points[..., stepped]).all():
             break
     return design

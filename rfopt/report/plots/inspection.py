@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rfopt.analysis.inspection import Inspection
+from rfopt.analysis.potential import Potential
 from rfopt.arrays import Array, abs2
 from rfopt.goals.goal import in_bands
 from rfopt.goals.metrics import minus_db
@@ -12,15 +13,24 @@ from rfopt.measured.measurement import reflection_of
 from rfopt.report.plots import figures
 from rfopt.report.plots.device import draw_merits
 from rfopt.report.plots.figures import AFTER, LIMIT
+from rfopt.units import prefix_scale
 
 MOST_POINTS = 6000
 
 
 def draw_inspection(found: Inspection, figure: Figure) -> None:
-    figure.set_size_inches(11.5, 8.6 if found.merits else 5.8)
+    rows = 2 + bool(found.merits) + bool(found.potential)
+    figure.set_size_inches(11.5, 0.4 + 2.7 * rows)
     every = slice(None, None, 1 + len(found.f) // MOST_POINTS)
     f, z = found.f[every], found.z[every]
-    grid = figure.add_gridspec(3 if found.merits else 2, 2, width_ratios=(1.55, 1))
+    grid = figure.add_gridspec(rows, 2, width_ratios=(1.55, 1))
+    if found.potential:
+        _draw_potential(figure.add_subplot(grid[-1, 0]), found, found.potential)
+    if found.potential and found.isolation is not None:
+        axes = figure.add_subplot(grid[-1, 1])
+        divisor, x_label = figures.frequency_axis(axes, f, found.bands)
+        axes.plot(found.potential.f / divisor, found.isolation, color=AFTER)
+        figures.dress(axes, "Isolation, all ports matched (dB)", x_label)
     if found.merits:
         draw_merits(figure.add_subplot(grid[2, 1]), figure.add_subplot(grid[2, 0]), found.merits, found.bands)
     _draw_return_loss(figure.add_subplot(grid[0, 0]), found, f, z)
@@ -35,6 +45,21 @@ def draw_inspection(found: Inspection, figure: Figure) -> None:
     smith.set_title("S11 against 50 ohm" + (": thick in band" if found.bands else ""), fontsize=9, y=-0.06)
     port = f", port {found.load.port}" if found.file.ports > 1 else ""
     figure.suptitle(figures.literal(found.file.name + port), x=0.01, ha="left", fontsize=12)
+
+
+def _draw_potential(axes: Axes, found: Inspection, potential: Potential) -> None:
+    divisor, x_label = figures.frequency_axis(axes, found.f, found.bands)
+    scale, unit = prefix_scale(float(np.nanmax(np.append(potential.two_parts, 1))), "Hz")
+    axes.plot(
+        potential.f / divisor, potential.two_parts / scale, ".-", color=AFTER, label="with two ideal parts"
+    )
+    axes.plot(potential.f / divisor, potential.limit / scale, color=LIMIT, label="Bode-Fano estimate")
+    axes.set_ylim(bottom=0)
+    if np.isnan(potential.two_parts).all():
+        axes.text(0.5, 0.4, "wider than the sweep shows", transform=axes.transAxes, ha="center")
+        axes.set_yticks([])
+    axes.legend(frameon=False, fontsize=9)
+    figures.dress(axes, f"{potential.return_loss:g} dB bandwidth potential ({unit})", x_label)
 
 
 def _draw_return_loss(axes: Axes, found: Inspection, f: Array, z: Array) -> None:

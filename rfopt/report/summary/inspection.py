@@ -27,11 +27,50 @@ def inspection_facts(found: Inspection) -> Facts:
         Table("In the band", ["frequency", "impedance", "return loss"], list(map(_spot_row, found.spots))),
         f"Best return loss{port} in the file, against 50 ohm: {_spot_text(found.best)}.",
         f"Worst over {bands_text(found.bands)}: {_spot_text(found.worst)}." if found.worst else "",
+        _potential(found),
         *_two_port(found),
         *limit_lines(found.limit),
         "" if found.bands or found.merits else "Give a band to see the best match that physics allows there.",
     ]
     return Facts(heading, None, {"File": blocks}, found.warnings)
+
+
+def _potential_rows(found: Inspection) -> list[dict[str, Any]]:
+    if found.potential is None:
+        return []
+    columns = {
+        "frequency": found.potential.f,
+        "two_parts": found.potential.two_parts,
+        "limit": found.potential.limit,
+    }
+    columns |= {} if found.isolation is None else {"matched_isolation": found.isolation}
+    return [
+        {key: None if math.isnan(value) else float(value) for key, value in zip(columns, row, strict=True)}
+        for row in zip(*columns.values(), strict=True)
+    ]
+
+
+def _potential(found: Inspection) -> Table | str:
+    """At the middle of each band, or else at a few frequencies."""
+    if found.potential is None:
+        return ""
+    every, middles = _potential_rows(found), [sum(band) / 2 for band in found.bands]
+    rows = [
+        [
+            engineering(at["frequency"], "Hz"),
+            *(engineering(at[key], "Hz", 3) if at[key] else "" for key in ("two_parts", "limit")),
+            "" if at.get("matched_isolation") is None else f"{at['matched_isolation']:.1f} dB",
+        ]
+        for at in [at for at in every if at["frequency"] in middles] or every[4::10]
+    ]
+    columns = [
+        "centre",
+        f"{found.potential.return_loss:g} dB bandwidth, two ideal parts",
+        "Bode-Fano estimate",
+    ]
+    return Table(
+        "Bandwidth potential", [*columns, "isolation, all matched"], [row for row in rows if any(row[1:])]
+    )
 
 
 def _two_port(found: Inspection) -> list[Table | str]:
@@ -138,6 +177,11 @@ def inspection_document(found: Inspection) -> dict[str, Any]:
             for r in found.resonances
         ],
         **in_band,
+        **(
+            {"potential": {"return_loss": found.potential.return_loss, "at": _potential_rows(found)}}
+            if found.potential
+            else {}
+        ),
         **({"two_port": _merit_rows(found.spot_merits)} if found.spot_merits else {}),
         **limit_document(found.limit),
         "warnings": list(found.warnings),
