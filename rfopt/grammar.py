@@ -7,7 +7,7 @@ the same checks.
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import MISSING, dataclass, fields, replace
+from dataclasses import MISSING, Field, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar, get_args
 
@@ -72,7 +72,7 @@ class Node:
     def to_grammar(self, style: Style) -> Any:
         written = {
             field.name: forms(type(self))[field.name].write(value, style)
-            for field in sorted(fields(self), key=lambda field: field.kw_only is True)
+            for field in sorted(_keys(self), key=lambda field: field.kw_only is True)
             if (value := getattr(self, field.name)) is not None and value != field.default
         }
         return {self.wrapper: written} if self.wrapper else written
@@ -95,13 +95,18 @@ N = TypeVar("N", bound=Node)
 _FORMS: dict[type[Node], dict[str, Form]] = {}
 
 
+def _keys(kind: Node | type[Node]) -> list[Field[Any]]:
+    """A field whose name starts with an underscore is set by rfopt, and is no part of the grammar."""
+    return [field for field in fields(kind) if not field.name.startswith("_")]
+
+
 def fields_of(node: Node) -> dict[str, Any]:
-    return {field.name: getattr(node, field.name) for field in fields(node)}
+    return {field.name: getattr(node, field.name) for field in _keys(node)}
 
 
 def forms(kind: type[Node]) -> dict[str, Form]:
     if kind not in _FORMS:
-        _FORMS[kind] = {field.name: get_args(field.type)[1] for field in fields(kind)}
+        _FORMS[kind] = {field.name: get_args(field.type)[1] for field in _keys(kind)}
     return _FORMS[kind]
 
 

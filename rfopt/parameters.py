@@ -107,6 +107,7 @@ class Parameter:
     origin: float = 0.0
     start_given: bool = True
     stock: tuple[float, ...] = ()
+    resolution: float = 0.0  # its final value is a multiple of this
 
 
 @dataclass(frozen=True)
@@ -169,6 +170,8 @@ class Space:
         if self._is_plain and self.bounds.is_open:
             return values
         for k, parameter in enumerate(self.parameters):
+            if grain := parameter.resolution:
+                values[k] = float(f"{np.rint(values[k] / grain) * grain:.12g}")
             for exact in (parameter.low, parameter.high, parameter.start, *parameter.stock):
                 if abs(values[k] - exact) <= 1e-14 * abs(values[k]):
                     values[k] = exact

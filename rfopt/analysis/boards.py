@@ -39,7 +39,7 @@ class Variation(NamedTuple):
     spread: float
 
     def value(self, deviation: float) -> float:
-        return max(self.typical + deviation * self.spread, 0.0)
+        return max(self.typical + deviation * self.spread, 0.0 if self.typical else -np.inf)
 
 
 def has_spread(problem: Problem, network: Network) -> bool:
@@ -70,6 +70,12 @@ def _parasitics(problem: Problem, network: Network) -> Iterator[Variation]:
             if isinstance(value, Uncertain):
                 name = f"{_KINDS[part.letter]} {key}"
                 yield Variation((part.letter, key), name, part.unit_of(key), float(value), value.spread)
+    if problem.substrate and any(getattr(part, "width", None) for _, part in components(network)):
+        for key, spread in problem.substrate.spreads.items():
+            typical = 0.0 if key == "etch" else float(getattr(problem.substrate, key))
+            yield Variation(
+                ("substrate", key), f"substrate's {key}", "" if key == "er" else "m", typical, spread
+            )
     board = problem.actual_board
     on_pads = [
         (Shunt if GROUND in branch.nodes else Series)(branch.part)

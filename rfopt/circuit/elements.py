@@ -55,6 +55,8 @@ class Shunt(Element):
         return self.shunt
 
     def stage(self, batch: Batch, sweep: Sweep) -> Stage:
+        if isinstance(self.shunt, Stub) and self.shunt.has_junction(sweep):
+            return self.shunt.junction_stage(batch, sweep)
         arm = ShuntStage(self.admittance(batch, sweep))
         return MountedStage(arm, trace_and_pad(sweep)) if is_mounted(self, sweep.board) else arm
 

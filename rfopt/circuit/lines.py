@@ -1,7 +1,7 @@
 """Transmission lines, in the signal path or as stubs."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -9,15 +9,18 @@ import numpy as np
 from rfopt.arrays import Array, reciprocal
 from rfopt.circuit.cards import Cards, Pins
 from rfopt.circuit.component import NO_VALUES, Batch, Component, DefaultRange, Scale, SpiceBand, Sweep, number
+from rfopt.circuit.discontinuities import LIGHT, open_end, tee, via_inductance
 from rfopt.circuit.lumped import TwoTerminal
-from rfopt.circuit.microstrip import LIGHT, NARROWEST, WIDEST, lines_at
-from rfopt.circuit.stages import Element, MatrixStage, Stage
+from rfopt.circuit.microstrip import NARROWEST, WIDEST
+from rfopt.circuit.stages import Element, MatrixStage, Pair, ShuntStage, Stage, matrix_of
+from rfopt.circuit.strips import cosh_sinh, has_discontinuities, line_stage, radial_pair, step_stage, strip
 from rfopt.errors import InputError
 from rfopt.grammar import choice, tunable
 from rfopt.parameters import Tuned, Value
 
 NARROWEST_ETCHED = 0.1e-3
 LONGEST_MICROSTRIP = 1.5  # metres
+WIDEST_SECTOR = 170  # degrees
 NEPERS_PER_DB = np.log(10) / 20
 
 
@@ -36,6 +39,7 @@ class TransmissionLine(Component):
     length: Annotated[Value | None, tunable("m", "not negative")] = None
     velocity_factor: Annotated[Value | None, tunable("")] = None
     loss: Annotated[Value | None, tunable("dB/m", "not negative")] = None
+    _width_before: Value | None = field(default=None, repr=False)  # of the microstrip on its source's side
 
     def check(self) -> None:
         self.require_one_of("z0", "width")
@@ -99,13 +103,13 @@ class TransmissionLine(Component):
     def hyperbolics(self, batch: Batch, sweep: Sweep) -> tuple[Any, Array, Array]:
         """The characteristic impedance, and cosh and sinh of the propagation constant times the length."""
         if self.width is not None:
-            z0, gamma = _microstrip(self.width, batch, sweep)
-            return z0, *_cosh_sinh(gamma * number(self.length or 0.0, batch))
+            line = strip(self.width, batch, sweep)
+            return line.z0, *cosh_sinh(line.gamma * number(self.length or 0.0, batch))
         z0, delay = number(self.z0 or 0.0, batch), self.delay(batch)
         angle = delay * sweep.w
         if not self.loss:
             return z0, np.cos(angle), 1j * np.sin(angle)
-        return z0, *_cosh_sinh(self.nepers(batch) + 1j * angle)
+        return z0, *cosh_sinh(self.nepers(batch) + 1j * angle)
 
     def value_text(self, digits: int) -> str:
         def text(key: str) -> str:
@@ -117,7 +121,8 @@ class TransmissionLine(Component):
     def spice_stand_in(self, band: SpiceBand) -> Component:
         if not self.width:
             return self
-        z0, gamma = _microstrip(self.width, NO_VALUES, band.middle)[:, 0]
+        line = strip(self.width, NO_VALUES, band.middle)
+        z0, gamma = line.z0[0], line.gamma[0]
         speed = band.middle.w[0] / gamma.imag / LIGHT
         return replace(self, width=None, z0=z0.real, velocity_factor=speed, loss=gamma.real / NEPERS_PER_DB)
 
@@ -135,24 +140,6 @@ class TransmissionLine(Component):
         cards.line(self.name, [(near, common), pins[1]], z0, max(self.delay(NO_VALUES), 1e-9 / cards.middle))
 
 
-def _microstrip(width: Value, batch: Batch, sweep: Sweep) -> Array:
-    board = sweep.substrate
-    assert board is not None  # a problem checks that
-    if not isinstance(width, Tuned):
-        return sweep.once(("microstrip", width), lambda: board.line(width, sweep.f))
-    low, high = width.low or 0.0, width.high or 0.0
-    series = sweep.once(("microstrip", low, high), lambda: board.series_in_width(low, high, sweep.f))
-    return lines_at(series, batch[width.column], low, high)
-
-
-def _cosh_sinh(exponent: Array) -> tuple[Array, Array]:
-    # Past 100 nepers nothing gets through, and cosh would soon overflow.
-    nepers = np.minimum(exponent.real, 100)
-    # Four real functions take half the time of the two complex ones.
-    cosh, sinh, cos, sin = np.cosh(nepers), np.sinh(nepers), np.cos(exponent.imag), np.sin(exponent.imag)
-    return cosh * cos + 1j * (sinh * sin), sinh * cos + 1j * (cosh * sin)
-
-
 @dataclass(frozen=True)
 class Line(TransmissionLine, Element):
     wrapper = "line"
@@ -164,7 +151,12 @@ class Line(TransmissionLine, Element):
 
     def stage(self, batch: Batch, sweep: Sweep) -> Stage:
         z0, cosh, sinh = self.hyperbolics(batch, sweep)
-        return MatrixStage(cosh, sinh * z0, sinh * (1 / z0), cosh)
+        line = MatrixStage(cosh, sinh * z0, sinh * (1 / z0), cosh)
+        if not (self.width and self._width_before and has_discontinuities(sweep)):
+            return line
+        return matrix_of(
+            [step_stage(strip(self._width_before, batch, sweep), strip(self.width, batch, sweep)), line]
+        )
 
 
 @dataclass(frozen=True)
@@ -179,19 +171,74 @@ class Microstrip(Line):
 @dataclass(frozen=True)
 class Stub(TransmissionLine, TwoTerminal):
     letter = "ST"
-    stub: Annotated[str, choice("open", "short")]
+    stub: Annotated[str, choice("open", "short", "radial")]
+    angle: Annotated[Value | None, tunable("deg")] = field(default=None, kw_only=True)
+    _width_after: Value | None = field(default=None, repr=False, kw_only=True)
+    _width_facing: Value | None = field(default=None, repr=False, kw_only=True)  # of a cross's other stub
+    _arms: tuple[int, ...] = field(default=(), repr=False, kw_only=True)  # of its junction: 0 before, 1 after
+
+    def check(self) -> None:
+        super().check()
+        if (self.stub == "radial") != (self.angle is not None) or (self.angle and not self.width):
+            raise InputError(
+                "a radial stub, and no other, has a width, a length and an angle, like 'angle: 60'."
+            )
+        if isinstance(self.angle, float) and self.angle > WIDEST_SECTOR:
+            raise InputError(f"a radial stub's angle is at most {WIDEST_SECTOR} degrees.", ("angle",))
+
+    def default_range(self, key: str, scale: Scale) -> DefaultRange:
+        return DefaultRange(60, 20, 120) if key == "angle" else super().default_range(key, scale)
+
+    def hard_limits(self, key: str, scale: Scale) -> tuple[float, float]:
+        return (1, WIDEST_SECTOR) if key == "angle" else super().hard_limits(key, scale)
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
-        z0, cosh, sinh = self.hyperbolics(batch, sweep)
-        z: Array = z0 * (sinh * reciprocal(cosh) if self.stub == "short" else cosh * reciprocal(sinh))
+        v, i = self._at_root(batch, sweep)
+        z: Array = v * reciprocal(i)
         return z
+
+    def _at_root(self, batch: Batch, sweep: Sweep, extra: Any = 0.0) -> Pair:
+        """Voltage and current, with `extra` metres of microstrip before it."""
+        if self.width is None:
+            z0, cosh, sinh = self.hyperbolics(batch, sweep)
+            return (z0 * sinh, cosh) if self.stub == "short" else (z0 * cosh, sinh)
+        line, length = strip(self.width, batch, sweep), number(self.length or 0.0, batch)
+        if self.angle is not None:
+            v, i = radial_pair(line, length, number(self.angle, batch), sweep)
+            is_one = np.ndim(length) == np.ndim(line.width) == np.ndim(number(self.angle, batch)) == 0
+            return line_stage(line, extra).toward_source(*((v[0], i[0]) if is_one else (v, i)))
+        board = sweep.substrate if has_discontinuities(sweep) else None
+        if self.stub == "open":
+            return line_stage(line, length + extra + (open_end(line) if board else 0)).toward_source(1.0, 0.0)
+        via = via_inductance(board.height, board.via_diameter) if board else 0.0
+        return line_stage(line, length + extra).toward_source(via * sweep.jw, 1.0)
+
+    def has_junction(self, sweep: Sweep) -> bool:
+        return bool(self._arms) and has_discontinuities(sweep)
+
+    def junction_stage(self, batch: Batch, sweep: Sweep) -> Stage:
+        """With its tee, from edge to edge. A cross is two tees on one node, and each stub holds one arm."""
+        assert self.width
+        assert sweep.substrate
+        widths = (self._width_before or self._width_after, self._width_after or self._width_before)
+        lines = [strip(width or sweep.substrate.feed_width, batch, sweep) for width in widths]
+        own = strip(self.width, batch, sweep)
+        junction = tee(lines[0], lines[1], own)
+        v, i = self._at_root(batch, sweep, junction.stub)
+        shunt = ShuntStage(junction.turns2 * (i * reciprocal(v) + 1j * junction.susceptance))
+        wider_by = np.maximum(number(self._width_facing or 0.0, batch) - own.width, 0)
+        arms = [
+            [line_stage(lines[k], junction.arms[k] + wider_by / 2)] if k in self._arms else [] for k in (0, 1)
+        ]
+        return matrix_of([*arms[0], shunt, *arms[1]])
 
     @property
     def dc_resistance(self) -> float:
-        return math.inf if self.stub == "open" else 0.0
+        return 0.0 if self.stub == "short" else math.inf
 
     def value_text(self, digits: int) -> str:
-        return f"{self.stub} stub {super().value_text(digits)}"
+        angle = f", {self.key_text('angle', digits)}" if self.angle else ""
+        return f"{self.stub} stub {super().value_text(digits)}{angle}"
 
     def spice_cards(self, cards: Cards, pins: Pins) -> None:
         common = pins[0][1]

@@ -5,7 +5,9 @@ in log(width), and its answers are interpolated. A fixed width goes to it direct
 """
 
 import warnings
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
@@ -13,26 +15,34 @@ from numpy.polynomial import chebyshev
 
 from rfopt.arrays import Array
 from rfopt.errors import InputError
-from rfopt.grammar import Node, quantity
+from rfopt.grammar import FLAG, Node, quantity, uncertain
+from rfopt.measured.measurement import REFERENCE
 from rfopt.units import engineering
 
 NODES = 16
-LIGHT = 299_792_458.0
+
 NARROWEST, WIDEST = 0.01, 100.0  # in heights: where the model's formulas hold
-THICKEST = 0.1  # metres
+THICKEST, COARSEST = 0.1, 0.01  # metres
 
 
 @dataclass(frozen=True, kw_only=True)
 class Substrate(Node):
-    """`er` and `loss_tangent` hold at 1 GHz. With no `thickness`, the copper is thin and lossless."""
+    """`er` and `loss_tangent` hold at 1 GHz. With no `thickness`, the copper is thin and lossless.
 
-    er: Annotated[float, quantity("")]
-    height: Annotated[float, quantity("m")]
+    On built boards, every width is off by up to `etch`. Tuned dimensions are multiples of `resolution`.
+    """
+
+    er: Annotated[float, uncertain(quantity(""))]
+    height: Annotated[float, uncertain(quantity("m"))]
+    etch: Annotated[float, quantity("m", "not negative")] = 0.0
+    resolution: Annotated[float, quantity("m", "not negative")] = 1e-5
+    via_diameter: Annotated[float, quantity("m")] = 3e-4
+    discontinuities: Annotated[bool, FLAG] = True
     thickness: Annotated[float | None, quantity("m", "not negative")] = None
     loss_tangent: Annotated[float, quantity("", "not negative")] = 0.0
 
     def check(self) -> None:
-        if not 1 < self.er <= 200:
+        if not 1 + self.spreads.get("er", 0) < self.er <= 200:
             raise InputError("er must be above 1, and at most 200.", ("er",))
         if self.loss_tangent > 0.5:
             raise InputError("that is no board's loss tangent. Write it like 0.02.", ("loss_tangent",))
@@ -41,6 +51,31 @@ class Substrate(Node):
                 raise InputError(
                     f"{engineering(size, 'm')} is too thick. Write the unit, like mm, um or mil.", (key,)
                 )
+
+        for key in ("etch", "resolution", "via_diameter"):
+            if getattr(self, key) > COARSEST:
+                raise InputError(f"that {key} is far too large. Write the unit, like mm, um or mil.", (key,))
+
+    @property
+    def spreads(self) -> dict[str, float]:
+        """Of each of its keys that varies from board to board."""
+        found = {key: getattr(getattr(self, key), "spread", 0.0) for key in ("er", "height")} | {
+            "etch": self.etch
+        }
+        return {key: spread for key, spread in found.items() if spread}
+
+    def shifted(self, key: str, share: float, width: float, f: Array) -> Array:
+        """`line`, with one key off by this share of its spread."""
+        change = share * self.spreads[key]
+        if key == "etch":
+            return self.line(max(width + change, width / 10), f)
+        changes: dict[str, Any] = {key: getattr(self, key) + change}
+        return replace(self, **changes).line(width, f)
+
+    @cached_property
+    def feed_width(self) -> float:
+        """That of a 50 ohm line."""
+        return self.width_for(REFERENCE, 1e9) or self.height
 
     @property
     def speed(self) -> float:
@@ -76,12 +111,6 @@ class Substrate(Node):
         thin = np.sqrt(series) / np.sqrt(shunt), np.sqrt(series) * np.sqrt(shunt)
         return np.where(by_skin < 2 * at_dc, thin, [z0, gamma])
 
-    def series_in_width(self, low: float, high: float, f: Array) -> Array:
-        """The Chebyshev coefficients of `line`, as (nodes, 2 * frequencies)."""
-        nodes = chebyshev.chebpts1(NODES)
-        lines = [self.line(width, f).ravel() for width in low * (high / low) ** ((nodes + 1) / 2)]
-        return np.linalg.solve(chebyshev.chebvander(nodes, NODES - 1), np.array(lines))
-
     def width_for(self, z0: float, f: float) -> float | None:
         from scipy.optimize import brentq
 
@@ -90,6 +119,13 @@ class Substrate(Node):
 
         low, high = np.log([NARROWEST * self.height, WIDEST * self.height])
         return float(np.exp(brentq(excess, low, high, xtol=1e-9))) if excess(high) < 0 < excess(low) else None
+
+
+def series_in_width(line: Callable[[float], Array], low: float, high: float) -> Array:
+    """The Chebyshev coefficients of a line's impedance and propagation, as (nodes, 2 * frequencies)."""
+    nodes = chebyshev.chebpts1(NODES)
+    lines = [line(width).ravel() for width in low * (high / low) ** ((nodes + 1) / 2)]
+    return np.linalg.solve(chebyshev.chebvander(nodes, NODES - 1), np.array(lines))
 
 
 def lines_at(series: Array, widths: Array, low: float, high: float) -> Array:

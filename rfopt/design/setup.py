@@ -9,6 +9,7 @@ import numpy as np
 from rfopt import limits
 from rfopt.circuit.component import Component, Scale
 from rfopt.circuit.elements import Network
+from rfopt.circuit.junctions import with_junctions, without_junctions
 from rfopt.circuit.packages import PACKAGES
 from rfopt.circuit.positions import Positioned
 from rfopt.circuit.search import Search
@@ -86,12 +87,14 @@ def bound(problem: Problem, network: Sequence[Any], scale: Scale) -> tuple[Netwo
     def completed(component: Component) -> Component:
         return with_usable_kit(problem, problem.parts.applied_to(component))
 
-    whole, parameters = bind(named(map_components(with_named_switches(tuple(network)), completed)), settle)
+    whole, parameters = bind(
+        named(map_components(with_named_switches(without_junctions(tuple(network))), completed)), settle
+    )
     if len(parameters) > limits.TUNED_VALUES:
         raise InputError(
             f"{len(parameters)} tuned values are past the limit of {limits.TUNED_VALUES}. Fix some."
         )
-    return whole, Space(parameters)
+    return with_junctions(whole) if problem.substrate else whole, Space(parameters)
 
 
 def _reach(values: Sequence[float], tuned: Tuned) -> tuple[float, float]:

@@ -19,6 +19,7 @@ from rfopt.circuit.tuned_values import filled
 from rfopt.circuit.wiring import require_real_coils
 from rfopt.design.centering import Centering
 from rfopt.design.constraints import RELAX_ADVICE, RESISTOR_ADVICE, require_stabilizable
+from rfopt.design.etching import etched
 from rfopt.design.evaluation import Evaluator
 from rfopt.design.history import StepLog
 from rfopt.design.recommending import HALF, recommended, recommended_as_built
@@ -195,7 +196,7 @@ def _require_gain(design: Design) -> None:
 
 
 def _design(setup: Setup, evaluator: Evaluator, size: int, found: SearchResult) -> Design:
-    best = found.best
+    best = etched(found.best)
     design = evaluator.tuned_design(best)
     return replace(
         design,

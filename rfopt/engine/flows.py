@@ -10,6 +10,7 @@ from rfopt.arrays import Array, abs2
 from rfopt.circuit.catalogue import PartSpec
 from rfopt.circuit.component import Batch, Component, Sweep
 from rfopt.circuit.elements import Series, Shunt, is_mounted
+from rfopt.circuit.lines import Stub
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.slot import Slot
@@ -21,6 +22,8 @@ def flows_in_element(element: Element, batch: Batch, sweep: Sweep, near: Pair, f
     v, i = far
     if isinstance(element, Series):
         yield from flows_in_part(element.part, batch, sweep, element.part.impedance(batch, sweep) * i, i)
+    elif isinstance(element, Shunt) and isinstance(element.part, Stub) and element.part.has_junction(sweep):
+        yield flow_at_ports(element.part, [near, (v, -i)])
     elif isinstance(element, Shunt):
         current = element.admittance(batch, sweep) * v
         across_via = sweep.of_board("via") * sweep.jw * current if is_mounted(element, sweep.board) else 0

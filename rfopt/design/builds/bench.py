@@ -16,6 +16,7 @@ from rfopt.circuit.build import Build, Fitted
 from rfopt.circuit.component import NO_VALUES, Component
 from rfopt.circuit.deviations import Deviations, Quantity
 from rfopt.circuit.elements import Network, Series, Shunt
+from rfopt.circuit.junctions import with_junctions
 from rfopt.circuit.lumped import Capacitor, Inductor
 from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.reels import Reel
@@ -68,7 +69,7 @@ def fitted_network(problem: Problem, fitted: Fitted) -> Network:
         for pad, part in zip(pads_of(problem), fitted, strict=True)
     ]
     arms = list(map_components(arms, lambda part: _from_kit(problem, part)))
-    return named(map_components(spliced(problem.netlist, [arms]), problem.parts.applied_to))
+    return with_junctions(named(map_components(spliced(problem.netlist, [arms]), problem.parts.applied_to)))
 
 
 def _from_kit(problem: Problem, part: Component) -> Component:

@@ -27,6 +27,7 @@ ROUGH_STEPS, FINAL_STEPS = 32, 4096  # combinations of steps that are tried in e
 FIRST, SECOND = replace(ROUGH, max_iterations=7), replace(ROUGH, max_iterations=14)
 FINALISTS, WORTH_REFINING_DB = 4, 0.5
 ALTERNATIONS = 3
+JITTER = 0.4  # of a value's logarithm
 STOCK_DESIGNS, NEARBY_STEPS = 600, 5
 
 
@@ -54,6 +55,9 @@ class _ModeEvolution(Evolution):
     ) -> Iterable[Trial]:
         coarse = self._modes(family, {name: own.coarse for name, own in self.by_mode.items()})
         if random:
+            # Coarse steps make many minima side by side, which a child at its parent's values never leaves.
+            shifts = random.normal(0, JITTER, points.shape) * (random.random((len(points), 1)) < 0.5)
+            points = family.bounds.clip(points + shifts)
             modes, points = (
                 self._modes(family, self.rough),
                 np.repeat(points[:, None], len(self.by_mode), axis=1),

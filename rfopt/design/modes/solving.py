@@ -15,6 +15,7 @@ from rfopt.circuit.elements import Network
 from rfopt.circuit.tree import map_components
 from rfopt.circuit.tuned_values import filled, in_mode
 from rfopt.circuit.wiring import require_real_coils
+from rfopt.design.etching import etched_space
 from rfopt.design.evaluation import Evaluator
 from rfopt.design.modes.searching import ModesDesign, ModeSearcher
 from rfopt.design.recommending import recommended, recommended_as_built
@@ -120,7 +121,8 @@ def _design(
 ) -> Design:
     first = found.candidates[0]
     values = {
-        name: own.space.final_values(own.point) for name, own in zip(setups, found.candidates, strict=True)
+        name: etched_space(own.objective.network, own.space, setup.problem.substrate).final_values(own.point)
+        for name, own in zip(setups, found.candidates, strict=True)
     }
     whole, _ = bound(setup.problem, network_of(setup.network, first.topology), setup.scale)
     shared = found.layout.shared(len(first.space))

@@ -90,7 +90,7 @@ def _draw_component(
 
 
 def draw_shunt(sheet: Sheet, part: Node, top: complex) -> None:
-    is_open = isinstance(part, Stub) and part.stub == "open"
+    is_open = isinstance(part, Stub) and part.stub != "short"
     sheet.place(TERMINAL if is_open else GROUND_SYMBOL, draw_part(sheet, part, top, DOWN), DOWN)
 
 

@@ -1,0 +1,70 @@
+"""Tells each microstrip of a ladder the widths beside it, from which its step or tee follows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from rfopt.circuit.component import Component
+from rfopt.circuit.elements import Network, Shunt
+from rfopt.circuit.ladder import Ladder
+from rfopt.circuit.lines import Line, Stub
+from rfopt.circuit.netlist import is_circuit
+from rfopt.circuit.stages import Element
+from rfopt.circuit.tree import Tree, map_components, of_kind, rewritten
+from rfopt.parameters import Value
+
+_NO_NEIGHBOURS = ("_width_before", "_width_after", "_width_facing")
+
+
+def without_junctions(tree: Tree) -> Tree:
+    def alone(part: Component) -> Component:
+        keys = [key for key in _NO_NEIGHBOURS if getattr(part, key, None)]
+        return part.with_values(dict.fromkeys(keys) | ({"_arms": ()} if getattr(part, "_arms", ()) else {}))
+
+    return map_components(tree, alone)
+
+
+def with_junctions(network: Network) -> Network:
+    """Of a ladder, or of each ladder in a circuit. Tuned widths have to be bound already."""
+    if is_circuit(network):
+        return rewritten(
+            network,
+            lambda node: isinstance(node, Ladder),
+            lambda own: Ladder(with_junctions(tuple(own.network))),
+        )
+    joined: list[Element] = []
+    for is_stub, run in groupby(network, _is_strip_stub):
+        elements = list(run)
+        before = _width(joined[-1:])
+        after = _width(network[len(joined) + len(elements) :][:1])
+        joined += _tees(elements, before, after) if is_stub else _steps(elements)
+    return tuple(joined)
+
+
+def _is_strip_stub(element: Element) -> bool:
+    return isinstance(element, Shunt) and isinstance(element.part, Stub) and element.part.width is not None
+
+
+def _width(elements: Sequence[Element]) -> Value | None:
+    return next((element.width for element in elements if isinstance(element, Line)), None)
+
+
+def _steps(elements: Sequence[Element]) -> list[Element]:
+    return [
+        replace(own, _width_before=before)
+        if (before := _width(elements[k - 1 : k])) and _width([own])
+        else own  # type: ignore[call-arg]
+        for k, own in enumerate(elements)
+    ]
+
+
+def _tees(arms: Sequence[Element], before: Value | None, after: Value | None) -> list[Element]:
+    """Each two stubs face each other in a cross, and one that is left over has a tee."""
+    stubs, joined = of_kind(arms, Stub), []
+    for k, stub in enumerate(stubs):
+        facing = stubs[k ^ 1].width if k ^ 1 < len(stubs) else None
+        own = (k % 2,) if facing else (0, 1)
+        joined.append(
+            replace(stub, _width_before=before, _width_after=after, _width_facing=facing, _arms=own)
+        )
+    return [Shunt(stub) for stub in joined]

@@ -1,0 +1,109 @@
+"""Microstrip on the boards of a sweep, and the stages of its lines, steps and tees."""
+
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.circuit.component import Batch, Sweep
+from rfopt.circuit.discontinuities import StripLine, open_end, step
+from rfopt.circuit.microstrip import NARROWEST, WIDEST, Substrate, lines_at, series_in_width
+from rfopt.circuit.stages import MatrixStage, Pair, SeriesStage, ShuntStage, matrix_of
+from rfopt.parameters import Tuned, Value
+
+RADIAL_SECTIONS = 12
+
+
+@lru_cache(maxsize=512)
+def _typical_and_changes(
+    substrate: Substrate, spreads: tuple[tuple[str, float], ...], width: float, f: bytes
+) -> list[Array]:
+    """The typical line, and its change over each key's spread. Many sweeps have the same frequencies."""
+    at = np.frombuffer(f)
+    changes = [
+        (substrate.shifted(key, 1, width, at) - substrate.shifted(key, -1, width, at)) / 2
+        for key, _ in spreads
+    ]
+    return [substrate.line(width, at), *changes]
+
+
+def _on_boards(width: float, sweep: Sweep) -> Array:
+    """A substrate's tolerances are small, so the line is taken to be linear in them."""
+    assert sweep.substrate is not None  # a problem checks that
+    f, places = sweep.distinct
+    spreads = sweep.substrate.spreads if sweep.deviations else {}
+    typical, *changes = _typical_and_changes(
+        sweep.substrate, tuple(spreads.items()), width, f.astype(float).tobytes()
+    )
+    moves = (
+        own[:, places] * sweep.deviation(("substrate", key))
+        for key, own in zip(spreads, changes, strict=True)
+    )
+    return np.asarray(typical[:, places] + sum(moves))
+
+
+def _strip(width: Any, line: Array, sweep: Sweep) -> StripLine:
+    assert sweep.substrate is not None
+    return StripLine(
+        width, line[0], line[1], sweep.w, float(sweep.substrate.height), float(sweep.substrate.er)
+    )
+
+
+def _within(widths: Array, low: float, high: float, sweep: Sweep) -> StripLine:
+    series = sweep.once(
+        ("microstrip", low, high), lambda: series_in_width(lambda w: _on_boards(w, sweep), low, high)
+    )
+    return _strip(widths, lines_at(series, widths, low, high), sweep)
+
+
+def strip(width: Value, batch: Batch, sweep: Sweep) -> StripLine:
+    if isinstance(width, Tuned):
+        return _within(batch[width.column], width.low or 0.0, width.high or 0.0, sweep)
+    return sweep.once(("microstrip", width), lambda: _strip(width, _on_boards(width, sweep), sweep))
+
+
+def has_discontinuities(sweep: Sweep) -> bool:
+    return bool(sweep.substrate and sweep.substrate.discontinuities)
+
+
+def cosh_sinh(exponent: Array) -> tuple[Array, Array]:
+    # Past 100 nepers nothing gets through, and cosh would soon overflow.
+    nepers = np.minimum(exponent.real, 100)
+    # Four real functions take half the time of the two complex ones.
+    cosh, sinh, cos, sin = np.cosh(nepers), np.sinh(nepers), np.cos(exponent.imag), np.sin(exponent.imag)
+    return cosh * cos + 1j * (sinh * sin), sinh * cos + 1j * (cosh * sin)
+
+
+def line_stage(line: StripLine, length: Any) -> MatrixStage:
+    cosh, sinh = cosh_sinh(line.gamma * length)
+    return MatrixStage(cosh, sinh * line.z0, sinh / line.z0, cosh)
+
+
+def step_stage(first: StripLine, second: StripLine) -> MatrixStage:
+    henries, farads = step(first, second)
+    half = SeriesStage(0.5j * first.w * henries)
+    return matrix_of([half, ShuntStage(1j * first.w * farads), half])
+
+
+def radial_pair(throat: StripLine, length: Any, degrees: Any, sweep: Sweep) -> Pair:
+    """Voltage and current at the throat of a sector: a cascade of short strips, each as wide as its arc.
+
+    The sections grow in geometric progression, so that each has the same ratio of widths.
+    """
+    angle = np.radians(degrees)
+    inner = throat.width / (2 * np.sin(angle / 2))
+    radii = [inner * (1 + length / inner) ** (k / RADIAL_SECTIONS) for k in range(RADIAL_SECTIONS + 1)]
+
+    def arc(radius: Any) -> StripLine:
+        low, high = NARROWEST * throat.height, WIDEST * throat.height
+        return _within(np.clip(np.reshape(radius * angle, (-1, 1)), low, high), low, high, sweep)
+
+    rim = arc(radii[-1])
+    pair: Pair = line_stage(rim, open_end(rim) * has_discontinuities(sweep)).toward_source(1.0, 0.0)
+    for near, far in reversed(list(pairwise(radii))):
+        pair = line_stage(arc((near + far) / 2), far - near).toward_source(*pair)
+    # The throat is a chord, so copper also lies between it and the first arc: a segment of the circle.
+    segment = inner * (angle - np.sin(angle)) / (2 * angle)
+    return line_stage(arc(inner), segment).toward_source(*pair)
