@@ -51,9 +51,9 @@ def _width(elements: Sequence[Element]) -> Value | None:
 
 def _steps(elements: Sequence[Element]) -> list[Element]:
     return [
-        replace(own, _width_before=before)
-        if (before := _width(elements[k - 1 : k])) and _width([own])
-        else own  # type: ignore[call-arg]
+        replace(own, _width_before=_width(elements[k - 1 : k]))
+        if isinstance(own, Line) and own.width
+        else own
         for k, own in enumerate(elements)
     ]
 

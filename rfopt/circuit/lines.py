@@ -214,7 +214,7 @@ class Stub(TransmissionLine, TwoTerminal):
         return line_stage(line, length + extra).toward_source(via * sweep.jw, 1.0)
 
     def has_junction(self, sweep: Sweep) -> bool:
-        return bool(self._arms) and has_discontinuities(sweep)
+        return bool(self._arms and self.width) and has_discontinuities(sweep)
 
     def junction_stage(self, batch: Batch, sweep: Sweep) -> Stage:
         """With its tee, from edge to edge. A cross is two tees on one node, and each stub holds one arm."""
