@@ -150,3 +150,23 @@ def inverted_f(f):
 
 f = np.linspace(0.6e9, 1.1e9, 101)
 write_network("tunable_antenna.s2p", "a small antenna with a feed and a tuning leg", f, inverted_f(f))
+
+
+def write_load_pull(name, what):
+    """Power and efficiency fall with the mismatch to two optima, which turn with frequency."""
+    rows = [
+        f"# SIMULATED, not measured: {what}. Made by simulate.py",
+        "Frequency (GHz),R,X,Pout (dBm),PAE (%)",
+    ]
+    for ghz in (2.3, 2.4, 2.5):
+        for z in (r + 1j * x for r in (6, 9, 12, 16, 21, 27, 35) for x in range(-10, 30, 5)):
+            power, efficiency = (
+                abs((z - best) / (z + np.conj(best))) for best in (18 + 12j / ghz, 14 + 26j / ghz)
+            )
+            rows.append(
+                f"{ghz},{z.real:g},{z.imag:g},{41.5 - 9 * power**1.6:.2f},{76 - 75 * efficiency**1.6:.1f}"
+            )
+    (HERE / name).write_text("\n".join(rows) + "\n")
+
+
+write_load_pull("load_pull.csv", "a 10 W transistor at its current source")

@@ -92,7 +92,7 @@ def yield_of(problem: Problem, goals: Sequence[Goal], design: Network) -> Yield 
             varied, _shares(grid, design, quantities), worst.tolist(), strict=True
         )
     ]
-    written = len(problem.goals)
+    written = len(problem.banded_goals)
     return Yield(
         passed / trials,
         wilson_interval(passed / trials, trials),

@@ -10,6 +10,7 @@ from rfopt.api.opening import Draft, Spec, draft_of
 from rfopt.api.shown import Solved, SolverHistory
 from rfopt.circuit.elements import Network
 from rfopt.circuit.netlist import as_circuit, is_circuit
+from rfopt.circuit.terminations import measurements
 from rfopt.design import solve
 from rfopt.design.builds import rounds
 from rfopt.design.modes.solving import check_modes, solve_modes
@@ -17,9 +18,10 @@ from rfopt.design.result import Design, Match
 from rfopt.design.tuning import Progress
 from rfopt.engine.ladder import LADDER_NODES
 from rfopt.errors import InputError
+from rfopt.goals.contours import Contours
 from rfopt.report import traces
 from rfopt.report.exports.match_json import match_document
-from rfopt.report.exports.touchstone import skrf_network
+from rfopt.report.exports.touchstone import skrf_network, with_noise
 from rfopt.report.folder import Files
 from rfopt.report.summary.facts import Facts
 from rfopt.report.summary.match import MATCH_COST, match_facts, warnings_of
@@ -112,13 +114,22 @@ class MatchResult(Solved):
     def to_dict(self) -> dict[str, Any]:
         return match_document(self.details)
 
-    def to_skrf(self, with_load: bool = False) -> Any:
-        """The network as a `skrf.Network` against 50 ohm; or its first port, with the others terminated."""
+    def to_skrf(self, with_load: bool = False, frequencies: Any = None) -> Any:
+        """The network as a `skrf.Network` against 50 ohm; or its first port, with the others terminated.
+
+        `frequencies` are in hertz, or a `skrf.Frequency`. An amplifier has its noise data.
+        """
         self._require_one_mode()
-        f = traces.exported_frequencies(self.details)
+        built = self.details.built
+        if frequencies is None:
+            f = traces.exported_frequencies(self.details, with_load)
+        else:
+            f = traces.checked_frequencies(built, getattr(frequencies, "f", frequencies), with_load)
         if with_load:
-            return skrf_network(f, next(iter(traces.matched_s(self.details.built, f).values())), "matched")
-        return skrf_network(f, traces.network_s(self.details.built, f), "network")
+            return skrf_network(f, next(iter(traces.matched_s(built, f).values())), "matched")
+        return with_noise(
+            skrf_network(f, traces.network_s(built, f), "network"), traces.network_noise(built, f)
+        )
 
     def to_spice(self) -> str:
         """The network as the subcircuit `match`, with the nodes `in` and `out`."""
@@ -163,7 +174,14 @@ class MatchResult(Solved):
 
     def _inputs(self) -> Iterable[Path | None]:
         problems = (self.details.spec, self.details.built)
-        return [self.spec_path, *(data.path for problem in problems for data in problem.measurements())]
+        targets = [goal.target for goal in self.details.problem.banded_goals]
+        of_goals = [target.file for target in targets if isinstance(target, Contours)]
+        of_goals += [data.path for target in targets for data in measurements(target) if data.path]
+        return [
+            self.spec_path,
+            *of_goals,
+            *(data.path for problem in problems for data in problem.measurements()),
+        ]
 
 
 class Interrupted(KeyboardInterrupt):

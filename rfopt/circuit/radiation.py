@@ -10,7 +10,7 @@ import numpy as np
 from rfopt.arrays import Array
 from rfopt.errors import InputError, quoted
 from rfopt.grammar import Form, Style
-from rfopt.measured.exports import LEAST_BARE_HERTZ
+from rfopt.measured.exports import in_hertz
 from rfopt.measured.files import locate, names_data_file
 from rfopt.measured.headings import read_heading
 from rfopt.measured.table import read_table
@@ -67,14 +67,10 @@ def _rows_of(path: Path) -> dict[float, str]:
             f"{path.name} needs a header with a frequency and one efficiency, like 'MHz,efficiency (%)'."
         )
     rows, _ = table.complete_rows([first, *others])
-    f, name = table.column(first)[rows], table.names[others[0]].lower()
-    if headings[first].scale is None and f.max() < LEAST_BARE_HERTZ:
-        raise InputError(
-            f"{path.name} gives no unit of frequency. Put it in the heading, like 'Frequency (MHz)'."
-        )
+    f, name = in_hertz(table, first)[rows], table.names[others[0]].lower()
     unit = "dB" if "db" in name else "%" if "%" in name or "percent" in name else ""
     shares = (f"{share!r} {unit}" for share in table.column(others[0])[rows].tolist())
-    return dict(zip((f * (headings[first].scale or 1)).tolist(), shares, strict=True))
+    return dict(zip(f.tolist(), shares, strict=True))
 
 
 def _write(efficiency: Efficiency, style: Style) -> Any:

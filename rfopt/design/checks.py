@@ -13,13 +13,14 @@ from rfopt.circuit.microstrip import NARROWEST, WIDEST
 from rfopt.circuit.netlist import Coupling
 from rfopt.circuit.radiation import Efficiency
 from rfopt.circuit.search import Search
-from rfopt.circuit.terminations import Measured
+from rfopt.circuit.terminations import Measured, measurements
 from rfopt.circuit.tree import components, of_kind, walk
 from rfopt.errors import InputError, Where, inside
-from rfopt.goals.goal import Band
+from rfopt.goals.contours import Contours
+from rfopt.goals.goal import Band, Goal
 from rfopt.goals.grids import Terminations, dense
 from rfopt.goals.problem import Problem
-from rfopt.measured.measurement import require_band
+from rfopt.measured.measurement import Measurement, require_band
 from rfopt.parameters import Tuned, Value
 from rfopt.units import engineering, engineering_range
 
@@ -29,7 +30,9 @@ def check_data(problem: Problem) -> list[str]:
     for index, goal in enumerate(problem.goals):
         with inside(*(("goals", index, "band") if goal.band else ("band",))):
             in_network = [part.measurement for _, part in components(problem.netlist) if part.measurement]
-            for measurement in in_network if goal.metric == "stability" else problem.measurements():
+            for band in (goal.band or problem.band or ()) if isinstance(goal.target, Contours) else ():
+                require_band(goal.target.file.name, goal.target.data.span, *band)
+            for measurement in in_network if goal.metric == "stability" else _needed_data(problem, goal):
                 for band in goal.band or problem.band or ():
                     require_band(measurement.name, measurement.span, *band)
                 for efficiency in _efficiencies(problem) if goal.metric == "efficiency" else ():
@@ -48,6 +51,16 @@ def check_data(problem: Problem) -> list[str]:
         for port in range(1, antenna.ports + 1):
             doubts += Measured(antenna.antenna, port).doubts(f)
     return list(dict.fromkeys(doubts))
+
+
+def _needed_data(problem: Problem, goal: Goal) -> list[Measurement]:
+    """The impedance that is presented to a port does not depend on that port's own."""
+    if not goal.kind.is_presented:
+        return list(problem.measurements())
+    port = goal.among(list(problem.terminals)).driven
+    ends = [end for own in problem.states.values() for k, end in enumerate(own) if k != port]
+    of_ends = [data for end in [*ends, goal.target] for data in measurements(end)]
+    return [*of_ends, *(part.measurement for _, part in components(problem.netlist) if part.measurement)]
 
 
 def _efficiencies(problem: Problem) -> list[Efficiency]:

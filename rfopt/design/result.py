@@ -9,6 +9,7 @@ import numpy as np
 from rfopt.analysis.budget import Budget, budgets
 from rfopt.analysis.dimensions import Strip, strips
 from rfopt.analysis.limit import Limit, limit_of_problem
+from rfopt.analysis.presented import Presented, presented
 from rfopt.analysis.stress import Stress, stress_of, worst_of
 from rfopt.analysis.yields import Yield
 from rfopt.circuit.elements import Network
@@ -194,6 +195,22 @@ class Match:
     def built(self) -> Problem:
         """The problem with the design for its network."""
         return with_network(self.problem, self.design.network)
+
+    @cached_property
+    def presented(self) -> list[Presented]:
+        if not self.by_mode:
+            return presented(self.built)
+        return [
+            found._replace(goal=replace(found.goal, mode=name))
+            for name, own in self.by_mode.items()
+            for found in own.presented
+        ]
+
+    @property
+    def has_source(self) -> bool:
+        """Whether the first port's own impedance means anything. Goals on what it sees do not need one."""
+        is_written = bool(self.problem.ports) or self.problem.source != Problem.source
+        return is_written or not all(g.kind.is_presented for g in self.problem.banded_goals)
 
     @cached_property
     def strips(self) -> list[Strip]:

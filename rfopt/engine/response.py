@@ -40,6 +40,8 @@ class Ports(NamedTuple):
     impedances: Sequence[Array]
     power: float = 1.0
     retained: Callable[[int, bool], Any] = lambda port, with_efficiency: 1.0
+    # A network's responses just below and just above each frequency, for slopes in frequency.
+    beside: Callable[[Sequence[Element], Batch], list["Response"]] | None = None
 
 
 class Flow(NamedTuple):
@@ -70,6 +72,17 @@ class Response:
     def s_power(self, to: int, driven: int) -> Array:
         """|S|^2."""
         return abs2(self.s(to, driven))
+
+    def impedance_into(self, port: int) -> Array:
+        """What the circuit presents to a port. It does not depend on that port's own termination."""
+        s, own = self.s(port, port), self.ports.impedances[port]
+        return np.asarray((own.conj() + s * own) / (1 - s + 1e-20))
+
+    def group_delay(self, to: int, driven: int) -> Array:
+        assert self.ports.beside
+        below, above = self.ports.beside(self.network, self.batch)
+        turn = np.angle(below.s(to, driven) * above.s(to, driven).conj())
+        return np.asarray(turn / (above.sweep.w - below.sweep.w))
 
     def s_matrix(self) -> Array:
         """As (candidates, points, ports, ports)."""

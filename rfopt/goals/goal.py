@@ -11,7 +11,7 @@ from rfopt import limits
 from rfopt.arrays import Array
 from rfopt.engine.ladder import LADDER_NODES
 from rfopt.errors import InputError, inside, quoted, suggestion
-from rfopt.goals.metrics import DB_CAP, INTERNAL_METRICS, METRICS, VSWR_CAP, Metric
+from rfopt.goals.metrics import DB_CAP, INTERNAL_METRICS, METRICS, VSWR_CAP, Metric, OtherSide
 from rfopt.grammar import (
     NAME,
     NUMBER_OR_TEXT,
@@ -25,8 +25,8 @@ from rfopt.grammar import (
     read_node,
     read_word,
     span,
-    write_value,
 )
+from rfopt.units import is_range, tidy, with_shared_unit
 
 Band = tuple[float, float]
 
@@ -61,7 +61,7 @@ def _write_bands(bands: Sequence[Band], style: Style) -> Any:
 
 BANDS = Form(_read_bands, _BAND_LIST.schema, _write_bands)
 _AS_GIVEN = Form(lambda written, _: written, NUMBER_OR_TEXT)
-_COMMON_KEYS = {"band": "band", "weight": "weight"}
+_COMMON_KEYS = {"band": "band", "weight": "weight", "z0": "z0"}
 _PORT_KEYS = {"port": "port", "from": "from_", "to": "to"}  # as a spec writes them, and as fields
 
 
@@ -81,6 +81,8 @@ class Goal(Node):
     from_: Annotated[str | None, NAME] = None
     to: Annotated[str | None, NAME] = None
     target: Annotated[Any, _AS_GIVEN] = None
+    z0: Annotated[float | None, quantity("ohm")] = None
+    other_limit: Annotated[float | None, _AS_GIVEN] = None  # the far side of a window
     # Set by rfopt: the two ports' places among the problem's, and a metric that is not in the table.
     driven: Annotated[int, _AS_GIVEN] = field(default=0, repr=False)
     receiving: Annotated[int, _AS_GIVEN] = field(default=1, repr=False)
@@ -88,6 +90,7 @@ class Goal(Node):
         default="", repr=False
     )  # its ports in words, where it takes them
     mode: Annotated[str | None, _AS_GIVEN] = field(default=None, repr=False)
+    is_read: Annotated[bool, _AS_GIVEN] = field(default=False, repr=False, compare=False)
     own_metric: Annotated[Metric | None, _AS_GIVEN] = field(default=None, repr=False)
 
     @property
@@ -113,7 +116,11 @@ class Goal(Node):
 
         driven = index("port", index("from", self.kind.default_port))
         receiving = index("to", min(int(driven != 1), len(names) - 1))
-        needs_two = self.kind.has_two_ports and not (self.own_metric or self.metric == "stability")
+        is_reflected = self.kind.may_reflect and not self.to and bool(self.port or len(names) == 1)
+        receiving = driven if is_reflected else receiving
+        needs_two = self.kind.has_two_ports and not (
+            self.own_metric or self.metric == "stability" or is_reflected
+        )
         if driven >= len(names) or (needs_two and driven == receiving):
             raise InputError(f"{self.kind.label} needs two different ports. Name them with `from` and `to`.")
         is_implied = len(names) == 1 or (
@@ -122,10 +129,23 @@ class Goal(Node):
         )
         text = (
             f" from {names[driven]} to {names[receiving]}"
-            if self.kind.has_two_ports
+            if self.kind.has_two_ports and not is_reflected
             else f" at {names[driven]}"
         )
         return replace(self, driven=driven, receiving=receiving, place="" if is_implied else text)
+
+    @property
+    def sides(self) -> tuple["Goal", ...]:
+        """A window is two goals: first its own side, and then the other."""
+        if self.other_limit is None:
+            return (self,)
+        return self, replace(
+            self, limit=self.other_limit, other_limit=self.limit, own_metric=OtherSide(self.kind)
+        )
+
+    @property
+    def is_passband(self) -> bool:
+        return self.kind.passes_power(self)
 
     @property
     def label(self) -> str:
@@ -149,10 +169,16 @@ class Goal(Node):
         return figure if self.kind.unit else float(METRICS["return_loss"].figure(self.kind.to_ratio(figure)))
 
     def to_grammar(self, style: Style) -> Any:
-        written, limit = super().to_grammar(style), write_value(self.limit, self.kind.unit, style)
+        written, limit = super().to_grammar(style), self.kind.write_limit(self.limit, style)
+        if self.other_limit is not None:
+            ends = sorted((self.limit, self.other_limit))
+            limit = "..".join(
+                str(self.kind.write_limit(end, replace(style, with_units=True))) for end in ends
+            )
         keys = {key: written[name] for key, name in (_PORT_KEYS | _COMMON_KEYS).items() if name in written}
         if form := self.kind.target:
-            return {self.metric: form.write(self.target, style), "within": limit, **keys}
+            within = {"within": limit} if self.kind.fixed_within is None else {}
+            return {self.metric: form.write(self.target, style), **within, **keys}
         return {self.metric: limit, **keys}
 
 
@@ -177,9 +203,7 @@ def read_goal(written: object, folder: Path) -> Goal:
         name = own.label if own else read_word(written.metric, METRICS)
         metrics = {name: own} if own else METRICS
         keys = {key: getattr(written, field) for key, field in (_PORT_KEYS | _COMMON_KEYS).items()}
-        written = keys | (
-            {name: written.target, "within": written.limit} if metrics[name].target else {name: written.limit}
-        )
+        written = keys | _metric_keys(written, name, metrics[name])
     given = known_keys(written, [*metrics, *_COMMON_KEYS, *_PORT_KEYS, "within"])
     named = [key for key in given if key in metrics]
     if len(named) != 1:
@@ -191,21 +215,69 @@ def read_goal(written: object, folder: Path) -> Goal:
     with inside(name):
         target = metric.target.read(given[name], folder) if metric.target else None
     with inside("within" if metric.target else name):
-        limit = _read_limit(given.get("within", given[name]), metric)
+        if metric.fixed_within is None:
+            limit, other_limit = _read_window(given.get("within", given[name]), name, metric)
+        else:
+            limit, other_limit = metric.fixed_within, None
     fields = {field: given[key] for key, field in (_PORT_KEYS | _COMMON_KEYS).items() if key in given}
     return read_node(
-        Goal, {"metric": name, "limit": limit, "target": target, "own_metric": own, **fields}, folder
+        Goal,
+        {
+            "metric": name,
+            "limit": limit,
+            "other_limit": other_limit,
+            "target": target,
+            "own_metric": own,
+            "is_read": True,
+            **fields,
+        },
+        folder,
     )
+
+
+def _metric_keys(goal: Goal, name: str, metric: Metric) -> dict[str, Any]:
+    """A goal that was made in Python has its limits in SI units, as a spec would."""
+    limit = goal.limit if goal.other_limit is None else sorted((goal.limit, goal.other_limit))
+    if goal.is_read:
+        limit = np.multiply(limit, metric.si_per_unit).tolist()
+    if metric.target:
+        return {name: goal.target, "within": limit if metric.fixed_within is None else None}
+    return {name: limit}
+
+
+def _read_window(written: Any, name: str, metric: Metric) -> tuple[float, float | None]:
+    """The limit on the metric's own side, and that on the other if there is one."""
+    is_text = isinstance(written, str) and is_range(tidy(written))
+    if not (is_text or is_list(written)):
+        if name == "phase":
+            raise InputError("a phase lies in a window. Write it like 85..95 deg.")
+        return _read_limit(written, metric), None
+    ends = with_shared_unit(tidy(written).split("..")) if is_text else written
+    if not metric.has_window or len(ends) != 2:
+        raise InputError(
+            f"{metric.label} takes "
+            f"{'one limit, or LOW..HIGH' if metric.has_window else 'one limit, and no window'}."
+        )
+    low, high = map(metric.read_limit, ends)
+    if not low < high or (name == "phase" and high - low >= 360):
+        raise InputError(
+            "a window is LOW..HIGH, with the low end first; one of phase spans less than 360 deg."
+        )
+    _read_limit(ends[not metric.at_least], metric)
+    return (low, high) if metric.at_least else (high, low)
 
 
 def _check_keys(given: Mapping[str, Any], name: str, metric: Metric) -> None:
     if "port" in given and "from" in given:
         raise InputError("port and from both name the driven port. Keep one.", ("from",))
-    if "to" in given and metric.is_reflection:
+    if "z0" in given and name != "impedance":
+        raise InputError("z0 is the reference of an impedance goal's Smith chart.", ("z0",))
+    if "to" in given and (metric.is_reflection or metric.is_presented):
         raise InputError(f"{metric.label} is that of one port. Name it with `port`.", ("to",))
-    if metric.target and "within" not in given:
+    has_within = metric.target and metric.fixed_within is None
+    if has_within and "within" not in given:
         raise InputError(f"{name} is a target. Say how near is enough, like 'within: 0.1'.")
-    if "within" in given and not metric.target:
+    if "within" in given and not has_within:
         raise InputError(f"{name} has a limit, and no target to be `within`.", ("within",))
 
 
@@ -223,7 +295,10 @@ def _read_limit(written: object, metric: Metric) -> float:
 
 
 def _goal_schema() -> Mapping[str, Any]:
-    keys = dict.fromkeys([*METRICS, *_PORT_KEYS, "weight"], NUMBER_OR_TEXT) | {"band": BANDS.schema}
+    keys = dict.fromkeys([*METRICS, *_PORT_KEYS, "weight", "within", "z0"], NUMBER_OR_TEXT) | {
+        "band": BANDS.schema
+    }
+    keys |= {name: metric.target.schema for name, metric in METRICS.items() if metric.target}
     one_metric = [{"required": [name]} for name in METRICS]
     return {"type": "object", "properties": keys, "additionalProperties": False, "oneOf": one_metric}
 

@@ -1,7 +1,7 @@
 """The frequencies at which each goal is read, with the ports' terminations there."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +15,11 @@ from rfopt.circuit.terminations import Termination, passive_impedance, retained_
 from rfopt.engine.ladder import LadderResponse
 from rfopt.engine.nodal import NodalEngine
 from rfopt.engine.response import Ports, Response
+from rfopt.errors import InputError
 from rfopt.goals.goal import Band, Goal, merged
 from rfopt.goals.problem import Problem
 
+DELAY_STEP = 1e-5  # of the frequency, either side; right to 0.01% up to a Q of 1,000
 DENSE_POINTS = 801  # per band, besides the measured ones
 
 
@@ -40,7 +42,11 @@ class Terminations:
             impedances[1] = np.tile(posterior.load_on(f, boards), len(ends)).ravel()
         pairs = [port.pair(name) for name, port in problem.terminals.items()]
         self.ports = Ports(
-            pairs, impedances, problem.power or 1.0, cache(partial(_retained, by_port, f, count))
+            pairs,
+            impedances,
+            problem.power or 1.0,
+            cache(partial(_retained, by_port, f, count)),
+            _Beside(problem, f, boards),
         )
         self.sweep = problem.sweep(np.tile(f, self.conditions), boards)
         self._engine: NodalEngine | None = None
@@ -58,6 +64,28 @@ class Terminations:
         if self._engine is None or self._engine.circuit is not network:
             self._engine = NodalEngine(network, self.sweep, self.ports)
         return self._engine.respond(batch, probes)
+
+
+class _Beside:
+    """Stays within the data, where that covers the frequency."""
+
+    def __init__(self, problem: Problem, f: Array, boards: Deviations | None) -> None:
+        self.problem, self.f, self.boards = problem, f, boards
+
+    @cached_property
+    def _ends(self) -> list[Terminations]:
+        f, (low, high) = self.f, self.problem.span
+        step = DELAY_STEP * np.where(f > 0, f, f.max() or 1.0)
+        if low == high:
+            raise InputError("a group delay needs data at more than one frequency.", ("goals",))
+        sides = (
+            np.maximum(f - step, np.where(f >= low, low, 0)),
+            np.minimum(f + step, np.where(f <= high, high, np.inf)),
+        )
+        return [Terminations(self.problem, side, self.boards) for side in sides]
+
+    def __call__(self, network: Sequence[Element], batch: Batch) -> list[Response]:
+        return [side.respond(network, batch) for side in self._ends]
 
 
 def _retained(

@@ -6,18 +6,23 @@ plateau that return loss has near 0 dB, and of its spikes at nulls.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from rfopt.arrays import Array
+from rfopt.circuit.component import Sweep
 from rfopt.circuit.radiation import read_share
+from rfopt.circuit.terminations import TERMINATION, impedance
 from rfopt.engine.flows import overload
 from rfopt.engine.response import Response
 from rfopt.engine.stability import network_mu, stability
 from rfopt.errors import InputError
-from rfopt.grammar import Form
+from rfopt.goals.contours import Contours
+from rfopt.grammar import Form, Style, node, write_value
+from rfopt.measured.measurement import REFERENCE, reflection_of
 from rfopt.units import parse_quantity, tidy
 
 if TYPE_CHECKING:
@@ -25,6 +30,7 @@ if TYPE_CHECKING:
 
 DB_CAP = 300.0
 VSWR_CAP = 1e15
+REACTIVE_FROM = 0.97  # the size of a reflection
 _FLOOR = 10 ** (-DB_CAP / 10)
 
 
@@ -70,8 +76,20 @@ class Metric:
     is_spread = False  # its ratio counts against its own least over the band
     is_s_parameter = False  # its ratio is |S|^2 or the inverse, which the fast paths of a ladder can use
 
+    is_presented = False  # it is about the impedance presented to a port, whatever that port's own
+    may_reflect = False  # with `port`, it is about the wave that is reflected there
+    has_window = True  # its limit may be LOW..HIGH
+    fixed_within: float | None = None  # the limit, if a target has no `within` of its own
+    si_per_unit = 1.0
+
     def ratio(self, response: Response, goal: "Goal") -> Array:
         raise NotImplementedError
+
+    def passes_power(self, goal: "Goal") -> bool:
+        return self.is_passband
+
+    def write_limit(self, limit: float, style: Style) -> float | str:
+        return write_value(limit, self.unit, style)
 
     def figure(self, ratio: Any) -> Any:
         return minus_db(ratio) if self.at_least else db(ratio)
@@ -159,7 +177,7 @@ class Isolation(Rejection):
 
 class Ripple(Rejection):
     label, at_least, db_per_unit, ideal, panel = "ripple", False, 10, 0, "gain"
-    is_passband, is_spread, is_s_parameter = True, True, False
+    is_passband, is_spread, is_s_parameter, has_window = True, True, False, False
 
 
 class TotalEfficiency(Metric):
@@ -191,6 +209,7 @@ class NoiseFigure(Metric):
 
 class Mu(LinearMetric):
     label, db_per_unit, ideal, least_limit, is_passband = "stability", 20, 100, 0, False
+    has_window = False
 
     def ratio(self, response: Response, goal: "Goal") -> Array:
         return -network_mu(response, self._pairs(response, goal))
@@ -204,6 +223,98 @@ class Mu(LinearMetric):
 class Stability(Mu):
     def ratio(self, response: Response, goal: "Goal") -> Array:
         return -stability(response, self._pairs(response, goal))
+
+
+class Phase(LinearMetric):
+    """Within half a turn of the middle of its window."""
+
+    label, unit, db_per_unit, ideal, may_reflect = "phase", "deg", 0.5, 1e4, True
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        middle = (goal.limit + (goal.other_limit or 0.0)) / 2
+        turned = response.s(goal.receiving, goal.driven) * np.exp(-1j * np.radians(middle))
+        return np.asarray(-middle - np.angle(turned, deg=True))
+
+
+class GroupDelay(LinearMetric):
+    """In nanoseconds, so that its margin is of the size of other goals' margins."""
+
+    label, unit, at_least, db_per_unit, ideal = "group delay", "ns", False, 5, -1e9
+    may_reflect, si_per_unit = True, 1e-9
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        return response.group_delay(goal.receiving, goal.driven) / self.si_per_unit
+
+    def read_limit(self, written: object) -> float:
+        return float(f"{parse_quantity(written, 's') / self.si_per_unit:.12g}")
+
+    def write_limit(self, limit: float, style: Style) -> float | str:
+        return write_value(float(f"{limit * self.si_per_unit:.12g}"), "s", style)
+
+
+class Impedance(LinearMetric):
+    """The distance from a target on the Smith chart."""
+
+    label, at_least, db_per_unit, ideal, least_limit = "impedance", False, 50, 1e-6, 0
+    target, has_two_ports, is_presented, has_window = TERMINATION, False, True, False
+
+    def wanted(self, goal: "Goal", sweep: Sweep) -> Array:
+        return reflection_of(impedance(goal.target, Sweep(sweep.f)), goal.z0 or REFERENCE)
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        wanted = response.sweep.once((goal.target, goal.z0), lambda: self.wanted(goal, response.sweep))
+        presented = reflection_of(response.impedance_into(goal.driven), goal.z0 or REFERENCE)
+        return np.asarray(np.abs(presented - wanted))
+
+    def passes_power(self, goal: "Goal") -> bool:
+        """A target on the rim of the chart is a harmonic's termination."""
+        return bool(np.abs(self.wanted(goal, Sweep(np.mean(goal.bands, axis=1)))).min() < REACTIVE_FROM)
+
+
+class LoadPullMargin(LinearMetric):
+    label, db_per_unit, ideal, fixed_within = "load-pull margin", 50, 1, 0.0
+    target, has_two_ports, is_presented, has_window = node(Contours), False, True, False
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        f, (low, high) = response.sweep.f, goal.target.data.span
+        known = np.any([(f >= a) & (f <= b) for a, b in goal.bands or [(low, high)]], axis=0)
+        z = np.broadcast_to(response.impedance_into(goal.driven), response.shape)[:, known]
+        ratio = np.full(response.shape, np.nan)
+        if known.any():
+            ratio[:, known] = -goal.target.margin(
+                f[known], np.nan_to_num(reflection_of(z, goal.target.z0), nan=1)
+            )
+        return ratio
+
+
+@dataclass(frozen=True)
+class OtherSide(LinearMetric):
+    """The far side of a window: the same figure, for which the other direction is better."""
+
+    base: Metric
+
+    def __post_init__(self) -> None:
+        same = (
+            "label",
+            "unit",
+            "db_per_unit",
+            "default_port",
+            "has_two_ports",
+            "is_passband",
+            "may_reflect",
+            "si_per_unit",
+        )
+        own = {
+            "at_least": not self.base.at_least,
+            "ideal": -self.base.sense * 250.0 * (1 if self.base.unit == "dB" else 4e6),
+        }
+        vars(self).update({key: getattr(self.base, key) for key in same} | own)
+
+    def ratio(self, response: Response, goal: "Goal") -> Array:
+        return np.asarray(self.to_ratio(self.base.figure(self.base.ratio(response, goal))))
+
+    def write_limit(self, limit: float, style: Style) -> float | str:
+        return self.base.write_limit(limit, style)
 
 
 class Overload(Metric):
@@ -275,11 +386,16 @@ METRICS: dict[str, Metric] = {
     "isolation": Isolation(),
     "efficiency": TotalEfficiency(),
     "common_mode_rejection": CommonModeRejection(),
+    "impedance": Impedance(),
+    "load_pull": LoadPullMargin(),
+    "phase": Phase(),
+    "group_delay": GroupDelay(),
 }
 # The same names for a type checker, which cannot read a table.
 MetricName = Literal[
     "return_loss", "output_return_loss", "vswr", "insertion_loss", "rejection", "gain", "ripple",
     "noise_figure", "stability", "isolation", "efficiency", "common_mode_rejection",
+    "impedance", "load_pull", "phase", "group_delay",
 ]  # fmt: skip
 
 # Those that rfopt uses itself, and that a spec cannot write.

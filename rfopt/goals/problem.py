@@ -197,13 +197,13 @@ class Problem(Node):
     @property
     def driven_ports(self) -> list[int]:
         """The first, and those that a goal sends power in at. A match at the output sends none."""
-        goals = [goal for goal in self.banded_goals if goal.kind.is_passband and not goal.kind.default_port]
+        goals = [goal for goal in self.banded_goals if goal.is_passband and not goal.kind.default_port]
         is_amplifier = is_active(self.netlist)
         return sorted({0} | {goal.driven for goal in goals if not (is_amplifier and goal.kind.is_reflection)})
 
     def bands_of(self, port: int) -> list[Band]:
         """Where power is meant to get through, in at or out of this port."""
-        goals = [goal for goal in self.banded_goals if goal.kind.is_passband]
+        goals = [goal for goal in self.banded_goals if goal.is_passband]
         own = [
             g
             for g in goals
@@ -223,7 +223,8 @@ class Problem(Node):
                 replace(g, mode=name) for name, own in self.by_mode.items() for g in own.banded_goals
             )
         names = list(self.terminals)
-        return tuple(replace(goal.among(names), band=goal.band or self.band) for goal in self.goals)
+        placed = (replace(goal.among(names), band=goal.band or self.band) for goal in self.goals)
+        return tuple(side for goal in placed for side in goal.sides)
 
     @property
     def bands(self) -> list[Band]:
@@ -232,7 +233,7 @@ class Problem(Node):
     @property
     def matched_bands(self) -> list[Band]:
         """Where power is meant to get through."""
-        passing = [goal for goal in self.banded_goals if goal.kind.is_passband]
+        passing = [goal for goal in self.banded_goals if goal.is_passband]
         return merged([band for goal in passing for band in goal.bands]) or self.bands
 
     @property

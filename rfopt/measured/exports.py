@@ -11,7 +11,7 @@ import numpy as np
 from rfopt.arrays import Array
 from rfopt.errors import InputError, quoted
 from rfopt.measured.dialects import as_plain_table
-from rfopt.measured.headings import REFERENCE_COLUMN, S11, Trace, read_headings
+from rfopt.measured.headings import REFERENCE_COLUMN, S11, Trace, read_heading, read_headings
 from rfopt.measured.measurement import REFERENCE, REPEAT_NOISE, Measurement, checked, reflection_of
 from rfopt.measured.signs import is_mirrored, turns_back_at_axis, unsigned_error
 from rfopt.measured.table import Table, table_of
@@ -252,3 +252,13 @@ class _Export:
 
 def _is_reflection(trace: Trace) -> bool:
     return trace.row == trace.column
+
+
+def in_hertz(table: Table, column: int) -> Array:
+    """A column of frequency, by the unit in its heading."""
+    f, scale = table.column(column), read_heading(table.names[column]).scale
+    if scale is None and np.nanmax(f) < LEAST_BARE_HERTZ:
+        raise InputError(
+            f"{table.path.name} gives no unit of frequency. Put it in the heading, like 'Frequency (MHz)'."
+        )
+    return np.asarray(f * (scale or 1))

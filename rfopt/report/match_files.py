@@ -13,11 +13,11 @@ from rfopt.report.exports.documents import json_text
 from rfopt.report.exports.match_json import match_document
 from rfopt.report.exports.parts_list import bom_text
 from rfopt.report.exports.spice import spice_text
-from rfopt.report.exports.touchstone import measurement_text, touchstone_text
+from rfopt.report.exports.touchstone import measurement_text, noise_text, touchstone_text
 from rfopt.report.folder import EDITED_SPEC
 from rfopt.report.summary.match import MATCH_COST, match_facts, verdict
 from rfopt.report.summary.modes import tuning_csv
-from rfopt.report.traces import exported_frequencies, matched_s, network_s
+from rfopt.report.traces import exported_frequencies, matched_s, network_noise, network_s
 from rfopt.spec.writing import WITH_UNITS, saved_name, spec_text, yaml_text
 
 
@@ -92,16 +92,19 @@ def _files_of_modes(match: Match) -> dict[str, str]:
 
 
 def _files_of_one_setting(match: Match) -> dict[str, str]:
-    f = exported_frequencies(match)
+    f, with_load = exported_frequencies(match), exported_frequencies(match, with_load=True)
     built, names = match.built, list(match.problem.terminals)
     order = f"Its ports are {', '.join(map(ascii, names))}." if built.circuit else "Port 1 faces the source."
     files = {
         "network.cir": spice_text(built),
-        f"network.s{len(names)}p": touchstone_text(f, network_s(built, f), f"Simulated by rfopt. {order}"),
+        f"network.s{len(names)}p": touchstone_text(f, network_s(built, f), f"Simulated by rfopt. {order}")
+        + noise_text(network_noise(built, f)),
     }
-    for index, (state, s) in enumerate(matched_s(built, f).items(), 1):
+    for index, (state, s) in enumerate(matched_s(built, with_load).items(), 1):
         comment = "Simulated by rfopt: the network with its load" + (
             f" in the state {state!a}." if state else "."
         )
-        files["matched.s1p" if index == 1 else f"matched_state_{index}.s1p"] = touchstone_text(f, s, comment)
+        files["matched.s1p" if index == 1 else f"matched_state_{index}.s1p"] = touchstone_text(
+            with_load, s, comment
+        )
     return files

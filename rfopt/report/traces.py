@@ -1,23 +1,26 @@
 """A design over frequency, for plots and Touchstone files."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rfopt.analysis.boards import has_spread
 from rfopt.analysis.yields import NINE_IN_TEN
-from rfopt.arrays import Array, chunks
+from rfopt.arrays import Array, abs2, chunks
 from rfopt.circuit.block import noise_span
 from rfopt.circuit.deviations import Deviations
-from rfopt.circuit.terminations import Measured, Termination, passive_impedance
+from rfopt.circuit.terminations import Measured, Termination, measurements, passive_impedance
+from rfopt.circuit.tree import components, is_active
 from rfopt.design.result import Match
 from rfopt.engine.ladder import response_of
 from rfopt.engine.response import Ports, Response
+from rfopt.errors import InputError
 from rfopt.goals.goal import Band, Goal, in_bands, merged
 from rfopt.goals.grids import Terminations, dense
 from rfopt.goals.problem import Problem
-from rfopt.measured.measurement import REFERENCE
+from rfopt.measured.measurement import REFERENCE, Noise, reflection_of, require_band
+from rfopt.units import parse_quantity
 
 SHOWN_POINTS = 601
 ENVELOPE_BOARDS = 200
@@ -68,6 +71,8 @@ def traces(built: Problem, f: Array, goals: Sequence[Goal], with_spread: bool) -
     response, shape = Terminations(built, f).respond(built.netlist), (len(built.states), len(f))
     figures = _figures(goals, _ratios(response, goals).reshape(len(goals), *shape))
     for goal, rows in zip(goals, figures, strict=True):
+        if not goal.kind.is_presented and goal.metric != "stability":
+            rows[:, ~in_bands(f, [(built.span[0] * (1 - 1e-8), built.span[1] * (1 + 1e-8))])] = np.nan
         if goal.metric == "noise_figure":
             rows[:, ~in_bands(f, [noise_span(built.netlist)])] = np.nan
     reflections = np.array([response.s(port, port).reshape(shape) for port in range(len(built.terminals))])
@@ -101,23 +106,76 @@ def _envelope(built: Problem, f: Array, goals: Sequence[Goal]) -> Array:
     return np.array([_figures(goals, edge) for edge in np.concatenate(edges, axis=3)])
 
 
-def exported_frequencies(match: Match) -> Array:
-    """A measured load's own points, so that the network cascades with its file as it is."""
-    load = next(iter(match.problem.states.values()))[-1]
-    if isinstance(load, Measured):
-        own: Array = load.file.f[in_bands(load.file.f, [match.built.span])]
-        if len(own):
-            return own
-    return np.union1d(shown_frequencies(match), shown_frequencies(match, for_stability=True))
+def exported_frequencies(match: Match, with_load: bool = False) -> Array:
+    """A measured load's own points, so that the network cascades with its file as it is.
+
+    The network alone also has every goal's band, and the whole range over which stability was judged.
+    """
+    load, built = next(iter(match.problem.states.values()))[-1], match.built
+    shown = np.union1d(shown_frequencies(match), shown_frequencies(match, for_stability=True))
+    own = load.file.f[in_bands(load.file.f, [built.span])] if isinstance(load, Measured) else shown[:0]
+    if not len(own):
+        return shown[in_bands(shown, [_known_span(built, with_load)])]
+    return (
+        own
+        if with_load
+        else np.union1d(own, shown[~in_bands(shown, [(own[0], own[-1])]) & ~in_bands(shown, [built.span])])
+    )
+
+
+def _known_span(built: Problem, with_load: bool) -> Band:
+    """Where the network is known; `with_load`, also the terminations of all ports but the first."""
+    files = [part.measurement for _, part in components(built.netlist) if part.measurement]
+    files += [
+        data for ends in built.states.values() for end in ends[1:] for data in measurements(end) if with_load
+    ]
+    return max((data.span[0] for data in files), default=0.0) * (1 - 1e-8), min(
+        (data.span[1] for data in files), default=np.inf
+    ) * (1 + 1e-8)
+
+
+def checked_frequencies(built: Problem, written: Any, with_load: bool) -> Array:
+    f = np.array([parse_quantity(own, "Hz") for own in np.ravel(written).tolist()])
+    if not len(f) or f[0] < 0 or (np.diff(f) <= 0).any():
+        raise InputError("frequencies have to rise, from zero or above.")
+    require_band("the design's data", _known_span(built, with_load), f[0], f[-1])
+    return f
+
+
+@np.errstate(all="ignore")
+def network_noise(built: Problem, f: Array) -> Noise | None:
+    """An amplifier's noise parameters where they are known, from its noise factor with four sources.
+
+    F Gs = Rn |Ys|^2 + (Fmin - 2 Rn Gopt) Gs - 2 Rn Bopt Bs + Rn |Yopt|^2 (Lane, Proc. IEEE 57, 1969).
+    """
+    f = f[in_bands(f, [noise_span(built.netlist)]) & (f > 0)]
+    if len(built.terminals) != 2 or not is_active(built.netlist) or not len(f):
+        return None
+    sources = np.array([1, 2, 0.5, 1 + 1j]) / REFERENCE
+    factors = [_response(built, f, [complex(1 / y), complex(REFERENCE)]).noise_factor(1, 0) for y in sources]
+    terms = np.column_stack([abs2(sources), sources.real, sources.imag, np.ones(4)])
+    rn, linear, by_susceptance, constant = np.linalg.solve(
+        terms, np.reshape(factors, (4, -1)) * sources.real[:, None]
+    )
+    rn = np.maximum(rn, 1e-12)
+    susceptance = -by_susceptance / (2 * rn)
+    conductance = np.sqrt(np.maximum(constant / rn - susceptance**2, 1e-18))
+    return Noise(
+        f,
+        np.maximum(linear + 2 * rn * conductance, 1),
+        reflection_of(1 / (conductance + 1j * susceptance)),
+        rn,
+    )
+
+
+def _response(built: Problem, f: Array, ends: Sequence[Termination]) -> Response:
+    sweep, pairs = built.sweep(f), [port.pair(name) for name, port in built.terminals.items()]
+    return response_of(built.netlist, sweep, Ports(pairs, [passive_impedance(end, sweep) for end in ends]))
 
 
 @np.errstate(all="ignore")
 def _s_with(built: Problem, f: Array, ends: Sequence[Termination]) -> Array:
-    sweep, pairs = built.sweep(f), [port.pair(name) for name, port in built.terminals.items()]
-    response = response_of(
-        built.netlist, sweep, Ports(pairs, [passive_impedance(end, sweep) for end in ends])
-    )
-    return response.s_matrix().reshape(len(f), len(ends), len(ends))
+    return _response(built, f, ends).s_matrix().reshape(len(f), len(ends), len(ends))
 
 
 def network_s(built: Problem, f: Array) -> Array:

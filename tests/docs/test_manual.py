@@ -74,7 +74,9 @@ def test_the_manual_names_every_key_public_name_example_and_limit():
     assert {
         key
         for key in keys
-        if not re.search(rf"\b{key}\b", "".join(map(text_of, ("spec.md", "circuits.md", "modes.md"))))
+        if not re.search(
+            rf"\b{key}\b", "".join(map(text_of, ("spec.md", "circuits.md", "modes.md", "amplifiers.md")))
+        )
     } == set()
     assert {name for name in rfopt.__all__ if name not in text_of("python.md")} == set()
     assert {

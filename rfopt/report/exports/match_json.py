@@ -19,6 +19,7 @@ from rfopt.report.summary.limit import limit_document
 from rfopt.report.summary.match import warnings_of
 from rfopt.report.summary.model import model_text
 from rfopt.report.summary.modes import tuning_document
+from rfopt.report.summary.presented import presented_document
 from rfopt.spec.writing import PLAIN, network_grammar
 
 
@@ -31,6 +32,7 @@ def match_document(match: Match) -> dict[str, Any]:
         **round_document(match.round),
         "alternatives": [_design(match, design) for design in match.alternatives],
         **({"microstrip": [strip._asdict() for strip in match.strips]} if match.strips else {}),
+        **presented_document(match),
         "power": [budget._asdict() for budget in match.budgets],
         **stress_document(match.stress),
         **limit_document(match.limit if closest and not closest.met else None),
@@ -48,21 +50,25 @@ def match_document(match: Match) -> dict[str, Any]:
 
 
 def _goal(before: GoalResult | None, after: GoalResult, as_built: float) -> dict[str, Any]:
+    goal, unit = after.goal, after.goal.kind.si_per_unit
     return {
-        "metric": after.goal.metric,
-        "limit": after.goal.limit,
+        "metric": goal.metric,
+        "limit": goal.limit * unit,
+        **({} if goal.other_limit is None else {"side": "low" if goal.kind.at_least else "high"}),
         **({"mode": after.goal.mode} if after.goal.mode else {}),
         **{
             key: value for key, value in after.goal.to_grammar(PLAIN).items() if key in ("port", "from", "to")
         },
         **({"target": after.goal.to_grammar(PLAIN)[after.goal.metric]} if after.goal.kind.target else {}),
         "band": [list(band) for band in after.goal.bands],
-        "before": before.figure if before else None,
-        "after": after.figure,
-        "as_built": as_built,
+        "before": before.figure * unit if before else None,
+        "after": after.figure * unit,
+        "as_built": as_built * unit,
         "worst_at": after.worst_at,
         "met": after.met,
-        **({} if "" in after.by_state else {"states": after.by_state}),
+        **(
+            {} if "" in after.by_state else {"states": {name: x * unit for name, x in after.by_state.items()}}
+        ),
     }
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.deviations import LearnedLoad
-from rfopt.measured.measurement import REFERENCE, Measurement
+from rfopt.measured.measurement import REFERENCE, Measurement, Noise
 
 
 def skrf_network(f: Array, s: Array, name: str, reference: Array | float = REFERENCE) -> Any:
@@ -32,9 +32,20 @@ def measurement_text(data: Measurement) -> str:
         else "Saved by rfopt from a scikit-rf network"
     )
     text = touchstone_text(data.f, data.s, f"{origin}.", data.reference)
-    if data.noise is None:
-        return text
-    noise, reference = data.noise, float(data.reference.min())
+    return text + noise_text(data.noise, float(data.reference.min()))
+
+
+def with_noise(network: Any, noise: Noise | None) -> Any:
+    if noise is not None:
+        frequency = type(network.frequency).from_f(noise.f, unit="Hz")
+        network.set_noise_a(frequency, 10 * np.log10(noise.least_factor), noise.optimum, noise.resistance)
+    return network
+
+
+def noise_text(noise: Noise | None, reference: float = REFERENCE) -> str:
+    """The block that follows a two-port's S-parameters."""
+    if noise is None:
+        return ""
     shift = (reference - REFERENCE) / (reference + REFERENCE)
     optimum = (noise.optimum - shift) / (1 - shift * noise.optimum)
     columns = (
@@ -44,4 +55,4 @@ def measurement_text(data: Measurement) -> str:
         np.angle(optimum, True),
         noise.resistance / reference,
     )
-    return text + "".join(" ".join(map(str, row)) + "\n" for row in zip(*columns, strict=True))
+    return "".join(" ".join(map(str, row)) + "\n" for row in zip(*columns, strict=True))

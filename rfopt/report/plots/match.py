@@ -15,12 +15,13 @@ from rfopt.circuit.block import Antenna, Block, noise_span
 from rfopt.circuit.tree import is_active, of_kind
 from rfopt.design.result import Match
 from rfopt.goals.goal import Band, Goal, in_bands
-from rfopt.goals.metrics import Metric, from_minus_db
+from rfopt.goals.metrics import METRICS, Metric, OtherSide, from_minus_db
 from rfopt.goals.problem import with_network
 from rfopt.goals.verification import GoalResult
 from rfopt.report.plots import figures
 from rfopt.report.plots.device import draw_planes
 from rfopt.report.plots.figures import AFTER, BEFORE, GOAL, LIMIT, literal
+from rfopt.report.plots.presented import draw_presented
 from rfopt.report.summary.match import verdict
 from rfopt.report.traces import Trace, around, shown_frequencies, traces
 from rfopt.units import engineering
@@ -42,13 +43,18 @@ def view_of(goal: Goal) -> Goal:
     keys: dict[str, Any] = {
         key: getattr(goal, key) for key in ("target", "driven", "receiving", "own_metric")
     }
+    keys["z0"] = goal.z0
+    if isinstance(goal.kind, OtherSide) and goal.metric != "vswr":
+        return view_of(replace(goal, own_metric=None if goal.metric in METRICS else goal.kind.base))
+    if goal.metric == "phase":  # it is wrapped about the middle of its window
+        keys["other_limit"] = goal.limit + (goal.other_limit or 0.0)
     keys |= {"from_": goal.from_, "to": goal.to} if metric == "stability" else {}
     return Goal(metric, 0.0, place=place, **keys)
 
 
 def views_of(match: Match) -> list[Goal]:
     problem, network = match.problem, match.design.network
-    written, usual = [result.goal for result in match.design.goal_results], ["return_loss"]
+    written, usual = [result.goal for result in match.design.goal_results], ["return_loss"] * match.has_source
     if is_active(network) and len(problem.terminals) > 1:
         low, high = noise_span(network)
         usual += ["output_return_loss", "gain", *(["noise_figure"] if low <= high else [])]
@@ -59,7 +65,7 @@ def views_of(match: Match) -> list[Goal]:
     ):
         views += [] if any(is_same_view(view, other) for other in views) else [view]
     has_outlet = len(problem.terminals) > 1 or of_kind(network, Antenna)
-    shows_delivery = has_outlet and not any(view.kind.wants_delivery for view in views)
+    shows_delivery = has_outlet and match.has_source and not any(view.kind.wants_delivery for view in views)
     return views[:MOST_PANELS] + [Goal("delivery", 0.0)] * bool(shows_delivery)
 
 
@@ -127,7 +133,12 @@ def draw_match(match: Match, title: str, figure: Figure) -> None:
             _draw_metric(axes, match, _curves(match, [view], True), view, 0)
         else:
             _draw_metric(axes, match, curves, view, row)
-    draw_reflections(smith, match, curves, sorted({view.driven for view in views if view.kind.is_reflection}))
+    if match.presented:
+        draw_presented(smith, match.presented)
+    else:
+        draw_reflections(
+            smith, match, curves, sorted({view.driven for view in views if view.kind.is_reflection})
+        )
     entries = {
         label: line for axes in panels for line, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
@@ -151,7 +162,9 @@ def _draw_metric(axes: Axes, match: Match, curves: Sequence[Curve], view: Goal, 
         if not result.goal.kind.is_spread
         for level in _mark(axes, match, result, divisor, reach)
     ]
-    label = "loss to the load" if view.label == "insertion loss" else view.label
+    label = {"insertion loss": "loss to the load", "impedance": "distance from the target"}.get(
+        view.label, view.label
+    )
     label = textwrap.fill(
         label[0].upper() + label[1:] + (f" ({view.kind.unit})" if view.kind.unit else ""), 26
     )
@@ -218,6 +231,8 @@ def _draw_curves(
 
 def _y_range(kind: Metric, marked: list[float], before: Array, after: Array) -> tuple[float, float]:
     """Wide enough for the goal and the band, and not stretched by a null or a far skirt."""
+    if not kind.is_drawn_downward and not kind.at_least and not kind.unit:
+        return 0, 2 * max(marked) + 1e-3
     if not kind.is_drawn_downward:
         values = [*marked, after.min(), np.median(after), np.median(before), before.min()]
         room = 0.3 * (max(values) - min(values)) + 0.1 * abs(max(values)) + 0.05

@@ -53,7 +53,7 @@ def yield_document(boards: Yield | None) -> dict[str, Any]:
     if boards is None:
         return {}
     goals = [
-        {"metric": r.goal.metric, "fraction": share, "worst_corner": r.figure}
+        {"metric": r.goal.metric, "fraction": share, "worst_corner": r.figure * r.goal.kind.si_per_unit}
         for r, share in zip(boards.corner, boards.by_goal, strict=True)
     ]
     return {

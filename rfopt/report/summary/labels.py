@@ -24,7 +24,7 @@ def outcome(met: bool) -> str:
 
 
 def goal_text(goal: Goal) -> str:
-    if goal.kind.target:
+    if goal.kind.target and goal.kind.fixed_within is None:
         target = goal.to_grammar(WITH_UNITS)[goal.metric]
         return (
             f"{goal.label} within {goal.limit:.5g} of "

@@ -20,6 +20,7 @@ from rfopt.report.summary.labels import figure_text, goal_text, limit_text, outc
 from rfopt.report.summary.limit import bands_text, limit_lines
 from rfopt.report.summary.model import model_text
 from rfopt.report.summary.modes import tuning_table
+from rfopt.report.summary.presented import presented_table
 from rfopt.report.summary.text_schematic import one_line
 from rfopt.solvers.outcome import Stop
 from rfopt.units import engineering
@@ -40,6 +41,7 @@ def match_facts(match: Match) -> Facts:
             model_text(match),
             _goals(match),
             _states(design),
+            presented_table(match),
         ],
         "Network": [
             drawn,
@@ -54,7 +56,7 @@ def match_facts(match: Match) -> Facts:
         "Response": [*limit_lines(match.limit, reached), _stability(match)],
         "Builds": round_tables(match.round) if match.round else [],
         "What each part does": [],
-        "Delivered power": [_delivery(match), _budgets(match)],
+        "Delivered power": [_delivery(match), _budgets(match)] if match.has_source else [],
         "Alternatives": [_alternatives(match)],
         "Yield": [] if match.round else yield_blocks(design.boards, design.met),
         "Stress": stress_blocks(match.stress),
