@@ -5,11 +5,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from rfopt.analysis.layout import layout_of
 from rfopt.circuit.board import Board
 from rfopt.circuit.elements import parts_alone
 from rfopt.design.result import Match
 from rfopt.measured.measurement import Measurement
 from rfopt.report.exports.documents import json_text
+from rfopt.report.exports.dxf import dxf_text
 from rfopt.report.exports.match_json import match_document
 from rfopt.report.exports.parts_list import bom_text
 from rfopt.report.exports.spice import spice_text
@@ -37,6 +39,8 @@ def match_files(match: Match, title: str, folder: Path, plots: bool) -> dict[str
         files[EDITED_SPEC] = spec_text(match.spec, folder, heading, unsaved)
     if match.round:
         files["board.yaml"] = _board_text(match)
+    if layout := layout_of(match.built):
+        files["layout.dxf"] = dxf_text(layout)
     if plots:
         files |= _pictures(match, title, spec_text(match.spec, folder, "", unsaved))
     files |= {saved_name(data, unsaved): measurement_text(data) for data in unsaved}
@@ -56,6 +60,7 @@ def _pictures(match: Match, title: str, spec: str) -> dict[str, bytes | str]:
     from rfopt.report.plots.builds import draw_builds
     from rfopt.report.plots.figures import png
     from rfopt.report.plots.history import draw_history
+    from rfopt.report.plots.layout import draw_layout
     from rfopt.report.plots.match import draw_match
     from rfopt.report.plots.modes import draw_modes
     from rfopt.report.plots.path import draw_paths
@@ -63,6 +68,7 @@ def _pictures(match: Match, title: str, spec: str) -> dict[str, bytes | str]:
     network = match.design.network
     drawings = {
         "Response": partial(draw_modes if match.by_mode else draw_match, match, title),
+        "Layout": partial(draw_layout, layout) if (layout := layout_of(match.built)) else None,
         "Builds": partial(draw_builds, match.round) if match.round else None,
         "What each part does": partial(draw_paths, match)
         if parts_alone(network) and not (match.problem.circuit or match.by_mode)
@@ -72,7 +78,12 @@ def _pictures(match: Match, title: str, spec: str) -> dict[str, bytes | str]:
         else None,
     }
     pictures = {heading: png(drawing) for heading, drawing in drawings.items() if drawing}
-    names = {"Response": "match.png", "Convergence": "convergence.png", "Builds": "builds.png"}
+    names = {
+        "Response": "match.png",
+        "Convergence": "convergence.png",
+        "Builds": "builds.png",
+        "Layout": "layout.png",
+    }
     pick = f"# Run with --pick {match.design.size}\n" if match.alternatives else ""
     page = report_page(match_facts(match), title, pictures, pick + spec, match.problem.solver.seed)
     return {name: pictures[heading] for heading, name in names.items() if heading in pictures} | {

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from rfopt.analysis.dc import dc_state, shorts_dc
+from rfopt.analysis.layout import layout_of, overlap_warnings
 from rfopt.circuit.block import Antenna, Block
 from rfopt.circuit.elements import Network, parts_alone
 from rfopt.circuit.tree import components, is_active, of_kind
@@ -51,6 +52,7 @@ def match_facts(match: Match) -> Facts:
             _stock(match),
             *_bias(design.network),
         ],
+        "Layout": [],
         "Response": [*limit_lines(match.limit, reached), _stability(match)],
         "Builds": round_tables(match.round) if match.round else [],
         "What each part does": [],
@@ -64,7 +66,8 @@ def match_facts(match: Match) -> Facts:
 
 
 def warnings_of(match: Match) -> list[str]:
-    return [*(round_warnings(match.round) if match.round else ()), *match.all_warnings]
+    overlaps = overlap_warnings(layout_of(match.built))
+    return [*(round_warnings(match.round) if match.round else ()), *match.all_warnings, *overlaps]
 
 
 def closest_goal(design: Design) -> str:
