@@ -4,7 +4,7 @@ A point is x + jy in millimetres. The through line runs along the x axis, from t
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, groupby
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -84,12 +84,8 @@ def layout_of(built: Problem) -> Layout | None:
         return None
     pieces: list[Piece] = []
     x = 0.0
-    for element, stubs, beside in _places(network):
-        if stubs:
-            width = max((_mm(line.width) for line in beside), default=0.0) or _fifty_ohm_width(substrate)
-            added = _junction(stubs, x, width, substrate)
-        else:
-            added = [_in_line(element, x)]
+    for element, stubs in _places(network):
+        added = _junction(stubs, x, substrate) if stubs else [_in_line(element, x)]
         pieces += added
         x = added[0].end.real
     return Layout(tuple(pieces), x)
@@ -118,19 +114,13 @@ def _stub(element: Element) -> Stub | None:
     return part if isinstance(part, Stub) and part.width else None
 
 
-def _places(network: Network) -> Iterator[tuple[Element, list[Stub], list[Line]]]:
-    """Each place along the through line: its first element, its stubs, and the microstrip beside it."""
-    k = 0
-    while k < len(network):
-        stubs = [stub for each in network[k : k + 2] if (stub := _stub(each))] if _stub(network[k]) else []
-        after = k + (len(stubs) or 1)
-        neighbours = (*network[:k][-1:], *network[after : after + 1])
-        yield network[k], stubs, [line for each in neighbours if (line := _line(each))]
-        k = after
-
-
-def _fifty_ohm_width(substrate: Substrate) -> float:
-    return _mm(substrate.width_for(50, 1e9) or substrate.height)
+def _places(network: Network) -> Iterator[tuple[Element, list[Stub]]]:
+    """Each place along the through line: its first element, and the stubs of its tee or cross."""
+    for _, run in groupby(network, lambda element: _stub(element) is None):
+        elements = list(run)
+        stubs = [stub for each in elements if (stub := _stub(each))]
+        for k in range(0, len(elements), 2 if stubs else 1):
+            yield elements[k], stubs[k : k + 2]
 
 
 def _rectangle(start: complex, heading: complex, length: float, width: float) -> Polygon:
@@ -159,9 +149,10 @@ def _in_line(element: Element, x: float) -> Piece:
     return Piece("mark", name, x) if isinstance(element, Shunt) else Piece("gap", name, x, 1, GAP)
 
 
-def _junction(stubs: Sequence[Stub], x: float, width: float, substrate: Substrate) -> list[Piece]:
+def _junction(stubs: Sequence[Stub], x: float, substrate: Substrate) -> list[Piece]:
     """The rectangle of a tee or a cross, and then its stubs."""
     length = max(_mm(stub.width) for stub in stubs)
+    width = max(_mm(stubs[0]._width_before), _mm(stubs[0]._width_after)) or _mm(substrate.feed_width)
     arms = [
         _arm(stub, x + length / 2 + heading * width / 2, heading, substrate)
         for stub, heading in zip(stubs, (1j, -1j), strict=False)

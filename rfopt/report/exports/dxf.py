@@ -55,7 +55,7 @@ def _labels(layout: Layout) -> list[tuple[str, complex, float]]:
 
 
 def _literal(text: str) -> str:
-    """CAD programs read `%%`, `%<`, `^` and `\\U+` as the start of a code, and a line break ends the value."""
+    """CAD programs read `%%`, `%<`, `^` and `\\U+` as codes, and a line break ends the value."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
     text = re.sub(r"\\(?=[UM]\+)", r"\\U+005C", text, flags=re.IGNORECASE)
     return re.sub(r"%(?=[%<])|(?<=%)%", "%%%", text).replace("^", "^ ")

@@ -21,17 +21,14 @@ def draw_layout(layout: Layout, figure: Figure) -> None:
     inch = max(np.ptp(points.real) / WIDEST, np.ptp(points.imag) / TALLEST, 0.1)  # in mm
     axes = figure.add_subplot()
     _draw_copper(axes, layout)
-    stubs = [piece for piece in layout.pieces if piece.kind == "stub"]
-    for stub in stubs:
-        _dimension_stub(axes, stub, inch)
-    top = points.imag.max() + 4.5 * ROW * inch
-    baseline = points.imag.min() - (5.5 if any(stub.heading == -1j for stub in stubs) else 2) * ROW * inch
+    top = _dimension_stubs(axes, layout, 1j, points.imag.max(), inch) + ROW * inch
+    baseline = _dimension_stubs(axes, layout, -1j, points.imag.min(), inch) - ROW * inch
     bottom = _dimension_through_line(axes, layout, baseline, inch)
     _draw_planes(axes, layout, baseline, top)
     left, right = points.real.min() - inch, points.real.max() + inch
     axes.set(xlim=(left, right), ylim=(bottom, top + 1.5 * ROW * inch), aspect="equal")
     axes.set_axis_off()
-    note = f"In mm. {layout.length:.3f} between the reference planes.\n{layout.caveat}"
+    note = f"Sizes are in mm. The reference planes are {layout.length:.3f} apart.\n{layout.caveat}"
     figure.supxlabel(note.strip(), fontsize=9)
     figure.set_size_inches(max((right - left) / inch, 5) + 0.2, (top - bottom) / inch + 0.9)
 
@@ -50,7 +47,7 @@ def _draw_planes(axes: Axes, layout: Layout, low: float, high: float) -> None:
         axes.text(x, high, f" {plane} plane ", color=GOAL, fontsize=FONT_SIZE, ha=side, va="bottom")
 
 
-def _label(axes: Axes, point: complex, text: str, va: str = "center", shade: str = INK) -> None:
+def _label(axes: Axes, point: complex, text: str, va: str, shade: str) -> None:
     axes.text(point.real, point.imag, text, color=shade, fontsize=FONT_SIZE, ha="center", va=va, bbox=BACKING)
 
 
@@ -75,34 +72,52 @@ def _caption(piece: Piece) -> str:
     return "\n".join([literal(piece.name) + angle + via, *sizes])
 
 
-def _dimension_stub(axes: Axes, stub: Piece, inch: float) -> None:
+def _caption_rows(
+    axes: Axes, anchors: list[tuple[Piece, complex]], y: float, side: int, inch: float
+) -> float:
+    """Each caption goes in the first row beyond `y` that has room, on a leader. Returns where they end."""
+    filled: list[float] = []  # how far right, in each row
+    for piece, anchor in anchors:
+        caption = _caption(piece)
+        half = (max(map(len, caption.splitlines())) + 1) * LETTER * inch / 2
+        row = next((k for k, right in enumerate(filled) if right < anchor.real - half), len(filled))
+        filled[row : row + 1] = [anchor.real + half]
+        spot = complex(anchor.real, y + side * (1 + 3 * row) * ROW * inch)
+        _thin_line(axes, anchor, spot)
+        _label(axes, spot, caption, "bottom" if side > 0 else "top", INK if piece.width else AFTER)
+    return y + side * (1 + 3 * len(filled)) * ROW * inch
+
+
+def _dimension_stubs(axes: Axes, layout: Layout, heading: complex, y: float, inch: float) -> float:
+    """Those on one side, whose copper reaches to `y`. Returns where their captions end."""
+    anchors = [(each, _dimension_stub(axes, each, inch)) for each in layout.pieces if each.heading == heading]
+    return _caption_rows(axes, anchors, y, int(heading.imag), inch)
+
+
+def _dimension_stub(axes: Axes, stub: Piece, inch: float) -> complex:
+    """Returns its tip."""
     half, step = stub.width / 2, ROW * inch / 2
     outline = np.array([stub.end, *(point for polygon in stub.copper for point in polygon)])
     tip = stub.start + stub.heading * ((outline - stub.start) / stub.heading).real.max()
     if stub.angle:
-        flank = stub.copper[0][:2]  # its straight edge is as long as the radial length
-        _dimension(axes, *flank, -1j * step * np.exp(1j * np.angle(flank[1] - flank[0])))
+        root, rim = stub.copper[0][:2]  # its straight edge is as long as the radial length
+        _dimension(axes, root, rim, -1j * step * np.exp(1j * np.angle(rim - root)))
         _dimension(axes, stub.start - half, stub.start + half)
     else:
         _dimension(axes, stub.start, stub.end, outline.real.max() - stub.start.real + step)
         _dimension(axes, tip - half, tip + half, stub.heading * step)
-    _label(axes, tip + 2 * step * stub.heading, _caption(stub), "bottom" if stub.heading == 1j else "top")
+    return complex(tip)
 
 
 def _dimension_through_line(axes: Axes, layout: Layout, baseline: float, inch: float) -> float:
-    """A chain of lengths, with each caption in the first row that has room. Returns the lowest y."""
-    taken: list[float] = []  # how far right each row is filled
+    """A chain of lengths along the baseline. Returns where its captions end."""
+    anchors = []
     for piece in (piece for piece in layout.pieces if piece.kind != "stub"):
-        middle, caption = (piece.start + piece.end).real / 2, _caption(piece)
-        half = (max(map(len, caption.splitlines())) + 1) * LETTER * inch / 2
-        row = next((k for k, right in enumerate(taken) if right < middle - half), len(taken))
-        taken[row : row + 1] = [middle + half]
-        spot = complex(middle, baseline - (0.5 + 3 * row) * ROW * inch)
+        middle = (piece.start + piece.end).real / 2
         if piece.width:
             _dimension(axes, piece.start, piece.end, 1j * baseline)
             _dimension(axes, middle - 0.5j * piece.width, middle + 0.5j * piece.width)
         else:
             axes.plot(middle, 0, marker="v" if piece.kind == "mark" else "s", color=AFTER, fillstyle="none")
-        _thin_line(axes, complex(middle, baseline if piece.width else 0), spot)
-        _label(axes, spot, caption, "top", INK if piece.width else AFTER)
-    return baseline - (0.5 + 3 * len(taken)) * ROW * inch
+        anchors.append((piece, complex(middle, baseline if piece.width else 0)))
+    return _caption_rows(axes, anchors, baseline, -1, inch)
