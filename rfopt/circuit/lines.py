@@ -127,7 +127,7 @@ class TransmissionLine(Component):
         return replace(self, width=None, z0=z0.real, velocity_factor=speed, loss=gamma.real / NEPERS_PER_DB)
 
     def spice_note(self, at: str) -> str:
-        return f"the microstrip is an ideal line with its impedance, delay and loss at {at}"
+        return f"the microstrip and any discontinuities are ideal lines, L and C with their values at {at}"
 
     def spice_cards(self, cards: Cards, pins: Pins) -> None:
         """A lossy line is the same two-port as a matched attenuator followed by a lossless line."""
@@ -239,6 +239,10 @@ class Stub(TransmissionLine, TwoTerminal):
     def value_text(self, digits: int) -> str:
         angle = f", {self.key_text('angle', digits)}" if self.angle else ""
         return f"{self.stub} stub {super().value_text(digits)}{angle}"
+
+    def spice_note(self, at: str) -> str:
+        caution = ". Its junction may have negative L or C, which suit only an AC analysis"
+        return super().spice_note(at) + caution * bool(self._arms)
 
     def spice_cards(self, cards: Cards, pins: Pins) -> None:
         common = pins[0][1]

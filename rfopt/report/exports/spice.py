@@ -7,6 +7,7 @@ from rfopt.circuit.cards import SPICE_GROUND, WIRE, Cards
 from rfopt.circuit.component import Component, SpiceBand
 from rfopt.circuit.elements import Network, Series, Shunt, is_mounted, is_spare_pad
 from rfopt.circuit.ladder import Ladder
+from rfopt.circuit.lines import TransmissionLine
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.multiport import Multiport
 from rfopt.circuit.netlist import GROUND, Branch, Coupling, NodePair, is_circuit
@@ -19,6 +20,7 @@ from rfopt.goals.problem import Problem, with_network
 from rfopt.grammar import Node
 from rfopt.measured.measurement import REFERENCE
 from rfopt.report.exports.stand_ins import approximation_note, error_note, spice_band, stand_ins
+from rfopt.report.exports.strip_stand_ins import Copper, LoadedStub
 
 LEAK = 1e9  # ohms to ground, from a group of nodes that would float and make SPICE's matrix singular
 
@@ -59,7 +61,7 @@ def _heading(built: Problem) -> list[str]:
 
 
 def _subcircuit(name: str, built: Problem, band: SpiceBand) -> list[str]:
-    network, writer = stand_ins(built.netlist, band), _Writer(built.middle, built.actual_board)
+    network, writer = stand_ins(built.netlist, band), _Writer(Cards(built.middle), built.actual_board)
     if is_circuit(network):
         pins = writer.circuit(network, _port_nodes(built))
     else:
@@ -78,8 +80,8 @@ def _approximations(built: Problem, network: Network, band: SpiceBand) -> list[s
 class _Writer:
     """Connects the components' own cards, and adds the board where the engines do."""
 
-    def __init__(self, middle: float, board: Board | None) -> None:
-        self.cards, self.board, self.parasitics = Cards(middle), board, board or Board()
+    def __init__(self, cards: Cards, board: Board | None) -> None:
+        self.cards, self.board, self.parasitics = cards, board, board or Board()
 
     def circuit(self, circuit: Network, port_nodes: Sequence[str]) -> list[str]:
         """Returns the pins."""
@@ -142,6 +144,8 @@ class _Writer:
         far = self.cards.node()
         if isinstance(element, Series):
             self._two_terminal(element.part, near, far)
+        elif isinstance(element, Copper):
+            _Writer(self.cards, None).ladder(element.elements, near, far)
         else:
             assert isinstance(element, Component)
             element.spice_cards(self.cards, [(near, SPICE_GROUND), (far, SPICE_GROUND)])
@@ -161,6 +165,11 @@ class _Writer:
         elif isinstance(part, InParallel):
             for member in part.parallel:
                 self._two_terminal(member, near, far)
+        elif isinstance(part, LoadedStub):
+            tip = self.cards.node() if part.length else near
+            if part.length:
+                TransmissionLine.spice_cards(part, self.cards, [(near, far), (tip, far)])
+            self._two_terminal(part.end, tip, far)
         elif isinstance(part, Link):
             self.cards.add(
                 "L" if self.parasitics.link else "R", "link", near, far, self.parasitics.link or WIRE

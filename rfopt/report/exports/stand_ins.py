@@ -16,6 +16,7 @@ from rfopt.circuit.stages import Element, MatrixStage, Stage, matrix_of
 from rfopt.circuit.tree import map_components
 from rfopt.goals.grids import Terminations, crowded
 from rfopt.goals.problem import Problem
+from rfopt.report.exports.strip_stand_ins import without_microstrip
 from rfopt.report.summary.labels import value_text
 from rfopt.units import engineering
 
@@ -112,7 +113,8 @@ def spice_band(built: Problem, keeps_q: bool) -> SpiceBand:
 def stand_ins(network: Network, band: SpiceBand) -> Network:
     """The same network, in components that have SPICE cards."""
     return map_components(
-        network, lambda part: part.spice_stand_in(band) or _midband(part, band.middle, is_circuit(network))
+        without_microstrip(network, band),
+        lambda part: part.spice_stand_in(band) or _midband(part, band.middle, is_circuit(network)),
     )
 
 
