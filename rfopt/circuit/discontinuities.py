@@ -22,8 +22,8 @@ class StripLine(NamedTuple):
     z0: Array
     gamma: Array
     w: Array
-    height: float
-    er: float
+    height: Any
+    er: Any
 
     @property
     def effective_er(self) -> Array:

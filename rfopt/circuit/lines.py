@@ -9,7 +9,7 @@ import numpy as np
 from rfopt.arrays import Array, reciprocal
 from rfopt.circuit.cards import Cards, Pins
 from rfopt.circuit.component import NO_VALUES, Batch, Component, DefaultRange, Scale, SpiceBand, Sweep, number
-from rfopt.circuit.discontinuities import LIGHT, open_end, tee, via_inductance
+from rfopt.circuit.discontinuities import LIGHT, Tee, open_end, tee, via_inductance
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.microstrip import NARROWEST, WIDEST
 from rfopt.circuit.stages import Element, MatrixStage, Pair, ShuntStage, Stage, matrix_of
@@ -204,8 +204,8 @@ class Stub(TransmissionLine, TwoTerminal):
             return (z0 * sinh, cosh) if self.stub == "short" else (z0 * cosh, sinh)
         line, length = strip(self.width, batch, sweep), number(self.length or 0.0, batch)
         if self.angle is not None:
-            v, i = radial_pair(line, length, number(self.angle, batch), sweep)
-            is_one = np.ndim(length) == np.ndim(line.width) == np.ndim(number(self.angle, batch)) == 0
+            v, i = radial_pair(width := number(self.width, batch), length, number(self.angle, batch), sweep)
+            is_one = np.ndim(length) == np.ndim(width) == np.ndim(number(self.angle, batch)) == 0
             return line_stage(line, extra).toward_source(*((v[0], i[0]) if is_one else (v, i)))
         board = sweep.substrate if has_discontinuities(sweep) else None
         if self.stub == "open":
@@ -216,19 +216,29 @@ class Stub(TransmissionLine, TwoTerminal):
     def has_junction(self, sweep: Sweep) -> bool:
         return bool(self._arms and self.width) and has_discontinuities(sweep)
 
-    def junction_stage(self, batch: Batch, sweep: Sweep) -> Stage:
-        """With its tee, from edge to edge. A cross is two tees on one node, and each stub holds one arm."""
+    def junction(self, batch: Batch, sweep: Sweep) -> tuple[list[Value], Tee]:
+        """The widths of the lines beside it, and its tee. A cross is two tees on one node, with mean arms."""
         assert self.width
         assert sweep.substrate
-        widths = (self._width_before or self._width_after, self._width_after or self._width_before)
-        lines = [strip(width or sweep.substrate.feed_width, batch, sweep) for width in widths]
-        own = strip(self.width, batch, sweep)
-        junction = tee(lines[0], lines[1], own)
+        either = self._width_before or self._width_after or sweep.substrate.feed_width
+        widths = [self._width_before or either, self._width_after or either]
+        before, after = (strip(width, batch, sweep) for width in widths)
+        own = tee(before, after, strip(self.width, batch, sweep))
+        if not self._width_facing:
+            return widths, own
+        other = tee(before, after, strip(self._width_facing, batch, sweep))
+        unequal_by = np.abs(number(self._width_facing, batch) - number(self.width, batch))
+        first, second = ((a + b) / 2 + unequal_by / 4 for a, b in zip(own.arms, other.arms, strict=True))
+        return widths, own._replace(arms=(first, second))
+
+    def junction_stage(self, batch: Batch, sweep: Sweep) -> Stage:
+        """With its tee, from edge to edge. Each stub of a cross holds one arm."""
+        widths, junction = self.junction(batch, sweep)
         v, i = self._at_root(batch, sweep, junction.stub)
         shunt = ShuntStage(junction.turns2 * (i * reciprocal(v) + 1j * junction.susceptance))
-        wider_by = np.maximum(number(self._width_facing or 0.0, batch) - own.width, 0)
         arms = [
-            [line_stage(lines[k], junction.arms[k] + wider_by / 2)] if k in self._arms else [] for k in (0, 1)
+            [line_stage(strip(widths[k], batch, sweep), junction.arms[k])] if k in self._arms else []
+            for k in (0, 1)
         ]
         return matrix_of([*arms[0], shunt, *arms[1]])
 

@@ -11,7 +11,7 @@ from rfopt.circuit.component import Batch, Sweep
 from rfopt.circuit.discontinuities import StripLine, open_end, step
 from rfopt.circuit.microstrip import NARROWEST, WIDEST, Substrate, lines_at, series_in_width
 from rfopt.circuit.stages import MatrixStage, Pair, SeriesStage, ShuntStage, matrix_of
-from rfopt.parameters import Tuned, Value
+from rfopt.parameters import Tuned, Uncertain, Value
 
 RADIAL_SECTIONS = 12
 
@@ -46,9 +46,10 @@ def _on_boards(width: float, sweep: Sweep) -> Array:
 
 def _strip(width: Any, line: Array, sweep: Sweep) -> StripLine:
     assert sweep.substrate is not None
-    return StripLine(
-        width, line[0], line[1], sweep.w, float(sweep.substrate.height), float(sweep.substrate.er)
-    )
+    board = sweep.substrate
+    height, er = (sweep.actual(getattr(board, key), ("substrate", key)) for key in ("height", "er"))
+    etched = sweep.actual(Uncertain(0.0, board.etch), ("substrate", "etch")) if board.etch else 0.0
+    return StripLine(np.maximum(width + etched, width / 10), line[0], line[1], sweep.w, height, er)
 
 
 def _within(widths: Array, low: float, high: float, sweep: Sweep) -> StripLine:
@@ -87,17 +88,18 @@ def step_stage(first: StripLine, second: StripLine) -> MatrixStage:
     return matrix_of([half, ShuntStage(1j * first.w * farads), half])
 
 
-def radial_pair(throat: StripLine, length: Any, degrees: Any, sweep: Sweep) -> Pair:
+def radial_pair(throat: Any, length: Any, degrees: Any, sweep: Sweep) -> Pair:
     """Voltage and current at the throat of a sector: a cascade of short strips, each as wide as its arc.
 
     The sections grow in geometric progression, so that each has the same ratio of widths.
     """
     angle = np.radians(degrees)
-    inner = throat.width / (2 * np.sin(angle / 2))
+    inner = throat / (2 * np.sin(angle / 2))
     radii = [inner * (1 + length / inner) ** (k / RADIAL_SECTIONS) for k in range(RADIAL_SECTIONS + 1)]
 
     def arc(radius: Any) -> StripLine:
-        low, high = NARROWEST * throat.height, WIDEST * throat.height
+        assert sweep.substrate
+        low, high = NARROWEST * sweep.substrate.height, WIDEST * sweep.substrate.height
         return _within(np.clip(np.reshape(radius * angle, (-1, 1)), low, high), low, high, sweep)
 
     rim = arc(radii[-1])

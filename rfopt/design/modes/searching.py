@@ -26,7 +26,7 @@ from rfopt.parameters import Bounds, Space
 ROUGH_STEPS, FINAL_STEPS = 32, 4096  # combinations of steps that are tried in each mode
 FIRST, SECOND = replace(ROUGH, max_iterations=7), replace(ROUGH, max_iterations=14)
 FINALISTS, WORTH_REFINING_DB = 4, 0.5
-ALTERNATIONS = 3
+ALTERNATIONS, CHALLENGERS = 3, 40
 JITTER = 0.4  # of a value's logarithm
 STOCK_DESIGNS, NEARBY_STEPS = 600, 5
 
@@ -71,7 +71,14 @@ class _ModeEvolution(Evolution):
             points = coarse.chosen(points, np.random.default_rng(len(self.pool)), ROUGH_STEPS)
             points = coarse.tuned(points, margin, 24, POLISH)
         merits = coarse.merits(points).min(axis=1)
-        return map(Trial, merits.tolist(), family.topologies, points[:, 0], points)
+        found = list(map(Trial, merits.tolist(), family.topologies, points[:, 0], points))
+        if not random or self.setup.problem.circuit:
+            return found
+        # A rough run may lie in a deeper minimum than the polished one of its topology. In a ladder, it is
+        # cheap to see.
+        leaders = sorted(found, key=lambda trial: -trial.merit)[:CHALLENGERS]
+        family = Family(self.setup, self.options, [trial.topology for trial in leaders])
+        return [*found, *self._tuned(family, leaders, points, margin, None)]
 
 
 @dataclass(frozen=True, eq=False)

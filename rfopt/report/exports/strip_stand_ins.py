@@ -8,7 +8,7 @@ import numpy as np
 from rfopt.arrays import Array, reciprocal
 from rfopt.circuit.cards import WIRE
 from rfopt.circuit.component import NO_VALUES, Batch, Component, SpiceBand, Sweep, number
-from rfopt.circuit.discontinuities import open_end, step, tee, via_inductance
+from rfopt.circuit.discontinuities import open_end, step, via_inductance
 from rfopt.circuit.elements import Network, Series, Shunt
 from rfopt.circuit.lines import Line, Stub
 from rfopt.circuit.lumped import Capacitor, Inductor, TwoTerminal
@@ -101,15 +101,9 @@ def _arm(width: Value, length: float, name: str, band: SpiceBand) -> Network:
 def _with_junction(stub: Stub, band: SpiceBand) -> Copper:
     """The circuit of `Stub.junction_stage`. Its transformer is folded into the stub's impedance."""
     middle, name = band.middle, f"{stub.name}_tee"
-    assert stub.width
-    assert middle.substrate
-    either = stub._width_before or stub._width_after or middle.substrate.feed_width
-    widths = stub._width_before or either, stub._width_after or either
-    junction = tee(*(strip(width, NO_VALUES, middle) for width in (*widths, stub.width)))
-    wider_by = max(number(stub._width_facing or 0.0, NO_VALUES) - number(stub.width, NO_VALUES), 0)
+    widths, junction = stub.junction(NO_VALUES, middle)
     before, after = (
-        _arm(widths[k], _one(junction.arms[k]) + wider_by / 2, name, band) if k in stub._arms else ()
-        for k in (0, 1)
+        _arm(widths[k], _one(junction.arms[k]), name, band) if k in stub._arms else () for k in (0, 1)
     )
     turns2 = _one(junction.turns2)
     node = _t_section(0, turns2 * _one(junction.susceptance) / middle.w[0], name)
