@@ -12,6 +12,7 @@ NAMES = (
     "search",
     "kit",
     "fitting",
+    "no_start",
     "processes",
     "scaling",
 )

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,21 +16,25 @@ from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.parts import read_part
 from rfopt.circuit.tuned_values import filled
 from rfopt.errors import InputError
-from rfopt.fitting.circuits import READY_MADE, Circuit, circuit_fit
-from rfopt.fitting.data import Data, columns_of
-from rfopt.fitting.inputs import Curve, array_data, model_of, read_curve, table_data
+from rfopt.fitting.circuits import READY_MADE, Circuit, circuit_fit, rows_in_band
+from rfopt.fitting.data import GROUP, Data, columns_of
+from rfopt.fitting.dates import in_days, read_dated_table
+from rfopt.fitting.inputs import Curve, array_data, model_of, read_curve, table_data, touchstone_data
+from rfopt.fitting.intervals import half_width, profile_interval
+from rfopt.fitting.model import Model
+from rfopt.fitting.networks import is_network_model, network_fit
 from rfopt.fitting.result import Fit, Score
+from rfopt.fitting.sets import solve_sets
 from rfopt.fitting.settings import FitSettings, read_numbers
 from rfopt.fitting.solve import solve
-from rfopt.grammar import read_node, span
-from rfopt.measured.files import holds_s_parameters, is_network
+from rfopt.grammar import quantity, read_node, span
+from rfopt.measured.files import holds_s_parameters, is_network, open_measurement
 from rfopt.measured.measurement import impedance_of
-from rfopt.measured.table import read_table
 from rfopt.report.exports.documents import json_text
 from rfopt.report.folder import Files
 from rfopt.report.summary.facts import Facts
 from rfopt.report.summary.fit import call_text, correlations, fit_document, fit_facts, hypothesis, load_text
-from rfopt.solvers.outcome import History, Stop
+from rfopt.solvers.outcome import History
 from rfopt.spec.document import Document, read_document
 from rfopt.spec.writing import PLAIN
 
@@ -48,6 +52,7 @@ class FitResult(Solved):
     _arguments: Mapping[str, Any]
     _circuit: Circuit | None = None
     _model_path: Path | None = None
+    _origins: Mapping[str, np.datetime64] = field(default_factory=dict)  # day 0 of each column of dates
 
     @property
     def values(self) -> dict[str, float]:
@@ -80,7 +85,45 @@ class FitResult(Solved):
 
     @property
     def converged(self) -> bool:
-        return self.details.stop is Stop.CONVERGED
+        """Whether it reached an optimum that explains something of the data."""
+        return self.details.is_success
+
+    @property
+    def chi_square(self) -> float | None:
+        """With `sigma`."""
+        return self.details.chi_square
+
+    @property
+    def aic(self) -> float:
+        return self.details.aic
+
+    @property
+    def bic(self) -> float:
+        return self.details.bic
+
+    def interval(self, name: str, level: float = 0.95) -> tuple[float, float]:
+        """From the profile of the cost, so it holds where the model is far from linear in the parameter."""
+        return profile_interval(self.details, name, level)
+
+    def band(
+        self, x: Any, level: float = 0.95, prediction: bool = False, group: int = 1
+    ) -> tuple[Array, Array]:
+        """Where the true curve lies at `x`; or, as a `prediction`, a new point.
+
+        Of a circuit, its reflection.
+        """
+        columns = self._columns(x, group)
+        middle, half = self.details.predict(columns), half_width(self.details, columns, level, prediction)
+        half = half * (1 + 1j) if np.iscomplexobj(middle) else half
+        return middle - half, middle + half
+
+    def _columns(self, x: Any, group: int) -> dict[str, Array]:
+        data = self.details.data
+        if not 1 <= group <= max(len(data.groups), 1):
+            raise InputError(f"there is no group {group}. They count from 1.")
+        columns = columns_of(in_days(x, dict(self._origins)), [name for name in data.x if name != GROUP])
+        columns |= {GROUP: np.array([group - 1.0])} if data.groups else {}
+        return dict(zip(columns, np.broadcast_arrays(*columns.values()), strict=True))
 
     @property
     def history(self) -> History:
@@ -95,12 +138,12 @@ class FitResult(Solved):
         """The fitted equivalent circuit, ready to be the load of a `Problem`."""
         return filled(self._circuit.part, np.array(list(self.values.values()))) if self._circuit else None
 
-    def predict(self, x: Any) -> Array:
-        """The model at `x`. A logistic one gives a probability, and a circuit its impedance at x hertz."""
-        columns = columns_of(x, list(self.details.data.x))
-        predicted = self.details.predict(
-            dict(zip(columns, np.broadcast_arrays(*columns.values()), strict=True))
-        )
+    def predict(self, x: Any, group: int = 1) -> Array:
+        """The model at `x`. A logistic one gives a probability, and a circuit its impedance at x hertz.
+
+        `group` counts the data sets, or a network's measured S-parameters row by row.
+        """
+        predicted = self.details.predict(self._columns(x, group))
         predicted = impedance_of(predicted, self._circuit.reference) if self._circuit else predicted
         return predicted[0] if np.isscalar(x) else predicted
 
@@ -160,6 +203,8 @@ def fit(
     bounds: Mapping[str, Any] | None = None,
     fixed: Mapping[str, Any] | None = None,
     weights: Any = None,
+    sigma: Any = None,
+    shared: Sequence[str] | None = None,
     inputs: Sequence[str] = (),
     band: Any = None,
     fixture: str | None = None,
@@ -179,6 +224,7 @@ def fit(
     `x` is an array, a mapping of named columns or the path of a table; `y` and `weights` are arrays
     or column names, and `inputs` chooses a table's input columns. For a circuit, `x` is a
     measurement (a path or a `skrf.Network`), with an optional `band`, `fixture` and `columns`.
+    `sigma` gives known errors. With `shared`, `x` and `y` are lists of data sets that share those parameters.
     `test` is the share of points held back, chosen by `split`: "random" or "order".
     """
     options = {
@@ -193,27 +239,76 @@ def fit(
     arguments = {"model": model, "x": x, "y": y, "start": start, "bounds": bounds, "fixed": fixed}
     arguments |= {
         "weights": weights,
+        "sigma": sigma,
+        "shared": shared,
         "inputs": inputs,
         "band": band,
         "fixture": fixture,
         "columns": columns,
     } | options
     starts, held = read_numbers(start, "start"), read_numbers(fixed, "fixed")
+    limits = None if band is None else span("Hz").read(band, Path())
+    if weights is not None and sigma is not None:
+        raise InputError("weights and sigma cannot both be given. Keep one.")
     if _is_circuit(model):
-        if y is not None or weights is not None or inputs:
-            raise InputError("a circuit is fitted to a measurement alone. Leave out y, inputs and weights.")
-        circuit, path = _read_circuit(model, {"file": x, "fixture": fixture, "columns": columns}, band)
-        return FitResult(
-            solve(circuit.model, circuit.data, settings, starts, bounds or {}, held), arguments, circuit, path
+        if y is not None or weights is not None or inputs or shared is not None:
+            raise InputError(
+                "a circuit is fitted to a measurement alone. Leave out y, inputs, weights and shared."
+            )
+        whole, data, circuit, path = _read_circuit(
+            model, {"file": x, "fixture": fixture, "columns": columns}, limits
         )
-    if band is not None or fixture is not None or columns is not None:
-        raise InputError("band, fixture and columns are for an equivalent circuit. Leave them out.")
+        found = solve(whole, _with_sigma(data, sigma), settings, starts, bounds or {}, held)
+        return FitResult(found, arguments, circuit, path)
+    if fixture is not None or columns is not None:
+        raise InputError("fixture and columns are for an equivalent circuit. Leave them out.")
     curve, degree = read_curve(model, settings.degree)
-    data = _read_data(curve, x, y, weights, inputs)
+    origins: dict[str, np.datetime64] = {}
+    sets = [
+        _read_data(curve, *own, inputs, limits, origins)
+        for own in ([(x, y, weights, sigma)] if shared is None else _each_set(x, y, weights, sigma))
+    ]
+    models = [model_of(curve, data, degree, starts | held) for data in sets]
+    if shared is None:
+        return FitResult(
+            solve(models[0], sets[0], settings, starts, bounds or {}, held), arguments, _origins=origins
+        )
     return FitResult(
-        solve(model_of(curve, data, degree, starts | held), data, settings, starts, bounds or {}, held),
+        solve_sets(
+            models,
+            sets,
+            [shared] if isinstance(shared, str) else shared,
+            settings,
+            starts,
+            bounds or {},
+            held,
+        ),
         arguments,
+        _origins=origins,
     )
+
+
+def _each_set(x: Any, *others: Any) -> list[tuple[Any, Any, Any, Any]]:
+    """A name or a number stands for every set."""
+    if not isinstance(x, list | tuple) or not x:
+        raise InputError("with `shared`, x is a list of data sets: arrays, mappings or files.")
+    columns = [[own] * len(x) if own is None or np.isscalar(own) else list(own) for own in others]
+    if any(len(own) != len(x) for own in columns):
+        raise InputError(f"there are {len(x)} data sets. Give y, and any weights or sigma, for each.")
+    return list(zip(x, *columns, strict=True))
+
+
+def _with_sigma(data: Data, sigma: Any) -> Data:
+    """One number for every point."""
+    if sigma is None:
+        return data
+    return _of_sigma(replace(data, weights=np.full(len(data), quantity("").read(sigma, Path()))))
+
+
+def _of_sigma(data: Data) -> Data:
+    """From data whose weights hold each point's sigma."""
+    assert data.weights is not None
+    return replace(data, weights=data.weights**-2.0, has_sigma=True)
 
 
 def _is_circuit(model: object) -> bool:
@@ -222,25 +317,66 @@ def _is_circuit(model: object) -> bool:
     return isinstance(model, Mapping | TwoTerminal | os.PathLike)
 
 
-def _read_circuit(model: Any, data: Mapping[str, Any], band: Any) -> tuple[Circuit, Path | None]:
-    measured = read_node(MeasuredPart, data, Path.cwd())
-    limits = None if band is None else span("Hz").read(band, Path())
-    if isinstance(model, str) and model.strip().lower() in READY_MADE:
-        return circuit_fit(model.strip().lower(), measured, limits), None
-    document = read_document(Path(model)) if isinstance(model, str | os.PathLike) else Document(model)
-    with document.placing_errors():
-        return circuit_fit(read_part(document.data, document.folder), measured, limits), document.path
+def _read_circuit(
+    model: Any, keys: Mapping[str, Any], band: tuple[float, float] | None
+) -> tuple[Model, Data, Circuit | None, Path | None]:
+    is_named = isinstance(model, str) and model.strip().lower() in READY_MADE
+    document = (
+        read_document(Path(model))
+        if isinstance(model, str | os.PathLike) and not is_named
+        else Document(model)
+    )
+    if is_network_model(document.data):
+        file = open_measurement(keys["file"], Path.cwd())
+        rows = rows_in_band(file, band)
+        with document.placing_errors():
+            return *network_fit(document.data, document.folder, file, rows), None, document.path
+    measured = read_node(MeasuredPart, keys, Path.cwd())
+    if is_named:
+        circuit = circuit_fit(model.strip().lower(), measured, band)
+    else:
+        with document.placing_errors():
+            circuit = circuit_fit(read_part(document.data, document.folder), measured, band)
+    return circuit.model, circuit.data, circuit, document.path
 
 
-def _read_data(curve: Curve, x: Any, y: Any, weights: Any, inputs: Sequence[str]) -> Data:
-    is_path = isinstance(x, str | os.PathLike)
+def _read_data(
+    curve: Curve,
+    x: Any,
+    y: Any,
+    weights: Any,
+    sigma: Any,
+    inputs: Sequence[str],
+    band: tuple[float, float] | None,
+    origins: dict[str, np.datetime64],
+) -> Data:
+    """`origins` gains day 0 of any dates."""
+    is_number = (
+        sigma is not None
+        and np.ndim(sigma) == 0
+        and (not isinstance(sigma, str) or sigma[:1] in "0123456789.")
+    )
+    by_point = weights if sigma is None or is_number else sigma
+    inputs, is_path = [inputs] if isinstance(inputs, str) else inputs, isinstance(x, str | os.PathLike)
     if is_network(x) or (is_path and holds_s_parameters(Path(x))):
-        raise InputError(
-            f"S-parameters are fitted by a circuit: a YAML file, or one of {', '.join(READY_MADE)}."
+        if by_point is not None or inputs:
+            raise InputError("S-parameters take one number as sigma, and no weights or inputs.")
+        data = touchstone_data(
+            curve, open_measurement(x, Path.cwd()), y if y is None or isinstance(y, str) else y[0], band
         )
-    inputs = [inputs] if isinstance(inputs, str) else inputs
-    if not is_path:
-        kept = [*inputs, *(name for name in (y, weights) if isinstance(name, str))]
-        return array_data(curve, columns_of(x, kept) if inputs else x, y, weights)
-    outputs = [] if y is None else [str(y)] if isinstance(y, str | int) else y
-    return table_data(curve, read_table(Path(x)), inputs, outputs, weights)
+    elif band:
+        raise InputError("band is for a measurement's file or an equivalent circuit. Leave it out.")
+    elif is_path:
+        table, origin = read_dated_table(Path(x))
+        data = table_data(
+            curve, table, inputs, [] if y is None else [str(y)] if isinstance(y, str | int) else y, by_point
+        )
+        origins |= {} if origin is None else dict.fromkeys(data.x, origin)
+    else:
+        x, kept = in_days(x, origins), [*inputs, *(name for name in (y, by_point) if isinstance(name, str))]
+        data = array_data(curve, columns_of(x, kept) if inputs else x, y, by_point)
+    notes = [
+        f"Dates count in days from {np.datetime_as_string(day, 'auto')}." for day in set(origins.values())
+    ]
+    data = replace(data, notes=(*data.notes, *notes)) if notes else data
+    return data if sigma is None else _with_sigma(data, sigma) if is_number else _of_sigma(data)

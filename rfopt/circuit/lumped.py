@@ -13,8 +13,19 @@ import numpy as np
 from rfopt.arrays import Array, reciprocal
 from rfopt.circuit.cards import WIRE, Cards, Pins
 from rfopt.circuit.catalogue import PartSpec, kit_form, values_form
-from rfopt.circuit.component import NO_VALUES, Batch, Component, DefaultRange, Scale, SpiceBand, Sweep, number
+from rfopt.circuit.component import (
+    NO_VALUES,
+    REACH,
+    Batch,
+    Component,
+    DefaultRange,
+    Scale,
+    SpiceBand,
+    Sweep,
+    number,
+)
 from rfopt.circuit.preferred_values import Values
+from rfopt.errors import InputError
 from rfopt.grammar import FLAG, Node, by_mode, quantity, span, tunable, uncertain
 from rfopt.measured.kits import Kit
 from rfopt.measured.measurement import REFERENCE
@@ -248,6 +259,36 @@ class Capacitor(Capacitors, _Reactive):
 
     def spice_cards(self, cards: Cards, pins: Pins) -> None:
         self._series_cards(cards, pins)
+
+
+@dataclass(frozen=True)
+class ConstantPhase(Component, TwoTerminal):
+    """Z = 1 / (cpe (jw)^n): a capacitor at n = 1, and a resistor at n = 0."""
+
+    letter, main_key = "CPE", "cpe"
+    is_lossy, description = True, "constant-phase element"
+    cpe: Annotated[Value, tunable("")]
+    n: Annotated[Value, tunable("", "not negative")]
+
+    def check(self) -> None:
+        if ((self.n.high or self.n.start or 0) if isinstance(self.n, Tuned) else self.n) > 1:
+            raise InputError("n lies from 0 to 1.", ("n",))
+
+    def hard_limits(self, key: str, scale: Scale) -> tuple[float, float]:
+        return (0, 1) if key == "n" else super().hard_limits(key, scale)
+
+    def default_range(self, key: str, scale: Scale) -> DefaultRange:
+        if key == "n":
+            return DefaultRange(0.8, 0, 1, 0.2)
+        least, most = (
+            1 / (REACH * scale.z_high * max(scale.w_high, 1)),
+            REACH / (scale.z_low * min(scale.w_low, 1)),
+        )
+        return DefaultRange(1 / (scale.z * scale.w**0.8), least, most)
+
+    def impedance(self, batch: Batch, sweep: Sweep) -> Array:
+        z: Array = 1 / (number(self.cpe, batch) * sweep.jw ** number(self.n, batch))
+        return z
 
 
 def off_nominal(z: Array, nominal: Any, value: Any, unit: str, sweep: Sweep) -> Array:

@@ -11,7 +11,7 @@ from rfopt import limits
 from rfopt.arrays import Array, reciprocal
 from rfopt.circuit.component import Batch, Sweep
 from rfopt.circuit.lines import Stub
-from rfopt.circuit.lumped import Capacitor, Inductor, Resistor, TwoTerminal
+from rfopt.circuit.lumped import Capacitor, ConstantPhase, Inductor, Resistor, TwoTerminal
 from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.unfitted import WORDS, Word
 from rfopt.grammar import Form, list_of, plain_key, read_one_of, reference_to
@@ -54,6 +54,7 @@ PART_KINDS: dict[str, type[TwoTerminal]] = {
     "R": Resistor,
     "L": Inductor,
     "C": Capacitor,
+    "cpe": ConstantPhase,
     "series": InSeries,
     "parallel": InParallel,
     "stub": Stub,

@@ -19,6 +19,7 @@ from rfopt.cli.common import MET, MISSED, assignments, columns_option, command, 
 )
 @click.option("--y", multiple=True, metavar="COLUMN", help="The output column; twice for real and imaginary.")
 @click.option("--weights", metavar="COLUMN", help="Each point's weight, like 1/sigma^2.")
+@click.option("--sigma", metavar="COLUMN", help="Each point's known error, or one number for all.")
 @click.option(
     "--start", multiple=True, metavar="NAME=VALUE", callback=assignments, help="A parameter's start."
 )
@@ -30,7 +31,7 @@ from rfopt.cli.common import MET, MISSED, assignments, columns_option, command, 
 @click.option("--robust", is_flag=True, help="Give outliers little weight.")
 @click.option("--test", metavar="SHARE", help="Hold back this share of the points, like 0.3.")
 @click.option("--split", help="Which points to hold back: random, or order (the last).")
-@click.option("--band", help="For a circuit: fit only these frequencies.")
+@click.option("--band", help="For a measurement: fit only these frequencies.")
 @columns_option
 @click.option("--fixture", help="For a circuit: how a two-port was measured, series or shunt.")
 @click.option(
@@ -55,6 +56,7 @@ def fit(
     """Fit a model to a table, or a circuit to a measurement. Results go to results/NAME-fit/.
 
     Built-in models: line, polynomial N, linear, logistic, exponential, gaussian, lorentzian.
+    Resonators: resonator-reflection, resonator-transmission, resonator-notch.
     Circuits: series-rlc, parallel-rlc, inductor, capacitor, crystal, transducer.
     """
     result = rfopt.fit(model, data, y or None, **options)

@@ -100,7 +100,9 @@ class Tuner:
     def _auto(self) -> list[Candidate]:
         descent = self._minimize_cost("gradient-descent", self.start.objective, self.space.start, 30, 1e-3)
         if descent.stop is Stop.DIVERGED:
-            self.warnings.append(f"The descent diverged, and the later stages went on. {descent.stop.advice}")
+            self.warnings.append(
+                f"The descent diverged, and the later stages went on. {descent.stop.advice('auto')}"
+            )
         for start in (descent.best.point, *self.incumbents):
             self._refine(start)
         self._restart()

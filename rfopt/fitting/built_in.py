@@ -12,7 +12,7 @@ from rfopt.arrays import Array
 from rfopt.errors import InputError
 from rfopt.fitting.data import Columns, Data
 from rfopt.fitting.formula import parse_formula
-from rfopt.fitting.model import Model
+from rfopt.fitting.model import Model, renamed_input
 from rfopt.parameters import Parameter
 
 MOST_DEGREE = 20
@@ -122,10 +122,9 @@ def _best_shape(shapes: Array, y: Array) -> tuple[int, float, float]:
     return best, height, float(y.mean() - height * shapes[best].mean())
 
 
-def _from_formula(text: str, data: Data, starts: Sequence[Parameter]) -> Model:
-    name = _only_input(data)
+def from_formula(text: str, data: Data, starts: Sequence[Parameter]) -> Model:
     model = parse_formula(text).model(["x"], known={start.name: start for start in starts})
-    return replace(model, evaluate=lambda x, batch: model.evaluate({"x": x[name]}, batch))
+    return renamed_input(model, "x", _only_input(data))
 
 
 def exponential(data: Data) -> Model:
@@ -145,7 +144,7 @@ def exponential(data: Data) -> Model:
         Parameter("rate", float(rates[best]), scale=1),
         Parameter("offset", offset, scale=1),
     ]
-    return _from_formula("amplitude*exp(rate*x) + offset", data, starts)
+    return from_formula("amplitude*exp(rate*x) + offset", data, starts)
 
 
 def _peak(shape: str, width: str, data: Data) -> Model:
@@ -154,7 +153,7 @@ def _peak(shape: str, width: str, data: Data) -> Model:
     whole_x = data.x[_only_input(data)]
     centres = [*np.quantile(x, np.linspace(0, 1, 33)), whole_x[data.y.argmax()], whole_x[data.y.argmin()]]
     grid = np.array(list(product(centres, np.geomspace(1 / len(x), 1, 14) * np.ptp(x))))
-    shapes = parse_formula(shape).term({"x": x, "centre": grid[:, :1], width: grid[:, 1:]})
+    shapes = parse_formula(shape).at({"x": x, "centre": grid[:, :1], width: grid[:, 1:]})
     best, height, offset = _best_shape(shapes, y)
     starts = [
         Parameter("height", height, scale=1),
@@ -162,7 +161,7 @@ def _peak(shape: str, width: str, data: Data) -> Model:
         Parameter(width, float(grid[best, 1]), low=0),
         Parameter("offset", offset, scale=1),
     ]
-    return _from_formula(f"height*{shape} + offset", data, starts)
+    return from_formula(f"height*{shape} + offset", data, starts)
 
 
 BUILT_IN: dict[str, Callable[..., Model]] = {

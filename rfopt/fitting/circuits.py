@@ -18,7 +18,7 @@ from rfopt.circuit.tuned_values import bind, named, parameter_for
 from rfopt.errors import InputError
 from rfopt.fitting.data import Data
 from rfopt.fitting.model import Model
-from rfopt.measured.measurement import reflection_of, require_band
+from rfopt.measured.measurement import Measurement, reflection_of, require_band
 from rfopt.parameters import Tuned
 
 IMPEDANCE_RANGE = 1e7  # the largest ratio between a fitted part's impedance and the measured one
@@ -36,11 +36,7 @@ class Circuit:
 
 def circuit_fit(part: TwoTerminal | str, measured: MeasuredPart, band: tuple[float, float] | None) -> Circuit:
     file = measured.file
-    if band:
-        require_band(file.name, file.span, *band)
-    f = file.f[(file.f > 0) & (file.f >= band[0]) & (file.f <= band[1])] if band else file.f[file.f > 0]
-    if len(f) < 2:
-        raise InputError(f"{file.name} has fewer than two points to fit. Widen the band.")
+    f = file.f[rows_in_band(file, band)]
     w, z = 2 * np.pi * f, measured.impedance(NO_VALUES, Sweep(f))
     reference = float(file.reference[0]) * (
         1 if file.ports == 1 else 0.5 if measured.fixture == "shunt" else 2
@@ -72,6 +68,16 @@ def circuit_fit(part: TwoTerminal | str, measured: MeasuredPart, band: tuple[flo
     )
     data = Data({"f": f}, reflection_of(z, reference), None, "reflection", None, file.path, file.notes)
     return Circuit(bound, model, data, reference)
+
+
+def rows_in_band(file: Measurement, band: tuple[float, float] | None) -> Array:
+    if band:
+        require_band(file.name, file.span, *band)
+    low, high = band or file.span
+    rows = np.flatnonzero((file.f > 0) & (file.f >= low) & (file.f <= high))
+    if len(rows) < 2:
+        raise InputError(f"{file.name} has fewer than two points to fit. Widen the band.")
+    return rows
 
 
 def describe(part: TwoTerminal, nested: bool = False) -> str:

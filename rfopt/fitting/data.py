@@ -13,6 +13,7 @@ from rfopt.measured.table import Table, bare_name
 
 Columns = Mapping[str, Array]
 
+GROUP = "(group)"
 LARGEST = 1e100  # squares and their sums stay finite
 
 
@@ -27,6 +28,8 @@ class Data:
     labels: Mapping[str, str] | None = None
     path: Path | None = None
     notes: tuple[str, ...] = ()
+    has_sigma: bool = False  # the weights are 1 / sigma^2, and not only in proportion to that
+    groups: Sequence[str] = ()  # data sets or S-parameters; the input GROUP holds each point's index in these
 
     def __len__(self) -> int:
         return len(self.y)
@@ -50,6 +53,8 @@ class Data:
 def numbers(values: Any, name: str) -> Array:
     try:
         array = np.asarray(values)
+        if np.ma.is_masked(values):
+            array = np.where(np.ma.getmaskarray(values), np.nan, array)
         return np.atleast_1d(array if array.dtype.kind == "c" else array.astype(float, copy=False))
     except (TypeError, ValueError):
         raise InputError(f"{name} must hold numbers. Pass a list or an array of them.") from None
@@ -99,7 +104,8 @@ def from_arrays(x: Any, inputs: Sequence[str], y: Any, weights: Any = None) -> D
             raise InputError(f"{infinite[0]} holds an infinite value. Remove that row.")
         empty = np.asarray(np.isnan(list(named.values())).any(axis=0))
         data = replace(
-            data.rows(~empty), notes=(f"{empty.sum()} of {len(empty)} rows hold NaN and are left out.",)
+            data.rows(~empty),
+            notes=(f"{empty.sum()} of {len(empty)} rows hold NaN or are masked, and are left out.",),
         )
     return _weighed(data)
 
@@ -129,9 +135,12 @@ def _weighed(data: Data) -> Data:
     if data.weights is not None:
         if data.weights.dtype.kind == "c" or (data.weights < 0).any():
             raise InputError(
-                "a weight is negative. A weight multiplies its point's squared error, like 1/sigma^2."
+                "a weight or sigma is negative. A weight multiplies its point's squared error, "
+                "like 1/sigma^2."
             )
-        data = data.rows(data.weights > 0)
+        if unweighted := int((data.weights == 0).sum()):
+            note = f"{unweighted} of {len(data)} rows have a weight or sigma of 0, and are left out."
+            data = replace(data.rows(data.weights > 0), notes=(*data.notes, note))
     if not len(data):
         raise InputError("there are no points to fit. Check the columns.")
     return data

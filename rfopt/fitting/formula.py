@@ -1,7 +1,6 @@
 """Formulas such as `a*exp(-b*x)`. The text is parsed, never run, and may use only the operations here."""
 
 import ast
-import operator
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,44 +9,21 @@ from typing import Any
 import numpy as np
 
 from rfopt import limits
+from rfopt.arrays import Array
 from rfopt.errors import InputError, quoted, suggestion
+from rfopt.fitting.data import Columns
+from rfopt.fitting.functions import FUNCTIONS, OPERATORS, Operation
 from rfopt.fitting.model import Model
 
-_ONE_ARGUMENT = (
-    "exp expm1 log log2 log10 log1p sqrt cbrt abs sign sin cos tan arcsin arccos arctan "
-    "sinh cosh tanh arcsinh arccosh arctanh sinc real imag conj angle radians degrees"
-)
-
-
-def _erf(x: Any) -> Any:
-    from scipy.special import erf
-
-    return erf(x)
-
-
-# Each with its count of arguments.
-FUNCTIONS: dict[str, tuple[Callable[..., Any], int]] = {
-    **{name: (getattr(np, name), 1) for name in _ONE_ARGUMENT.split()},
-    **{name: (getattr(np, name), 2) for name in ("arctan2", "hypot", "minimum", "maximum")},
-    **{short: (getattr(np, f"arc{short[1:]}"), 1) for short in ("asin", "acos", "atan")},
-    "ln": (np.log, 1),
-    "erf": (_erf, 1),
-}
-_OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.Pow: operator.pow,
-    ast.USub: operator.neg,
-    ast.UAdd: operator.pos,
-}
 _SPELLINGS = str.maketrans(
     {"^": "**", "−": "-", "×": "*", "·": "*", "π": "pi", "²": "**2", "³": "**3", "\n": " "}
 )
 _DEEPEST = 200
 
-Term = Callable[[Mapping[str, Any]], Any]
+Slopes = dict[str, Any]  # by parameter; one that a term does not depend on is left out
+# From the named values, and the slopes of those that are parameters: the term's value and slopes.
+Term = Callable[[Mapping[str, Any], Mapping[str, Slopes]], tuple[Any, Slopes]]
+_NONE: Slopes = {}
 
 
 @dataclass(frozen=True)
@@ -68,10 +44,22 @@ class Formula:
             )
         return found or ["x"]
 
+    def at(self, values: Mapping[str, Any]) -> Any:
+        return self.term(values, {})[0]
+
     def model(self, inputs: Sequence[str], **traits: Any) -> Model:
-        names, term = [name for name in self.names if name not in inputs], self.term
+        names = [name for name in self.names if name not in inputs]
+        seeds = {name: {name: 1.0} for name in names}
+
+        def named(x: Columns, batch: Array) -> dict[str, Any]:
+            return {**x, **dict(zip(names, batch, strict=True))}
+
+        def with_slopes(x: Columns, batch: Array) -> tuple[Any, list[Any]]:
+            value, slopes = self.term(named(x, batch), seeds)
+            return value, [slopes[name] for name in names]
+
         return Model(
-            self.text, names, lambda x, batch: term({**x, **dict(zip(names, batch, strict=True))}), **traits
+            self.text, names, lambda x, batch: self.at(named(x, batch)), with_slopes=with_slopes, **traits
         )
 
 
@@ -102,39 +90,52 @@ def _term(node: ast.expr, names: dict[str, None], depth: int) -> Any:
         if node.id in FUNCTIONS or node.id.startswith("__"):
             raise InputError(f"{quoted(node.id)} cannot be a parameter. Choose another name.")
         names[node.id] = None
-        return operator.itemgetter(node.id)
+        name = node.id
+        return lambda values, seeds: (values[name], seeds.get(name, _NONE))
     if isinstance(node, ast.Constant) and isinstance(node.value, int | float | complex):
         return _finite(
             np.array(node.value if abs(node.value) < 1e308 else np.inf, type(node.value * 0 + 0.0))[()], node
         )
-    function, operands = _operation(node)
+    operation, operands = _operation(node)
     terms = [_term(operand, names, depth + 1) for operand in operands]
     if not any(map(callable, terms)):
         try:
-            return _finite(function(*terms), node)
+            return _finite(operation.function(*terms), node)
         except TypeError:
             return _finite(np.nan, node)
-    first, last = _as_term(terms[0]), _as_term(terms[-1])
-    if len(terms) == 1:
-        return lambda values: function(first(values))
-    return lambda values: function(first(values), last(values))
+    return _applied(operation, list(map(_as_term, terms)))
 
 
-def _operation(node: ast.expr) -> tuple[Callable[..., Any], Sequence[ast.expr]]:
+def _applied(operation: Operation, terms: Sequence[Term]) -> Term:
+    """Forward-mode differentiation: each argument's slopes pass through its rule, and add."""
+    function, rules = operation
+
+    def term(values: Mapping[str, Any], seeds: Mapping[str, Slopes]) -> tuple[Any, Slopes]:
+        arguments, changes = zip(*[own(values, seeds) for own in terms], strict=True)
+        value, slopes = function(*arguments), dict[str, Any]()
+        for rule, own in zip(rules, changes, strict=True):
+            for name, change in own.items():
+                slope = rule(change, value, *arguments)
+                slopes[name] = slopes[name] + slope if name in slopes else slope
+        return value, slopes
+
+    return term
+
+
+def _operation(node: ast.expr) -> tuple[Operation, Sequence[ast.expr]]:
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow) and getattr(node.left, "id", "") == "e":
-        return np.exp, [node.right]  # anywhere else, e is a parameter like any other letter
-    if isinstance(node, ast.BinOp) and type(node.op) in _OPERATORS:
-        return _OPERATORS[type(node.op)], [node.left, node.right]
-    if isinstance(node, ast.UnaryOp) and type(node.op) in _OPERATORS:
-        return _OPERATORS[type(node.op)], [node.operand]
+        return FUNCTIONS["exp"], [node.right]  # anywhere else, e is a parameter like any other letter
+    if isinstance(node, ast.BinOp) and type(node.op) in OPERATORS:
+        return OPERATORS[type(node.op)], [node.left, node.right]
+    if isinstance(node, ast.UnaryOp) and type(node.op) in OPERATORS:
+        return OPERATORS[type(node.op)], [node.operand]
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
         if node.func.id not in FUNCTIONS:
             raise InputError(
                 f"{quoted(node.func.id)} is not a function of formulas. {suggestion(node.func.id, FUNCTIONS)}"
             )
-        function, count = FUNCTIONS[node.func.id]
-        if len(node.args) == count and not node.keywords:
-            return function, node.args
+        if len(node.args) == len(FUNCTIONS[node.func.id].rules) and not node.keywords:
+            return FUNCTIONS[node.func.id], node.args
     raise InputError(
         f"{quoted(ast.unparse(node))} is not allowed in a formula. Use + - * / ** and functions like exp(x)."
     )
@@ -147,4 +148,4 @@ def _finite(number: Any, node: ast.expr) -> Any:
 
 
 def _as_term(term: Any) -> Term:
-    return term if callable(term) else lambda _: term
+    return term if callable(term) else lambda values, seeds: (term, _NONE)

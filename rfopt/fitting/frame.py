@@ -1,6 +1,7 @@
 """Coordinates in which a fit is well scaled, whether a parameter is 2e-14 or 2.4e9 give or take 1e3."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,10 +27,22 @@ class Frame:
 
     def around(self, objective: Objective) -> Objective:
         """The objective in this frame, where the origin is at zero."""
-        model, data, to_values, inner = objective.model, objective.data, objective.to_values, objective.bounds
-        if inner.is_open:
-            return Objective(model, data, lambda x: to_values(self.outward(x)), inner)
-        return Objective(model, data, lambda x: to_values(inner.clip(self.outward(x))), self._inward(inner))
+        inner = objective.bounds
+        outward = self.outward if inner.is_open else lambda x: inner.clip(self.outward(x))
+        return Objective(
+            objective.model,
+            objective.data,
+            lambda x: objective.to_values(outward(x)),
+            inner if inner.is_open else self._inward(inner),
+            lambda x: self.slopes(x) @ objective.value_slopes(outward(x)),
+        )
+
+    @cached_property
+    def _matrix(self) -> Array:
+        return np.diag(self.scale) if self.scale.ndim == 1 else self.scale
+
+    def slopes(self, x: Array) -> Array:
+        return self._matrix
 
     def _inward(self, bounds: Bounds) -> Bounds:
         if self.scale.ndim > 1 or not self.scale.all():
@@ -42,6 +55,11 @@ class RelativeFrame(Frame):
 
     def outward(self, x: Array) -> Array:
         return np.where(self.scale == 0, self.origin * np.exp(x), super().outward(x))
+
+    def slopes(self, x: Array) -> Array:
+        return np.asarray(
+            np.where(self.scale == 0, self.outward(x), self.scale)[:, None] * np.eye(len(self.scale))
+        )
 
 
 def first_frame(start: Array, bounds: Bounds, logarithmic: Array) -> Frame:

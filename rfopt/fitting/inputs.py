@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from rfopt.errors import InputError, quoted, suggestion
 from rfopt.fitting.built_in import BUILT_IN, MOST_DEGREE
-from rfopt.fitting.circuits import READY_MADE
+from rfopt.fitting.circuits import READY_MADE, rows_in_band
 from rfopt.fitting.data import Data, column_names, from_arrays, from_table, input_names
 from rfopt.fitting.formula import Formula, parse_formula
 from rfopt.fitting.model import Model, function_inputs, function_model
+from rfopt.fitting.resonators import RESONATORS
 from rfopt.grammar import integer
+from rfopt.measured.measurement import Measurement
 from rfopt.measured.table import Table
 
 Curve = Formula | Callable[..., Any] | str  # the text is a built-in model's name
@@ -23,11 +28,15 @@ def read_curve(model: object, degree: int | None) -> tuple[Curve, int | None]:
         return model, None
     if not isinstance(model, str):
         raise InputError("a model is a formula, a built-in model's name, a function or a circuit.")
+    if model.strip().lower() in RESONATORS:
+        return model.strip().lower(), None
     named = re.fullmatch(r"([a-z]{4,}(?:-rlc)?)(?:[ :=(]*([0-9]+)\)?)?", model.strip().lower())
     if not named or (named[2] and named[1] != "polynomial"):
         return parse_formula(model), None
     if named[1] not in BUILT_IN:
-        raise InputError(f"{quoted(model)} is not a model. {suggestion(model, [*BUILT_IN, *READY_MADE])}")
+        raise InputError(
+            f"{quoted(model)} is not a model. {suggestion(model, [*BUILT_IN, *RESONATORS, *READY_MADE])}"
+        )
     degree = integer(0, MOST_DEGREE).read(named[2], Path()) if named[2] else degree
     if (degree is None) == (named[1] == "polynomial"):
         raise InputError("a polynomial, and no other model, needs a degree. Write it like 'polynomial 3'.")
@@ -36,7 +45,11 @@ def read_curve(model: object, degree: int | None) -> tuple[Curve, int | None]:
 
 def model_of(curve: Curve, data: Data, degree: int | None, start: Mapping[str, float]) -> Model:
     if isinstance(curve, Formula):
+        if "j" in curve.names and "j" not in (*data.x, *start) and data.y.dtype.kind == "c":
+            raise InputError("a bare j is a parameter. Write 1j for the imaginary unit, or give j a start.")
         return curve.model(list(data.x))
+    if isinstance(curve, str) and curve in RESONATORS:
+        return RESONATORS[curve](data)
     if isinstance(curve, str):
         if any(x.dtype.kind == "c" for x in (data.y, *data.x.values())):
             raise InputError(f"the model {curve} is for real data. Write a formula for complex data.")
@@ -65,6 +78,33 @@ def array_data(curve: Curve, x: Any, y: Any, weights: Any) -> Data:
         else function_inputs(curve, columns)
     )
     return from_arrays(x if inputs[0] in columns else x[columns[0]], inputs, y, weights)
+
+
+def touchstone_data(curve: Curve, file: Measurement, y: str | None, band: tuple[float, float] | None) -> Data:
+    """The input is `f` in hertz. The output is a formula in the S-parameters, like S21 or abs(S11)."""
+    rows, is_reflection = rows_in_band(file, band), file.ports == 1 or curve == "resonator-reflection"
+    stated = curve.output if isinstance(curve, Formula) and curve.output != "y" else ""
+    if not (y or stated or is_reflection or curve in RESONATORS):
+        raise InputError(
+            f"{file.name} has {file.ports} ports. Name what to fit, like 'S21 = ...' or --y S21."
+        )
+    output = parse_formula(y or stated or ("S11" if is_reflection else "S21"))
+    entries = {
+        f"S{j + 1}{k + 1}": (j, k) for j, k in np.ndindex(file.ports, file.ports) if file.was_measured(j, k)
+    }
+    columns = {"f": file.f[rows]} | {name: file.s[rows, j, k] for name, (j, k) in entries.items()}
+    if unknown := [name for name in output.names if name.upper() not in entries and name != "f"]:
+        raise InputError(f"{file.name} has no {quoted(unknown[0])}. It has {', '.join(entries)}.")
+    values = output.at(columns | {name.lower(): own for name, own in columns.items()})
+    named = [name for name in curve.names if name in columns] if isinstance(curve, Formula) else []
+    data = array_data(curve, {name: columns[name] for name in named or ["f"]}, values, None)
+    return replace(
+        data,
+        y_name=output.text,
+        labels=dict.fromkeys(("f", "x"), "Frequency (Hz)"),
+        path=file.path,
+        notes=(*file.notes, *data.notes),
+    )
 
 
 def table_data(curve: Curve, table: Table, x: Sequence[str], y: Sequence[str], weights: str | None) -> Data:

@@ -10,8 +10,10 @@ from rfopt.fitting import frame as frames
 from rfopt.fitting.frame import Frame, RelativeFrame
 from rfopt.fitting.objective import Objective
 from rfopt.fitting.restarts import restart_points
+from rfopt.fitting.seeding import seeded_points
 from rfopt.fitting.settings import FitSettings
 from rfopt.fitting.uncertainty import Spectrum, spectrum
+from rfopt.fitting.verdict import LEAST_POINTS, has_structure
 from rfopt.parameters import Space
 from rfopt.solvers.outcome import Cost, Outcome, Step, Stop
 from rfopt.solvers.protocol import Minimization, Settings
@@ -20,7 +22,7 @@ from rfopt.solvers.table import SOLVERS
 TOLERANCE = 1e-11
 PATIENCE = 60  # iterations
 RESCALINGS = 4
-WARM_UP_POINTS = 4000
+WARM_UP_POINTS = 2000
 MOST_BATCHES = 100  # in one pass of a stochastic descent
 SEPARATED = 1e-7  # a log loss this small means separable classes, which have no finite optimum
 BETTER = 0.999  # another start must beat the user's by more than rounding
@@ -53,24 +55,37 @@ class Minimizer:
     def run(self, start: Array) -> Minimum:
         if self.settings.method != "auto":
             return self.from_start(start)
-        data = self.objective.data
-        if len(data) > 5 * WARM_UP_POINTS and self.objective.model.pointwise:
-            rough = Minimizer(self.objective.on(data.thinned(WARM_UP_POINTS)), self.space, self.settings).run(
-                start
-            )
-            return _joined(rough, self.from_start(rough.point))
-        best = self._with_log_fallback(start)
-        if self._needs_restarts(best):
-            for point in restart_points(self.objective, self.space, best.point, self.settings.seed):
-                other = self._with_log_fallback(point)
-                only_it_converged = other.stop is Stop.CONVERGED and best.stop is not Stop.CONVERGED
-                if (
-                    not other.cost
-                    >= best.cost * (1 + 1e-9 if only_it_converged else BETTER) - self.good_enough * 1e4
-                    and other.spectrum
-                ):
-                    best = _joined(best, other)
+        has_starts = all(parameter.start_given for parameter in self.space.parameters)
+        is_known = has_starts or self.objective.model.is_convex or bool(self.objective.model.known)
+        best = self._improved(None, [start]) if is_known else None
+        if best is None or self._is_in_doubt(best):
+            best = self._improved(best, seeded_points(self.objective, self.space, self.settings.seed))
+            if self._is_in_doubt(best):
+                restarts = restart_points(self.objective, self.space, best.point, self.settings.seed)
+                best = self._improved(best, restarts if is_known else [start, *restarts])
         return best
+
+    def _improved(self, best: Minimum | None, starts: Sequence[Array]) -> Minimum:
+        for start in starts:
+            other = self._warmed_up(start)
+            if best is None or best.spectrum is None:
+                best = other
+                continue
+            only_it_converged = other.stop is Stop.CONVERGED and best.stop is not Stop.CONVERGED
+            to_beat = best.cost * (1 + 1e-9 if only_it_converged else BETTER) - self.good_enough * 1e4
+            if other.cost < to_beat and other.spectrum:
+                best = _joined(best, other)
+        assert best
+        return best
+
+    def _warmed_up(self, start: Array) -> Minimum:
+        """On many points, most of the way is found on a sample of them."""
+        data = self.objective.data
+        if len(data) <= 4 * WARM_UP_POINTS or not self.objective.model.pointwise:
+            return self._with_log_fallback(start)
+        sample = Minimizer(self.objective.on(data.thinned(WARM_UP_POINTS)), self.space, self.settings)
+        rough = sample._with_log_fallback(start)
+        return _joined(rough, self.from_start(rough.point))
 
     def _with_log_fallback(self, start: Array) -> Minimum:
         """Slow convergence usually means a curved valley, where an amplitude falls by decades as another
@@ -86,7 +101,7 @@ class Minimizer:
         found = replace(found, steps=found.steps + log_steps[1:])
         return _joined(found, self.from_start(log_steps[-1].point))
 
-    def _needs_restarts(self, found: Minimum) -> bool:
+    def _is_in_doubt(self, found: Minimum) -> bool:
         """Whether another start might do better, as a poor fit or autocorrelated residuals suggest."""
         model, data = self.objective.model, self.objective.data
         if model.is_convex:
@@ -95,14 +110,16 @@ class Minimizer:
             return True
         if found.cost <= 1e-20 * self.spread**2:
             return False
-        if (
-            not all(parameter.start_given for parameter in self.space.parameters)
-            or found.cost > self.spread**2 / 2
-        ):
-            return True
-        errors = model(data.x, self.objective.to_values(found.point[None]))[0] - data.y
-        errors = errors[np.argsort(next(iter(data.x.values())), kind="stable")]
-        return bool(np.vdot(errors[1:], errors[:-1]).real > 0.7 * np.vdot(errors, errors).real)
+        predicted = model(data.x, self.objective.to_values(found.point[None]))[0]
+        return found.cost > self.spread**2 / 2 or has_structure(data, predicted) or self._may_hide_more()
+
+    def _may_hide_more(self) -> bool:
+        """Residuals that cannot be read leave a guessed start in doubt."""
+        data = self.objective.data
+        is_guessed = not all(parameter.start_given for parameter in self.space.parameters)
+        return is_guessed and (
+            len(data.x) > 1 or len(data) < 4 * LEAST_POINTS or self.space.logarithmic.any()
+        )
 
     def from_start(self, start: Array, iterations: int | None = None) -> Minimum:
         """Solves, and continues in new coordinates if the result is badly scaled or ill-conditioned."""

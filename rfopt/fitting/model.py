@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -32,12 +32,25 @@ class Model:
     is_classifier: bool = False
     is_convex: bool = False
     pointwise: bool = True
+    with_slopes: Callable[[Columns, Array], tuple[Any, Sequence[Any]]] | None = None  # exact, by parameter
+    derived: Callable[[Mapping[str, Any]], Mapping[str, Any]] | None = (
+        None  # figures that follow from the values
+    )
 
     def __call__(self, x: Columns, values: Array) -> Array:
         """(candidates, points) from (candidates, names)."""
         found = np.asarray(self.evaluate(x, values.T[:, :, None]))
         shape = (len(values), len(next(iter(x.values()))))
         return found if found.shape == shape else np.broadcast_to(found, shape)
+
+
+def renamed_input(model: Model, own: str, given: str) -> Model:
+    slopes = model.with_slopes
+    return replace(
+        model,
+        evaluate=lambda x, batch: model.evaluate({own: x[given]}, batch),
+        with_slopes=slopes and (lambda x, batch: slopes({own: x[given]}, batch)),
+    )
 
 
 def function_inputs(function: Callable[..., Any], columns: Sequence[str]) -> list[str]:

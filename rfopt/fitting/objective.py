@@ -3,6 +3,7 @@
 The data is processed in pieces, and only sums are kept, so memory does not grow with the points.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -16,7 +17,8 @@ from rfopt.fitting.model import Model
 from rfopt.parameters import Bounds
 from rfopt.solvers.differences import Quadratic, gauss_newton, jacobian
 
-PIECE = 2048  # points
+CENTRAL_UP_TO = 2048  # points
+PIECE = 16384  # points
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,7 @@ class Objective:
     data: Data
     to_values: Callable[[Array], Array]
     bounds: Bounds
+    value_slopes: Callable[[Array], Array]  # of `to_values`, as ([points,] coordinates, values)
 
     def on(self, data: Data) -> "Objective":
         return replace(self, data=data)
@@ -42,18 +45,31 @@ class Objective:
     def _errors(self, piece: Data, points: Array) -> Array:
         """Model minus data, with real and imaginary parts side by side. For a classifier, the log odds."""
 
-        def errors(rows: Array) -> Array:
-            predicted = self.model(piece.x, self.to_values(rows))
-            if self.model.is_classifier:
-                return predicted
-            if predicted.dtype.kind == "c" and piece.y.dtype.kind != "c":
-                raise InputError(
-                    "the model is complex and the data is real. Take abs() or real() in the model."
-                )
-            found: Array = predicted - piece.y
-            return np.ascontiguousarray(found).view(float) if found.dtype.kind == "c" else found
+        return in_chunks(
+            lambda rows: self._less_data(piece, self.model(piece.x, self.to_values(rows))),
+            points,
+            len(piece) // 2,
+        )
 
-        return in_chunks(errors, points, len(piece) // 2)
+    def _less_data(self, piece: Data, predicted: Array) -> Array:
+        if self.model.is_classifier:
+            return predicted
+        if predicted.dtype.kind == "c" and piece.y.dtype.kind != "c":
+            raise InputError("the model is complex and the data is real. Take abs() or real() in the model.")
+        return as_real(predicted - piece.y)
+
+    def _with_slopes(self, piece: Data, points: Array, central: bool) -> tuple[Array, Array]:
+        """Exact where the model has them and they are finite. Beside an overflow, differences still are."""
+        if self.model.with_slopes:
+            value, by_value = self.model.with_slopes(piece.x, self.to_values(points).T[:, :, None])
+            errors = self._less_data(piece, value)
+            slopes = np.empty((len(points), len(by_value), len(piece)), piece.y.dtype)
+            for k, slope in enumerate(by_value):
+                slopes[:, k] = slope
+            slopes = self.value_slopes(points) @ as_real(slopes)
+            if errors.shape == slopes.shape[::2] and (math.isfinite(slopes.sum()) or len(points) > 1):
+                return errors, slopes if len(points) == 1 else np.where(np.isfinite(slopes), slopes, 0)
+        return jacobian(partial(self._errors, piece), points, self.bounds, central)
 
     def cost(self, points: Array) -> Array:
         def piece_cost(piece: Data, share: Array | float) -> Array:
@@ -70,7 +86,7 @@ class Objective:
     def weighted(self, points: Array, central: bool = True) -> Iterator[tuple[Array, Array, Array | None]]:
         """For each piece: residuals and slopes that make the Gauss-Newton model, and the log loss if any."""
         for piece, share in self._pieces():
-            errors, slopes = jacobian(partial(self._errors, piece), points, self.bounds, central)
+            errors, slopes = self._with_slopes(piece, points, central)
             if self.model.is_classifier:
                 # Weighted by p (1 - p), this is the exact Hessian of the log loss.
                 chance = probability(errors)
@@ -78,18 +94,23 @@ class Objective:
                 loss = (_log_loss(errors, piece.y) * share).sum(axis=1)
                 yield (chance - piece.y) * share / (2 * root), slopes * root[:, None], loss
             else:
-                root = np.sqrt(_per_error(share, piece))
+                root = _per_error(share, piece) ** 0.5
                 yield errors * root, slopes * root, None
 
     def linearize(self, points: Array, runs: Array | None = None) -> Quadratic:
         """On many points, forward differences halve the work, and their error is far below the data's."""
         total = None
-        for residuals, slopes, loss in self.weighted(points, central=len(self.data) <= PIECE):
+        for residuals, slopes, loss in self.weighted(points, central=len(self.data) <= CENTRAL_UP_TO):
             piece = gauss_newton(residuals, slopes)
             piece = piece if loss is None else piece._replace(cost=loss)
             total = piece if total is None else Quadratic(*map(np.add, total, piece))
         assert total is not None
         return total
+
+
+def as_real(values: Array) -> Array:
+    """With real and imaginary parts side by side."""
+    return np.ascontiguousarray(values).view(float) if values.dtype.kind == "c" else values
 
 
 def _per_error(share: Array | float, piece: Data) -> Array | float:

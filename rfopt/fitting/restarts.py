@@ -24,11 +24,7 @@ def restart_points(objective: Objective, space: Space, found: Array, seed: int) 
     count = int(np.clip(WORK / (len(objective.data) * len(space) ** 1.5), 4, 160))
     drawn = _draw(space, found, objective.data, SAMPLES_PER_START * count, np.random.default_rng(seed))
     starts = screened_starts(drawn, objective.cost(drawn), count // 2, count // 2)
-    # With scales this small, every finite-difference step is relative to its own value.
-    frame = Frame(
-        np.zeros(len(space)), np.where(space.logarithmic, 1.0, np.abs(starts).min(axis=0) * 1e-3 + 1e-100)
-    )
-    framed = frame.around(objective)
+    framed, frame = relative(objective, space, starts)
 
     def outward(x: Array) -> Array:
         return objective.bounds.clip(frame.outward(x))
@@ -40,6 +36,14 @@ def restart_points(objective: Objective, space: Space, found: Array, seed: int) 
 
     minima = multistart(framed.linearize, starts / frame.scale, framed.bounds, COARSE, tie_break=distance)
     return list(outward(minima.points[np.isfinite(minima.costs)][:FINALISTS]))
+
+
+def relative(objective: Objective, space: Space, starts: Array) -> tuple[Objective, Frame]:
+    """With scales this small, every finite-difference step is relative to its own value."""
+    least = np.where(np.isfinite(starts) & (starts != 0), np.abs(starts), np.inf).min(axis=0)
+    scales = np.where(np.isfinite(least), np.maximum(least, 1e-60) * 1e-3, 1.0)
+    frame = Frame(np.zeros(len(space)), np.where(space.logarithmic, 1.0, scales))
+    return frame.around(objective), frame
 
 
 def _draw(space: Space, found: Array, data: Data, count: int, random: np.random.Generator) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -57,6 +58,18 @@ class Fit:
     predict: Callable[[Columns], Array]
     cost_at: Cost
     pointwise: bool
+    chi_square: float | None  # with known errors
+    aic: float
+    bic: float
+    doubt: Literal["explains nothing", "leaves structure"] | None
+    freedom: float  # degrees of it in the estimate of the errors; infinite if they are known
+    noise: float  # the standard deviation of a point of unit weight
+    stderr_at: Callable[[Columns], Array]  # of the model
+    rise_at: Callable[[str, float], float]  # of chi-square, with one parameter held at a value
+
+    @property
+    def is_success(self) -> bool:
+        return self.stop is Stop.CONVERGED and self.doubt != "explains nothing"
 
     @property
     def is_classifier(self) -> bool:

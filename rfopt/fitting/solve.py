@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,11 +16,13 @@ from rfopt.fitting.model import Model
 from rfopt.fitting.objective import Objective, probability
 from rfopt.fitting.result import Fit, Score
 from rfopt.fitting.settings import FitSettings, parameters_of
+from rfopt.fitting.verdict import explains_nothing, has_structure
 from rfopt.parameters import Parameter, Space
 from rfopt.solvers.outcome import History, Stop
 
 CAUCHY_WIDTH = 2.385  # in standard deviations: 95% as efficient as least squares on clean data
 REWEIGHTINGS = 40
+SMALL_MOVE = 0.05  # of a standard error
 SEPARATED_ERROR = 100.0  # a standard error in log odds past which the classes count as separated
 
 
@@ -38,7 +41,7 @@ def solve(
     _check(model, train, free, settings)
     with_fixed = _filler(model.names, fixed)
     solved, to_plain, space = _conditioned(model, free, plain=bool(bounds or fixed or settings.learning_rate))
-    objective = Objective(solved, train, lambda points: with_fixed(space.values(points)), space.bounds)
+    objective = _objective(solved, train, space, fixed)
     found = Minimizer(objective, space, settings).run(space.start)
     if found.spectrum is None:
         raise InputError("the model or its slope is not finite on this data. Give other starts, or bounds.")
@@ -53,31 +56,59 @@ def solve(
             predicted = np.array(solved(x, with_fixed(own[None]))[0])
         return probability(predicted) if model.is_classifier else predicted
 
-    scores = [
-        Score.of(part.y, predict(part.x), model.is_classifier) if part else None for part in (train, held_out)
-    ]
-    assert scores[0]
-    notes, warnings = _remarks(found, space, errors)
+    predicted = predict(train.x)
+    score = Score.of(train.y, predicted, model.is_classifier)
+    notes, warnings = _remarks(found, space, errors, settings.method)
+    doubt = _doubt(model, train, predicted, score, len(free))
+    warnings += [_DOUBTS[doubt]] if doubt else []
+    # Each row moves the values by a small share of one standard error, along one independent direction.
+    assert found.spectrum
+    moves = found.spectrum.directions * found.frame.scale * (SMALL_MOVE * np.sqrt(variance))
+
+    def stderr_of(function: Callable[[Array], Array]) -> Array:
+        """Of a function of all the solved values."""
+        with np.errstate(all="ignore"):
+            above, below = (function(objective.to_values(found.point + side * moves)) for side in (1, -1))
+        squares = abs2(above - below).sum(axis=0) / (2 if np.iscomplexobj(above) else 1)
+        return np.asarray(np.sqrt(squares) / (2 * SMALL_MOVE))
+
+    values = dict(zip(model.names, with_fixed((to_plain @ own)[None])[0].tolist(), strict=True))
+    derived = {name: float(value) for name, value in model.derived(values).items()} if model.derived else {}
+
+    def derived_at(rows: Array) -> Array:
+        assert model.derived
+        return np.column_stack(list(model.derived(dict(zip(model.names, rows.T, strict=True))).values()))
+
+    def curve_at(x: Columns, rows: Array) -> Array:
+        return probability(solved(x, rows)) if model.is_classifier else solved(x, rows)
+
     if model.is_classifier and (
-        scores[0].accuracy == 1 or _log_odds_error(objective, found, variance) > SEPARATED_ERROR
+        score.accuracy == 1 or _log_odds_error(objective, found, variance) > SEPARATED_ERROR
     ):
         errors, warnings = np.full(len(errors), np.inf), [_SEPARABLE, *warnings]
     history = History.of(found.steps, space, [settings.solver_name] * len(found.steps))
     paths = to_plain @ np.array(list(history.values.values()))
     plain = replace(objective, model=model, to_values=with_fixed)
+    n, total = _observations(train), len(train) if train.weights is None else float(train.weights.sum())
+    deviance = total * (
+        found.cost * 2 if model.is_classifier else float(abs2(predicted - train.y) @ _shares(train))
+    )
+    misfit = deviance if train.has_sigma or model.is_classifier else n * np.log(deviance / n + 1e-300)
     return Fit(
         hypothesis=model.hypothesis,
         cost_name=_cost_name(model, data, settings),
         method=settings.method,
         stop=found.stop,
         seconds=time.perf_counter() - began,
-        values=dict(zip(model.names, with_fixed((to_plain @ own)[None])[0].tolist(), strict=True)),
-        stderr=dict.fromkeys(model.names, 0.0) | dict(zip(space.names, errors.tolist(), strict=True)),
+        values=values | derived,
+        stderr=dict.fromkeys(model.names, 0.0)
+        | dict(zip(space.names, errors.tolist(), strict=True))
+        | (dict(zip(derived, stderr_of(derived_at).tolist(), strict=True)) if derived else {}),
         units={name: known.unit for name, known in model.known.items()},
-        notes=dict.fromkeys(fixed, "fixed") | notes,
+        notes=dict.fromkeys(fixed, "fixed") | dict.fromkeys(derived, "derived") | notes,
         correlation=correlation,
-        train=scores[0],
-        test=scores[1],
+        train=score,
+        test=Score.of(held_out.y, predict(held_out.x), model.is_classifier) if held_out else None,
         history=replace(history, values=dict(zip(space.names, paths, strict=True))),
         warnings=(*data.notes, *warnings),
         data=train,
@@ -85,7 +116,73 @@ def solve(
         predict=predict,
         cost_at=plain.cost,
         pointwise=model.pointwise,
+        chi_square=deviance if train.has_sigma else None,
+        aic=float(misfit + 2 * len(free)),
+        bic=float(misfit + len(free) * np.log(n)),
+        doubt=doubt,
+        freedom=np.inf if train.has_sigma or model.is_classifier else n - len(free),
+        noise=0.0 if model.is_classifier else float(np.sqrt(variance * total)),
+        stderr_at=lambda x: stderr_of(partial(curve_at, x)),
+        rise_at=lambda name, value: (
+            (_cost_with(model, objective.data, free, values, name, value) - found.cost) / variance
+        ),
     )
+
+
+def _shares(data: Data) -> Array:
+    return (
+        np.full(len(data), 1 / len(data))
+        if data.weights is None
+        else np.asarray(data.weights / data.weights.sum())
+    )
+
+
+def _objective(model: Model, data: Data, space: Space, fixed: Mapping[str, float]) -> Objective:
+    with_fixed, places = (
+        _filler(model.names, fixed),
+        np.eye(len(model.names))[[n not in fixed for n in model.names]],
+    )
+    steps = np.array([parameter.scale or 1.0 for parameter in space.parameters])
+    constant = None if space.logarithmic.any() else steps[:, None] * places
+
+    def value_slopes(points: Array) -> Array:
+        if constant is not None:
+            return np.asarray(constant)
+        return np.asarray(np.where(space.logarithmic, space.values(points), steps)[..., None] * places)
+
+    return Objective(model, data, lambda points: with_fixed(space.values(points)), space.bounds, value_slopes)
+
+
+@np.errstate(all="ignore")
+def _cost_with(
+    model: Model, data: Data, free: Sequence[Parameter], best: Mapping[str, float], name: str, value: float
+) -> float:
+    """The least cost with one parameter held at a value. Beyond its bounds, that is infinite."""
+    if any(p.name == name and not p.low <= value <= p.high for p in free):
+        return np.inf
+    space = Space([replace(p, start=best[p.name]) for p in free if p.name != name])
+    fixed = {own: best[own] for own in model.names if own not in space.names} | {name: value}
+    objective = _objective(model, data, space, fixed)
+    if not len(space):
+        return float(np.nan_to_num(objective.cost(space.start[None])[0], nan=np.inf))
+    return Minimizer(objective, space, FitSettings()).from_start(space.start).cost
+
+
+_DOUBTS = {
+    "explains nothing": "This fit explains no more than a constant would. Check the model and the columns, or give starts.",
+    "leaves structure": "The residuals are not noise: the model misses something, and the standard errors are too small.",
+}
+
+
+def _doubt(
+    model: Model, data: Data, predicted: Array, score: Score, free: int
+) -> Literal["explains nothing", "leaves structure"] | None:
+    """A model that is linear in its parameters has one optimum, so a flat result is a finding."""
+    if model.is_classifier:
+        return None
+    if not model.is_convex and explains_nothing(score, free):
+        return "explains nothing"
+    return "leaves structure" if has_structure(data, predicted) else None
 
 
 def _check(model: Model, train: Data, free: Sequence[Parameter], settings: FitSettings) -> None:
@@ -133,6 +230,8 @@ def _variance(objective: Objective, found: Minimum) -> float:
     data = objective.data
     if objective.model.is_classifier:
         return 0.5 / (len(data) if data.weights is None else float(data.weights.sum()))
+    if data.has_sigma and data.weights is not None:
+        return 1 / float(data.weights.sum())
     spare = _observations(data) - len(found.point)
     return found.cost / spare if spare else np.inf
 
@@ -190,7 +289,7 @@ def _log_odds_error(objective: Objective, found: Minimum, variance: float) -> fl
     return float(np.abs(log_odds - log_odds[0]).max())
 
 
-def _remarks(found: Minimum, space: Space, errors: Array) -> tuple[dict[str, str], list[str]]:
+def _remarks(found: Minimum, space: Space, errors: Array, method: str) -> tuple[dict[str, str], list[str]]:
     """A short note on each doubtful parameter, and the warnings."""
     notes: dict[str, str] = {}
     warnings = []
@@ -215,7 +314,7 @@ def _remarks(found: Minimum, space: Space, errors: Array) -> tuple[dict[str, str
                 notes[name] = f"on its {'upper' if side > 0 else 'lower'} bound"
                 warnings.append(f"{name} sits {notes[name]}, so its standard error is only a guide.")
     if found.stop is not Stop.CONVERGED:
-        warnings.append(f"The fit stopped as {found.stop}, short of the optimum. {found.stop.advice}")
+        warnings.append(f"The fit stopped as {found.stop}, short of the optimum. {found.stop.advice(method)}")
     return notes, warnings
 
 

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from rfopt.arrays import Array
+from rfopt.fitting.frame import Frame
 from rfopt.fitting.objective import Objective
+from rfopt.solvers.differences import CENTRAL_STEP
 
 ILL_CONDITIONED = 1e-5  # below this ratio of singular values, their squares have lost too many digits
 NOISE = 3e-10  # below this ratio, a singular value is the finite differences' own error
+EXACT_NOISE = 1e-13  # the same, of exact slopes
+CLEAR_OF_ROUNDING = 1e-11  # the least change of the model in a difference, as a share of the data's size
 NO_EFFECT = 1e-9  # a sensitivity below this is rounding
 
 
@@ -26,14 +30,26 @@ class Spectrum:
 
 
 def spectrum(objective: Objective, point: Array, hessian: Array, spread: float) -> Spectrum:
+    """By QR and SVD of the Jacobian with columns of one size. The Hessian only gives those sizes."""
     size = np.sqrt(hessian.diagonal() / 2)
     size = np.where(size > NO_EFFECT * spread, size, np.inf)
-    squares, axes = np.linalg.eigh(hessian / 2 / size / size[:, None])
-    if squares[0] > ILL_CONDITIONED**2 * squares[-1]:
-        return Spectrum(axes.T / np.sqrt(squares)[:, None] / size, axes[:0], False)
-    triangle = np.zeros((len(size), len(size)))
+    singular, rows = _singular(objective, point, size)
+    seen = singular > (EXACT_NOISE if objective.model.with_slopes else NOISE) * singular[0]
+    directions = rows[seen] / singular[seen, None] / size
+    step = CLEAR_OF_ROUNDING * float(np.abs(objective.data.y).max())
+    if seen.all() and not objective.model.with_slopes and step > NOISE * spread:
+        # Where the data lies far from zero, a coordinate's difference is mostly rounding. These are not.
+        frame = Frame(point, directions * max(step, CENTRAL_STEP * spread) / CENTRAL_STEP)
+        own, turned = _singular(frame.around(objective), 0 * point, 1.0)
+        directions = turned / own[:, None] @ frame.scale if own[-1] > NOISE * own[0] else directions
+    return Spectrum(directions, rows[~seen], not singular[-1] > ILL_CONDITIONED * singular[0])
+
+
+def _singular(objective: Objective, point: Array, size: Array | float) -> tuple[Array, Array]:
+    columns: list[Array] = []
     for _, slopes, _ in objective.weighted(point[None]):
-        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, slopes[0].T / size]), mode="r"))
-    _, singular, rows = np.linalg.svd(triangle)
-    seen = singular > NOISE * singular[0]
-    return Spectrum(rows[seen] / singular[seen, None] / size, rows[~seen], True)
+        columns = [
+            np.asarray(np.linalg.qr(np.vstack([*columns, np.nan_to_num(slopes[0].T / size)]), mode="r"))
+        ]
+    _, singular, rows = np.linalg.svd(columns[0])
+    return np.append(singular, np.zeros(len(rows) - len(singular))), rows

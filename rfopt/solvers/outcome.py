@@ -25,14 +25,15 @@ class Stop(StrEnum):
     INTERRUPTED = "interrupted"
     EVALUATED = "evaluated"
 
-    @property
-    def advice(self) -> str:
-        return _ADVICE[self]
+    def advice(self, method: str) -> str:
+        """It never names the method that was used."""
+        other = " Or use the method auto." * (self is Stop.MAX_ITERATIONS and method != "auto")
+        return _ADVICE[self] + other
 
 
 _ADVICE = {
     Stop.CONVERGED: "No further step improves the result.",
-    Stop.MAX_ITERATIONS: "It was still improving. Raise max_iterations, or use the method auto.",
+    Stop.MAX_ITERATIONS: "It was still improving. Raise max_iterations.",
     Stop.STALLED: "It could not find a step that keeps every constraint, so this may not be the best. "
     "Try another seed, or other ranges.",
     Stop.DIVERGED: "A step raised the cost, so the best point before it is kept. "

@@ -39,7 +39,7 @@ def match_document(match: Match) -> dict[str, Any]:
         "solver": {
             "method": run.method,
             "stop": str(run.stop),
-            "advice": run.stop.advice,
+            "advice": run.stop.advice(run.method),
             "iterations": match.iterations,
             "seconds": run.seconds,
             "seed": match.problem.solver.seed,

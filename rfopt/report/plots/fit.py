@@ -1,11 +1,16 @@
 """Pictures of a fit: data with model and residuals, a circuit's impedance, or a decision boundary."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rfopt.arrays import Array
-from rfopt.fitting.data import Data
+from rfopt.fitting.data import GROUP, Data
+from rfopt.fitting.intervals import half_width
 from rfopt.fitting.result import Fit
 from rfopt.measured.measurement import impedance_of
 from rfopt.report.plots import figures
@@ -20,6 +25,8 @@ def draw_fit(fit: Fit, title: str, reference: float | None, figure: Figure) -> N
     figure.set_size_inches(8.5, 6)
     if reference is not None:
         _draw_circuit(fit, reference, figure)
+    elif len(fit.data.x) == 1 + bool(fit.data.groups) and (fit.data.groups or fit.data.y.dtype.kind == "c"):
+        _draw_groups(fit, figure)
     elif fit.is_classifier and len(fit.data.x) > 1:
         _draw_boundary(fit, figure.add_subplot())
     else:
@@ -54,11 +61,68 @@ def _draw_curve(fit: Fit, figure: Figure) -> None:
         x, curve = fit.curve(CURVE_POINTS)
         for index, y in enumerate(_parts(curve).values()):
             top.plot(x.real, y, color=AFTER, label=None if index else "fit")
+        if fit.pointwise and fit.freedom > 0 and not np.iscomplexobj(curve):
+            half = half_width(fit, {name: x}, 0.95, False)
+            limits = top.get_ylim()
+            top.fill_between(
+                x, curve - half, curve + half, color=AFTER, alpha=0.2, linewidth=0, label="95% confidence"
+            )
+            top.set_ylim(limits)
+        for axis, values in ((top.xaxis, fit.data.x[name]), (top.yaxis, fit.data.y)):
+            if _spans_decades(values):
+                figures.logarithmic(axis)
     else:
         top.axline((fit.data.y[0].real,) * 2, slope=1, color=AFTER, label="perfect fit")
     bottom.axhline(0, color=AFTER, linewidth=1)
     figures.dress(top, fit.data.y_name)
     figures.dress(bottom, "Data - fit", fit.data.label(name) if single else f"Predicted {fit.data.y_name}")
+
+
+def _spans_decades(values: Array) -> bool:
+    """And has most of its points in the lowest tenth of its range, where a linear axis would hide them."""
+    return bool(np.isrealobj(values) and 0 < 100 * values.min() < values.max() > 10 * np.median(values))
+
+
+def _draw_groups(fit: Fit, figure: Figure) -> None:
+    """Each data set or S-parameter. Complex data has its size, its phase and the complex plane."""
+    name, is_complex = next(iter(fit.data.x)), fit.data.y.dtype.kind == "c"
+    grid = figure.add_gridspec(
+        2 + is_complex, 1 + is_complex, height_ratios=(2, 2, 1) if is_complex else (3, 1)
+    )
+    panels = [figure.add_subplot(grid[row, 0]) for row in range(2 + is_complex)]
+    plane = figure.add_subplot(grid[:, 1], aspect="equal") if is_complex else None
+    figure.set_size_inches(11 if is_complex else 8.5, 6.5)
+    views: dict[str, Callable[[Array], Array]] = {fit.data.y_name: np.real}
+    if is_complex:
+        views = {
+            f"{fit.data.y_name} (dB)": lambda y: 20 * np.log10(np.abs(y) + 1e-300),
+            "Phase (deg)": partial(np.angle, deg=True),
+        }
+    for data, predicted, label, marker in _sets(fit):
+        for index, group in enumerate(data.groups or [""]):
+            rows = np.flatnonzero(data.x[GROUP] == index) if data.groups else np.arange(len(data))
+            rows = rows[np.argsort(data.x[name][rows].real)]
+            x, y, model, shade = data.x[name][rows].real, data.y[rows], predicted[rows], figures.colour(index)
+            dots: dict[str, Any] = {
+                "marker": marker,
+                "markersize": 2.5,
+                "linestyle": "",
+                "alpha": 0.5,
+                "color": shade if group else BEFORE,
+            }
+            for axes, view in zip(panels, views.values(), strict=False):
+                axes.plot(x, view(y), label=literal(f"{group} {label}".strip()), **dots)
+                axes.plot(x, view(model), color=shade, label=None if group or label == "test" else "fit")
+            panels[-1].plot(x, np.abs(y - model) if is_complex else y - model, **dots)
+            if plane:
+                figures.plot_reflection(plane, y, **dots)
+                figures.plot_reflection(plane, model, color=shade)
+    for axes, label in zip(panels, [*views, "|Data - fit|" if is_complex else "Data - fit"], strict=True):
+        figures.dress(axes, label, fit.data.label(name) * (axes is panels[-1]))
+        if _spans_decades(fit.data.x[name]):
+            figures.logarithmic(axes.xaxis)
+    if plane:
+        figures.dress(plane, "Imaginary part", "Real part")
 
 
 def _draw_circuit(fit: Fit, reference: float, figure: Figure) -> None:

@@ -32,11 +32,23 @@ def fit_facts(fit: Fit, circuit: TwoTerminal | None) -> Facts:
             _correlations(fit),
             f"To use it in a spec:\n{load_text(circuit).strip()}" if circuit else "",
         ],
-        "Fit": [_scores(fit)],
+        "Fit": [_scores(fit), _criteria(fit)],
         "Convergence": [f"Cost: {fit.cost_name}", f"Optimizer: {optimizer(fit)}; {fit.stop} after {effort}."],
     }
-    verdict = f"{'Fitted' if converged else 'Not converged'}: {quality} on {counted(score.points, 'point')}."
-    return Facts(verdict, converged, sections, fit.warnings)
+    outcome = "Not converged" if not converged else f"The fit {fit.doubt}" if fit.doubt else "Fitted"
+    return Facts(
+        f"{outcome}: {quality} on {counted(score.points, 'point')}.", fit.is_success, sections, fit.warnings
+    )
+
+
+def _criteria(fit: Fit) -> str:
+    freedom = fit.train.points * (1 + (fit.data.y.dtype.kind == "c")) - len(fit.history.values)
+    known = (
+        ""
+        if fit.chi_square is None
+        else f"Chi-square {fit.chi_square:.4g} for {freedom:,} degrees of freedom. "
+    )
+    return f"{known}AIC {fit.aic:.1f}, BIC {fit.bic:.1f}."
 
 
 def load_text(circuit: TwoTerminal) -> str:
@@ -114,6 +126,10 @@ def fit_document(fit: Fit) -> dict[str, Any]:
         "correlation": correlations(fit),
         **score(fit.train),
         **({"test": score(fit.test)} if fit.test else {}),
+        "chi_square": fit.chi_square,
+        "aic": fit.aic,
+        "bic": fit.bic,
+        "doubt": fit.doubt,
         "hypothesis": hypothesis(fit),
         "cost": fit.cost_name,
         "solver": {
@@ -133,7 +149,11 @@ def call_text(arguments: Mapping[str, Any], folder: Path) -> str:
     def text(name: str, value: Any) -> str:
         if isinstance(value, Path) or (name == "x" and isinstance(value, str)):
             return repr(path_from(folder, Path(value).resolve()))
-        is_data = name in ("x", "y", "weights") and not _names_columns(value)
+        is_data = (
+            name in ("x", "y", "weights", "sigma")
+            and not isinstance(value, float)
+            and not _names_columns(value)
+        )
         return f"<{type(value).__name__}>" if is_data else getattr(value, "__name__", repr(value))
 
     given = {name: value for name, value in arguments.items() if not (value is None or value is False)}

@@ -363,4 +363,4 @@ def _solver(match: Match) -> str:
         return "Evaluated as written."
     steps = f"{counted(match.iterations, 'iteration')}, " if match.iterations else ""
     effort = f"{steps}{run.seconds:.2f} s"
-    return f"Solver {run.method}: {run.stop} after {effort}. {run.stop.advice}"
+    return f"Solver {run.method}: {run.stop} after {effort}. {run.stop.advice(run.method)}"

@@ -1,0 +1,78 @@
+"""Any ladder or circuit, fitted to all the S-parameters of a file with as many ports."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rfopt.arrays import Array
+from rfopt.circuit.component import Scale
+from rfopt.design.setup import bound_netlist
+from rfopt.design.topology.topologies import searches
+from rfopt.errors import InputError
+from rfopt.fitting.data import GROUP, Columns, Data
+from rfopt.fitting.model import Model
+from rfopt.goals.grids import Terminations
+from rfopt.goals.problem import Problem
+from rfopt.grammar import known_keys, plain_key, read_node
+from rfopt.measured.measurement import REFERENCE, Measurement, require_band
+
+
+def is_network_model(written: Any) -> bool:
+    return isinstance(written, Mapping) and bool({"network", "circuit"} & set(map(plain_key, written)))
+
+
+def network_fit(
+    written: Mapping[str, Any], folder: Path, file: Measurement, rows: Array
+) -> tuple[Model, Data]:
+    """At these rows of the file. Its references take the place of the model's terminations."""
+    f, keys = (
+        file.f[rows],
+        known_keys(written, ["network", "circuit", "ports", "substrate", "parts", "board"]),
+    )
+    problem = read_node(
+        Problem, {"band": (f[0], f[-1]), **({} if "ports" in keys else {"load": REFERENCE}), **keys}, folder
+    )
+    if len(problem.terminals) != file.ports:
+        raise InputError(f"the model has {len(problem.terminals)} ports, and {file.name} has {file.ports}.")
+    if searches(problem.netlist):
+        raise InputError("a fitted network cannot hold a search or `any`. Write its parts.")
+    ends = [complex(z) for z in file.reference]
+    if problem.ports:
+        ports = {
+            name: replace(port, impedance=z)
+            for (name, port), z in zip(problem.ports.items(), ends, strict=True)
+        }
+        problem = replace(problem, ports=ports)
+    else:
+        problem = replace(problem, source=ends[0], load=ends[1])
+    z = float(np.median(file.reference))
+    network, space = bound_netlist(
+        problem, Scale(2 * np.pi * f[0], 2 * np.pi * f[-1], z / WIDER, z * WIDER, problem.substrate)
+    )
+    for data in problem.measurements():
+        require_band(data.name, data.span, f[0], f[-1])
+    entries = [(j, k) for j, k in np.ndindex(file.ports, file.ports) if file.was_measured(j, k)]
+    terminations = lru_cache(4)(lambda at: Terminations(problem, np.frombuffer(at)))
+
+    def evaluate(x: Columns, batch: Array) -> Array:
+        distinct, places = np.unique(x["f"], return_inverse=True)
+        response = terminations(distinct.astype(float).tobytes()).respond(network, batch)
+        s = np.stack([np.broadcast_to(response.s(*entry), response.shape) for entry in entries], 1)
+        return np.asarray(s[:, x[GROUP].astype(int), places])
+
+    x = {"f": np.tile(f, len(entries)), GROUP: np.repeat(np.arange(len(entries), dtype=float), len(f))}
+    y, names = (
+        np.concatenate([file.s[rows, j, k] for j, k in entries]),
+        [f"S{j + 1}{k + 1}" for j, k in entries],
+    )
+    known = {p.name: replace(p, stock=()) for p in space.parameters}
+    return Model("the network's S-parameters", space.names, evaluate, known), Data(
+        x, y, None, "S", None, file.path, file.notes, groups=names
+    )
+
+
+WIDER = 1e3  # a model's parasitics lie far from the system's impedance, unlike a matching network's parts
