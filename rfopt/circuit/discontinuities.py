@@ -62,10 +62,17 @@ def step(first: StripLine, second: StripLine) -> tuple[Array, Array]:
     """Its series inductance (Altschuler and Oliner, IRE Trans. MTT 8, 1960), and its shunt capacitance.
 
     That is the wider strip's open end, over the share of its width that ends (Edwards, Foundations for
-    Microstrip Circuit Design).
+    Microstrip Circuit Design). The inductance holds at the wide strip's equivalent wall, which lies one open
+    end beyond its copper. Over that length, wide line takes the place of narrow.
     """
     ratio = first.guide_width / second.guide_width
     henries = -MU_0 * first.height / np.pi * np.log(np.sin(np.pi / 2 * np.minimum(ratio, 1 / ratio)))
+    is_first_wider = np.asarray(first.width > second.width)
+    per_metre = [own.z0.real * own.effective_er**0.5 / LIGHT for own in (first, second)]
+    replaced = np.where(is_first_wider, open_end(first), open_end(second)) * np.abs(
+        per_metre[0] - per_metre[1]
+    )
+    henries = np.maximum(henries - replaced, 0)
     farads = sum(
         open_end(own)
         * own.effective_er**0.5

@@ -56,13 +56,21 @@ class Minimizer:
         if self.settings.method != "auto":
             return self.from_start(start)
         has_starts = all(parameter.start_given for parameter in self.space.parameters)
-        is_known = has_starts or self.objective.model.is_convex or bool(self.objective.model.known)
-        best = self._improved(None, [start]) if is_known else None
-        if best is None or self._is_in_doubt(best):
-            best = self._improved(best, seeded_points(self.objective, self.space, self.settings.seed))
-            if self._is_in_doubt(best):
-                restarts = restart_points(self.objective, self.space, best.point, self.settings.seed)
-                best = self._improved(best, restarts if is_known else [start, *restarts])
+        model, seed = self.objective.model, self.settings.seed
+        best = self._improved(None, [start]) if has_starts or model.is_convex or model.known else None
+
+        def from_data() -> list[Array]:
+            return seeded_points(self.objective, self.space, seed)
+
+        def from_near() -> list[Array]:
+            nearby = restart_points(self.objective, self.space, best.point if best else start, seed)
+            return nearby if has_starts else [start, *nearby]
+
+        # Of minima that are equally good, such as two terms swapped, the one near a given start comes first.
+        for more_starts in (from_near, from_data) if has_starts else (from_data, from_near):
+            if best is None or self._is_in_doubt(best):
+                best = self._improved(best, more_starts())
+        assert best
         return best
 
     def _improved(self, best: Minimum | None, starts: Sequence[Array]) -> Minimum:
@@ -118,7 +126,7 @@ class Minimizer:
         data = self.objective.data
         is_guessed = not all(parameter.start_given for parameter in self.space.parameters)
         return is_guessed and (
-            len(data.x) > 1 or len(data) < 4 * LEAST_POINTS or self.space.logarithmic.any()
+            len(data.x) > 1 or len(data) < 4 * LEAST_POINTS or bool(self.space.logarithmic.any())
         )
 
     def from_start(self, start: Array, iterations: int | None = None) -> Minimum:
@@ -140,13 +148,24 @@ class Minimizer:
             size = np.maximum(np.abs(x), 1)
             sensitivities = frames.sensitivity(hessian, self.spread) * size
             if (
-                frames.is_well_scaled(sensitivities, logarithmic)
+                (frames.is_well_scaled(sensitivities, logarithmic) and not self._stopped_early(found))
                 or not self.is_least_squares
                 or outcome.stop is not Stop.CONVERGED
             ):
                 break
             frame = frames.rescaled(Frame(point, frame.scale * size), point, sensitivities, logarithmic)
         return self._preconditioned(found) if self.is_least_squares else found
+
+    def _stopped_early(self, found: Minimum) -> bool:
+        """Damping that was set on a steep start can make a step along a flat valley look worthless."""
+        is_inside = (
+            self.space.bounds.is_open or not self.space.on_bounds(found.point, 1e-9 * found.frame.scale).any()
+        )
+        return bool(
+            is_inside
+            and found.spectrum
+            and found.spectrum.remaining > 1e-6 * found.cost + 1e4 * self.good_enough
+        )
 
     def _starting_frame(self, start: Array) -> Frame:
         logarithmic = self.space.logarithmic

@@ -17,9 +17,9 @@ from rfopt.fitting.spectra import strongest_tones
 from rfopt.parameters import Space
 from rfopt.solvers.levenberg_marquardt import MarquardtSettings, levenberg_marquardt
 
-POINTS, EXTREMES = 96, 16
+POINTS, EXTREMES, MOST_READ = 96, 16, 30_000
 FIRST_DRAWS, DRAWS, PARENTS, MOST_GENERATIONS = 600, 500, 30, 8
-STARTS, FINALISTS = 30, 3
+STARTS, FINALISTS, MOST_RETURNS = 30, 3, 3
 LINEARITY_TRIALS = 24
 SETTLE = MarquardtSettings(max_iterations=30, tolerance=1e-5)
 SAME_COST = 1.01
@@ -49,9 +49,14 @@ def _along(x: Array, y: Array) -> list[Array]:
     blocks = np.array_split(np.arange(len(x)), min(len(x), 24))
     tops = np.array([block[departure[block].argmax()] for block in blocks])
     strongest = x[order][tops[np.argsort(-departure[tops])]]
+    heights = np.pad(departure[tops], 1)
+    summits = tops[(heights[1:-1] >= heights[:-2]) & (heights[1:-1] >= heights[2:])]
+    peaks = x[order][summits[np.argsort(-departure[summits])]]
     widths = span * np.geomspace(max(1 / len(x), 1e-3), 2, 16)
     kinds = [
-        strongest[[0, 0, 0, 1 % len(tops)]],
+        peaks[:1],
+        peaks[:3],
+        peaks[:6],
         strongest,
         widths,
         widths,
@@ -131,7 +136,7 @@ class _Projection:
 def seeded_points(objective: Objective, space: Space, seed: int) -> list[Array]:
     """The best few local minima. A start that was given is one more value to draw."""
     random = np.random.default_rng(seed)
-    draws = Draws(objective.data, random)
+    draws = Draws(objective.data.thinned(MOST_READ), random)
     small = objective.on(_sample(objective.data)) if objective.model.pointwise else objective
     project, given = _Projection(small, space, draws), np.array([p.start_given for p in space.parameters])
     others = len(space) - len(project.linear)
@@ -145,15 +150,26 @@ def seeded_points(objective: Objective, space: Space, seed: int) -> list[Array]:
         points = space.points(np.where(space.logarithmic, np.abs(values), values))
         return np.where((space.bounds.low <= points) & (points <= space.bounds.high), points, space.start)
 
-    points, costs = project(drawn(FIRST_DRAWS if others else 1))
-    for _ in range(min(others + 1, MOST_GENERATIONS) if others > 1 else 0):
-        parents = points[_distinct_best(costs, PARENTS)]
-        columns = random.choice(np.setdiff1d(np.arange(len(space)), project.linear), (2, DRAWS, 1))
-        columns[1, ::2] = columns[0, ::2]  # half of the children change one coordinate, and half change two
-        is_redrawn = (columns == np.arange(len(space))).any(axis=0)
-        more, their_costs = project(np.where(is_redrawn, drawn(DRAWS), random.choice(parents, DRAWS)))
-        points, costs = np.vstack([points, more]), np.append(costs, their_costs)
-    return _settled(objective, space, points[_distinct_best(costs, STARTS)])
+    def evolved(points: Array, generations: int) -> Array:
+        points, costs = project(points)
+        for _ in range(generations):
+            parents = random.choice(points[_distinct_best(costs, PARENTS)], DRAWS)
+            columns = random.choice(np.setdiff1d(np.arange(len(space)), project.linear), (2, DRAWS, 1))
+            columns[1, ::2] = columns[
+                0, ::2
+            ]  # half of the children change one coordinate, and half change two
+            is_redrawn = (columns == np.arange(len(space))).any(axis=0)
+            more, their_costs = project(np.where(is_redrawn, drawn(DRAWS), parents))
+            points, costs = np.vstack([points, more]), np.append(costs, their_costs)
+        return np.asarray(points[_distinct_best(costs, STARTS)])
+
+    generations = min(others + 1, MOST_GENERATIONS) if others > 1 else 0
+    found = _settled(objective, space, evolved(drawn(FIRST_DRAWS if others else 1), generations))
+    for _ in range(
+        min(max(others - 3, 0), MOST_RETURNS)
+    ):  # a term that has settled lets the next one be found
+        found = _settled(objective, space, np.vstack([found, evolved(np.array(found), 2)]))
+    return found
 
 
 def _distinct_best(costs: Array, count: int) -> Array:

@@ -89,10 +89,9 @@ def solve(
     history = History.of(found.steps, space, [settings.solver_name] * len(found.steps))
     paths = to_plain @ np.array(list(history.values.values()))
     plain = replace(objective, model=model, to_values=with_fixed)
-    n, total = _observations(train), len(train) if train.weights is None else float(train.weights.sum())
-    deviance = total * (
-        found.cost * 2 if model.is_classifier else float(abs2(predicted - train.y) @ _shares(train))
-    )
+    n, weights = _observations(train), objective.data.weights
+    total = len(train) if weights is None else float(weights.sum())
+    deviance = total * found.cost * (2 if model.is_classifier else 1)
     misfit = deviance if train.has_sigma or model.is_classifier else n * np.log(deviance / n + 1e-300)
     return Fit(
         hypothesis=model.hypothesis,
@@ -129,14 +128,6 @@ def solve(
     )
 
 
-def _shares(data: Data) -> Array:
-    return (
-        np.full(len(data), 1 / len(data))
-        if data.weights is None
-        else np.asarray(data.weights / data.weights.sum())
-    )
-
-
 def _objective(model: Model, data: Data, space: Space, fixed: Mapping[str, float]) -> Objective:
     with_fixed, places = (
         _filler(model.names, fixed),
@@ -169,8 +160,10 @@ def _cost_with(
 
 
 _DOUBTS = {
-    "explains nothing": "This fit explains no more than a constant would. Check the model and the columns, or give starts.",
-    "leaves structure": "The residuals are not noise: the model misses something, and the standard errors are too small.",
+    "explains nothing": "This fit explains no more than a constant would. "
+    "Check the model and the columns, or give starts.",
+    "leaves structure": "The residuals are not noise: the model misses something, "
+    "and the standard errors are too small.",
 }
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from rfopt.arrays import Array, abs2
 
 OVERSAMPLING = 8
-MOST_CELLS = 2**21
+MOST_CELLS = 2**18
 
 
 def periodogram(x: Array, y: Array, oversampling: int = OVERSAMPLING) -> tuple[Array, Array]:

@@ -23,6 +23,7 @@ class Spectrum:
     directions: Array
     null_space: Array
     is_ill_conditioned: bool
+    remaining: float  # by how much a full Gauss-Newton step would lower the cost
 
     @property
     def undetermined(self) -> Array:
@@ -33,23 +34,29 @@ def spectrum(objective: Objective, point: Array, hessian: Array, spread: float) 
     """By QR and SVD of the Jacobian with columns of one size. The Hessian only gives those sizes."""
     size = np.sqrt(hessian.diagonal() / 2)
     size = np.where(size > NO_EFFECT * spread, size, np.inf)
-    singular, rows = _singular(objective, point, size)
+    singular, rows, along = _singular(objective, point, size)
     seen = singular > (EXACT_NOISE if objective.model.with_slopes else NOISE) * singular[0]
     directions = rows[seen] / singular[seen, None] / size
     step = CLEAR_OF_ROUNDING * float(np.abs(objective.data.y).max())
     if seen.all() and not objective.model.with_slopes and step > NOISE * spread:
         # Where the data lies far from zero, a coordinate's difference is mostly rounding. These are not.
         frame = Frame(point, directions * max(step, CENTRAL_STEP * spread) / CENTRAL_STEP)
-        own, turned = _singular(frame.around(objective), 0 * point, 1.0)
+        own, turned, _ = _singular(frame.around(objective), 0 * point, 1.0)
         directions = turned / own[:, None] @ frame.scale if own[-1] > NOISE * own[0] else directions
-    return Spectrum(directions, rows[~seen], not singular[-1] > ILL_CONDITIONED * singular[0])
+    return Spectrum(
+        directions,
+        rows[~seen],
+        not singular[-1] > ILL_CONDITIONED * singular[0],
+        float(along[seen] @ along[seen]),
+    )
 
 
-def _singular(objective: Objective, point: Array, size: Array | float) -> tuple[Array, Array]:
-    columns: list[Array] = []
-    for _, slopes, _ in objective.weighted(point[None]):
-        columns = [
-            np.asarray(np.linalg.qr(np.vstack([*columns, np.nan_to_num(slopes[0].T / size)]), mode="r"))
-        ]
-    _, singular, rows = np.linalg.svd(columns[0])
-    return np.append(singular, np.zeros(len(rows) - len(singular))), rows
+def _singular(objective: Objective, point: Array, size: Array | float) -> tuple[Array, Array, Array]:
+    """The singular values and right vectors, and the residuals along the left vectors."""
+    n = len(point)
+    triangle = np.zeros((n + 1, n + 1))
+    for residuals, slopes, _ in objective.weighted(point[None]):
+        columns = np.column_stack([slopes[0].T / size, residuals[0]])
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, columns]), mode="r"))
+    left, singular, rows = np.linalg.svd(np.where(np.isfinite(triangle[:n, :n]), triangle[:n, :n], 0))
+    return singular, rows, triangle[:n, n] @ left

@@ -27,7 +27,7 @@ def has_structure(data: Data, predicted: Array) -> bool:
         return False
     if not np.vdot(errors, errors).real > 1e-22 * np.vdot(data.y, data.y).real or x.min() == x.max():
         return False
-    order = np.argsort(x, kind="stable")
+    order = slice(None) if (x[1:] >= x[:-1]).all() else np.argsort(x, kind="stable")
     errors = (errors if data.weights is None else errors * np.sqrt(data.weights))[order]
     total = np.vdot(errors, errors).real
     if np.vdot(errors[1:], errors[:-1]).real > total * min(

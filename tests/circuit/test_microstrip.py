@@ -5,7 +5,7 @@ from helpers import CIRCUITS, after, problem_of
 from skrf.media import MLine
 
 import rfopt
-from rfopt.circuit.microstrip import Substrate, lines_at
+from rfopt.circuit.microstrip import Substrate, lines_at, series_in_width
 
 FR4 = {"er": 4.4, "height": "1.6 mm", "thickness": "35 um", "loss_tangent": 0.02}
 
@@ -15,7 +15,7 @@ def media(frequency, width, er=4.4, height=1.6e-3, loss_tangent=0.02):
 
 
 def test_a_tuned_design_rebuilt_in_scikit_rf_agrees():
-    result = rfopt.match(CIRCUITS / "microstrip_stub.yaml")
+    result = rfopt.match(CIRCUITS / "microstrip_stub.yaml", overrides={"substrate.discontinuities": False})
     ours = result.to_skrf(with_load=True)
     stub, line = result.to_dict()["microstrip"]
     wide, narrow = (media(ours.frequency, strip["width"], 3.66, 0.508e-3, 0.0037) for strip in (stub, line))
@@ -31,7 +31,9 @@ def test_a_tuned_design_rebuilt_in_scikit_rf_agrees():
 def test_interpolation_in_width_is_as_good_as_a_direct_call():
     board, f = Substrate(er=9.8, height=0.635e-3, thickness=5e-6, loss_tangent=1e-3), np.linspace(0, 30e9, 7)
     widths = np.geomspace(0.05e-3, 8e-3, 23)
-    found = lines_at(board.series_in_width(0.05e-3, 8e-3, f), widths[:, None], 0.05e-3, 8e-3)
+    found = lines_at(
+        series_in_width(lambda width: board.line(width, f), 0.05e-3, 8e-3), widths[:, None], 0.05e-3, 8e-3
+    )
     np.testing.assert_allclose(found, np.stack([board.line(width, f) for width in widths], axis=1), rtol=3e-3)
 
 
