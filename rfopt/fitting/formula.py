@@ -52,7 +52,8 @@ class Formula:
         seeds = {name: {name: 1.0} for name in names}
 
         def named(x: Columns, batch: Array) -> dict[str, Any]:
-            return {**x, **dict(zip(names, batch, strict=True))}
+            """One candidate has scalar values, whose arithmetic is much quicker than that of arrays."""
+            return {**x, **dict(zip(names, batch.ravel() if batch.shape[1] == 1 else batch, strict=True))}
 
         def with_slopes(x: Columns, batch: Array) -> tuple[Any, list[Any]]:
             value, slopes = self.term(named(x, batch), seeds)
@@ -108,14 +109,15 @@ def _term(node: ast.expr, names: dict[str, None], depth: int) -> Any:
 
 def _applied(operation: Operation, terms: Sequence[Term]) -> Term:
     """Forward-mode differentiation: each argument's slopes pass through its rule, and add."""
-    function, rules = operation
+    (function, rules), places = operation, range(len(terms))
 
     def term(values: Mapping[str, Any], seeds: Mapping[str, Slopes]) -> tuple[Any, Slopes]:
-        arguments, changes = zip(*[own(values, seeds) for own in terms], strict=True)
-        value, slopes = function(*arguments), dict[str, Any]()
-        for rule, own in zip(rules, changes, strict=True):
-            for name, change in own.items():
-                slope = rule(change, value, *arguments)
+        found = [own(values, seeds) for own in terms]
+        arguments = [value for value, _ in found]
+        value, slopes = function(*arguments), {}  # type: ignore[var-annotated]
+        for k in places:
+            for name, change in found[k][1].items():
+                slope = rules[k](change, value, *arguments)
                 slopes[name] = slopes[name] + slope if name in slopes else slope
         return value, slopes
 

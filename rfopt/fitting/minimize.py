@@ -68,8 +68,9 @@ class Minimizer:
 
         # Of minima that are equally good, such as two terms swapped, the one near a given start comes first.
         for more_starts in (from_near, from_data) if has_starts else (from_data, from_near):
-            if best is None or self._is_in_doubt(best):
-                best = self._improved(best, more_starts())
+            if best and not self._is_in_doubt(best):
+                break
+            best = self._improved(best, more_starts())
         assert best
         return best
 
@@ -118,6 +119,8 @@ class Minimizer:
             return True
         if found.cost <= 1e-20 * self.spread**2:
             return False
+        if self._stopped_early(found):
+            return True
         predicted = model(data.x, self.objective.to_values(found.point[None]))[0]
         return found.cost > self.spread**2 / 2 or has_structure(data, predicted) or self._may_hide_more()
 
@@ -157,7 +160,7 @@ class Minimizer:
         return self._preconditioned(found) if self.is_least_squares else found
 
     def _stopped_early(self, found: Minimum) -> bool:
-        """Damping that was set on a steep start can make a step along a flat valley look worthless."""
+        """In a flat, curved valley, damped steps gain nothing while a full one still promises much."""
         is_inside = (
             self.space.bounds.is_open or not self.space.on_bounds(found.point, 1e-9 * found.frame.scale).any()
         )

@@ -62,7 +62,7 @@ class Objective:
         """Exact where the model has them and they are finite. Beside an overflow, differences still are."""
         if self.model.with_slopes:
             value, by_value = self.model.with_slopes(piece.x, self.to_values(points).T[:, :, None])
-            errors = self._less_data(piece, value)
+            errors = self._less_data(piece, value if value.ndim == 2 else value[None])
             slopes = np.empty((len(points), len(by_value), len(piece)), piece.y.dtype)
             for k, slope in enumerate(by_value):
                 slopes[:, k] = slope

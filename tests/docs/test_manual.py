@@ -18,7 +18,7 @@ from rfopt.solvers.table import SOLVERS
 from rfopt.spec.schema import spec_schema
 
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-NOT_RUN = ("pytest", "--group benchmarks")  # these tests themselves, and the timings
+NOT_RUN = ("pytest", "benchmarks/")  # these tests themselves, and the timings
 
 
 def text_of(name):
