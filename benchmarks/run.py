@@ -13,6 +13,7 @@ NAMES = (
     "kit",
     "fitting",
     "no_start",
+    "live",
     "processes",
     "scaling",
 )

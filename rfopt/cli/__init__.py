@@ -8,6 +8,7 @@ from rfopt.cli.fit import fit
 from rfopt.cli.inspect import inspect
 from rfopt.cli.match import match
 from rfopt.cli.schema import schema
+from rfopt.cli.tune import tune
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -19,5 +20,5 @@ def main() -> None:
     """
 
 
-for command in (match, check, inspect, fit, schema):
+for command in (match, check, tune, inspect, fit, schema):
     main.add_command(command)

@@ -1,0 +1,163 @@
+"""All that the page shows, as plain data."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rfopt.analysis.boards import has_spread
+from rfopt.analysis.paths import paths
+from rfopt.arrays import Array
+from rfopt.circuit.switch import Contact
+from rfopt.circuit.tuned_values import rounded
+from rfopt.design.constraints import standing_constraints
+from rfopt.design.evaluation import Evaluator
+from rfopt.design.result import Design
+from rfopt.goals.goal import Goal, in_bands
+from rfopt.goals.grids import Terminations, crowded
+from rfopt.goals.problem import Problem
+from rfopt.goals.verification import GoalResult
+from rfopt.live.knobs import Knob, slider_range
+from rfopt.live.workbench import Workbench
+from rfopt.report.html import schematic_svg
+from rfopt.report.summary.labels import figure_text, goal_text
+from rfopt.report.summary.match import closest_goal
+from rfopt.report.summary.text_schematic import element_text
+from rfopt.report.traces import around, traces
+from rfopt.spec.writing import WITH_UNITS
+from rfopt.units import engineering, engineering_range, prefix_scale
+
+POINTS, BAND_POINTS, ARC_EVERY = 121, 31, 8
+MOST_PANELS = 8
+
+
+def _numbers(values: Array) -> list[Any]:
+    """JSON has no NaN."""
+    return list(np.where(np.isfinite(values), values.round(5), None).tolist())  # type: ignore[call-overload]
+
+
+def _points(reflection: Array) -> list[list[Any]]:
+    return [_numbers(reflection.real), _numbers(reflection.imag)]
+
+
+def frame_of(bench: Workbench) -> dict[str, Any]:
+    whole, shown = bench.problem, bench.shown(bench.problem)
+    design = Evaluator(shown, standing_constraints(shown)).design(shown.netlist)
+    kept = bench.kept and bench.shown(bench.kept)
+    panels = [_panel(shown, kept, result, bench.shows_spread) for result in design.shown[:MOST_PANELS]]
+    where = f" in {bench.mode}" if whole.modes else ""
+    return {
+        "revision": bench.revision,
+        "title": bench.spec.name,
+        "met": design.met,
+        "verdict": f"{'Met' if design.met else 'Missed'}{where}: {closest_goal(design)}.",
+        "message": " ".join([bench.message, *design.warnings]).strip(),
+        "schematic": schematic_svg(rounded(shown.netlist, 4), shown.terminals),
+        "knobs": [_knob(bench, knob) for knob in bench.knobs.values()],
+        "goals": [_goal(shown, goal) for goal in shown.goals],
+        "panels": panels,
+        "smith": _smith(shown, kept, design),
+        "elements": None if whole.circuit else [element_text(element, True) for element in shown.netlist],
+        "states": [name for name in shown.states if name],
+        "modes": list(whole.modes or ()),
+        "mode": bench.mode,
+        "choices": list(bench.choices),
+        "spread": bench.shows_spread if has_spread(shown, shown.netlist) else None,
+        "has_kept": bool(kept),
+        "can_undo": bool(bench.earlier),
+        "job": bench.job and {"task": bench.job.task, "share": bench.job.share},
+    }
+
+
+def _knob(bench: Workbench, knob: Knob) -> dict[str, Any]:
+    value, now = knob.value(bench.mode), bench.now
+    if knob.name not in now.ranges:
+        now.ranges[knob.name] = slider_range(knob, now.freedom, knob.stock(now.problem, now.freedom))
+    low, high = now.ranges[knob.name]
+    return {
+        "name": knob.name,
+        "label": knob.part.switch_name if isinstance(knob.part, Contact) else knob.name,
+        "value": value,
+        "text": engineering(value, knob.unit, 5),
+        "low": low,
+        "high": high,
+        "locked": knob.name in now.locked,
+    }
+
+
+def _goal(problem: Problem, goal: Goal) -> dict[str, Any]:
+    written = goal.to_grammar(WITH_UNITS)
+    return {
+        "label": goal.among(list(problem.terminals)).label,
+        "limit": ""
+        if goal.kind.fixed_within is not None
+        else str(written.get("within", written[goal.metric])),
+        "band": ", ".join(engineering_range(*band, "Hz", None) for band in goal.band or problem.band or ()),
+    }
+
+
+def _frequencies(problem: Problem, goal: Goal) -> Array:
+    span = around(goal.bands, (0, np.inf) if goal.kind.is_presented else problem.span)
+    return np.union1d(np.linspace(*span, POINTS), crowded(goal.bands, BAND_POINTS))
+
+
+def _panel(problem: Problem, kept: Problem | None, result: GoalResult, with_spread: bool) -> dict[str, Any]:
+    goal = result.goal
+    view = replace(goal, metric="gain") if goal.kind.is_spread else goal
+    f = _frequencies(problem, goal)
+    curves, (divisor, unit) = traces(problem, f, [view], with_spread), prefix_scale(f[-1], "Hz")
+    in_band = np.concatenate([curve.figures[0, in_bands(f, goal.bands)] for curve in curves])
+    shown = np.append(
+        np.quantile(in_band[np.isfinite(in_band)], [0.2, 0.8]) if np.isfinite(in_band).any() else [],
+        [] if goal.kind.is_spread else [goal.limit, result.figure],
+    )
+    room = max(0.4 * np.ptp(shown), 6 / goal.kind.db_per_unit)
+    low, high = shown.min() - room, shown.max() + room
+    return {
+        "title": goal_text(goal),
+        "figure": figure_text(goal, result.figure),
+        "met": result.met,
+        "f": _numbers(f / divisor),
+        "unit": unit,
+        "bands": np.divide(goal.bands, divisor).tolist(),
+        "limit": None if goal.kind.is_spread else goal.limit,
+        "range": [max(low, min(shown.min(), 0)), high][
+            :: -1 if goal.kind.is_drawn_downward and goal.kind.unit else 1
+        ]
+        if shown.min() >= 0
+        else [low, high],
+        "curves": [_numbers(curve.figures[0]) for curve in curves],
+        "spread": [
+            list(map(_numbers, curve.envelope[:, 0])) for curve in curves if curve.envelope is not None
+        ],
+        "kept": [_numbers(curve.figures[0]) for curve in traces(kept, f, [view], False)] if kept else [],
+    }
+
+
+def _smith(problem: Problem, kept: Problem | None, design: Design) -> dict[str, Any]:
+    def in_band(own: Problem) -> list[list[list[Any]]]:
+        """For each state, the first port's reflection, with a break between bands."""
+        by_band = [
+            Terminations(own, crowded([band], BAND_POINTS)).respond(own.netlist).s(0, 0)
+            for band in problem.bands_of(0)
+        ]
+        by_state = np.hstack(
+            [
+                np.pad(s.reshape(len(own.states), -1), ((0, 0), (0, 1)), constant_values=np.nan)
+                for s in by_band
+            ]
+        )
+        return list(map(_points, by_state))
+
+    goals = [r.goal for r in design.goal_results if r.goal.kind.is_reflection and not r.goal.driven]
+    middle = sum(problem.matched_bands[0]) / 2
+    steps = [] if problem.circuit else paths(problem, middle).steps
+    return {
+        "curves": in_band(problem),
+        "kept": in_band(kept) if kept else [],
+        "circles": [float(np.sqrt(goal.kind.to_ratio(goal.limit))) for goal in goals],
+        "arcs": [
+            {"name": name, "points": _points(np.append(way[::ARC_EVERY], way[-1]))} for name, way in steps
+        ],
+        "caption": "S11 in band" + f"; each part's arc at {engineering(middle, 'Hz')}" * bool(steps),
+    }
