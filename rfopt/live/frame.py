@@ -40,17 +40,23 @@ def _points(reflection: Array) -> list[list[Any]]:
     return [_numbers(reflection.real), _numbers(reflection.imag)]
 
 
+def _evaluated(problem: Problem) -> Design:
+    return Evaluator(problem, standing_constraints(problem)).design(problem.netlist)
+
+
 def frame_of(bench: Workbench) -> dict[str, Any]:
     whole, shown = bench.problem, bench.shown(bench.problem)
-    design = Evaluator(shown, standing_constraints(shown)).design(shown.netlist)
+    design = _evaluated(shown)
+    missed = [name for name, own in whole.by_mode.items() if name != bench.mode and not _evaluated(own).met]
     kept = bench.kept and bench.shown(bench.kept)
     panels = [_panel(shown, kept, result, bench.shows_spread) for result in design.shown[:MOST_PANELS]]
     where = f" in {bench.mode}" if whole.modes else ""
     return {
         "revision": bench.revision,
         "title": bench.spec.name,
-        "met": design.met,
-        "verdict": f"{'Met' if design.met else 'Missed'}{where}: {closest_goal(design)}.",
+        "met": design.met and not missed,
+        "verdict": f"{'Met' if design.met else 'Missed'}{where}: {closest_goal(design)}."
+        + f" Missed in {', '.join(missed)}." * bool(missed),
         "message": " ".join([bench.message, *design.warnings]).strip(),
         "schematic": schematic_svg(rounded(shown.netlist, 4), shown.terminals),
         "knobs": [_knob(bench, knob) for knob in bench.knobs.values()],

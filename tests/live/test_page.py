@@ -9,6 +9,7 @@ from helpers import CIRCUITS, after
 from playwright.sync_api import expect, sync_playwright
 
 import rfopt
+from rfopt.live.frame import frame_of
 from rfopt.live.server import application, listening
 from rfopt.live.workbench import Workbench
 
@@ -126,4 +127,7 @@ def test_a_setting_moves_in_one_mode_only():
     assert rfopt.check(bench.problem).to_dict()["tuning"] == before.to_dict()["tuning"] | {
         "b": {"C1": 1.1e-12, "SW1": 1}
     }
+    bench.act({"do": "goal", "index": 0, "limit": "0.01 dB", "band": "900 MHz"})
+    assert frame_of(bench)["verdict"].endswith("Missed in a.")
+    bench.act({"do": "undo"})
     assert optimized(bench).details.design.merit == pytest.approx(before.details.design.merit, abs=0.05)

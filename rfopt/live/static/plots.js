@@ -29,7 +29,7 @@ function drawPanel(panel, isShown) {
   figure.className = panel.met ? "met" : "missed";
   figure.textContent = `${panel.figure}, ${figure.className}`;
   heading.append(`${panel.title}: `, figure);
-  const svg = shape(box, "svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": panel.title, "font-size": 12, fill: "#5b6472" });
+  const svg = shape(box, "svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": panel.title, "font-size": 14, fill: "#5b6472" });
   const [first, last] = [panel.f[0], panel.f.at(-1)], [bottom, top] = panel.range, floor = HEIGHT - BOTTOM;
   const x = (f) => LEFT + ((f - first) / (last - first || 1)) * (WIDTH - LEFT);
   const y = (value) => (value === null ? null : Math.max(-1e4, Math.min(1e4, floor - ((value - bottom) / (top - bottom)) * (floor - 8))));
