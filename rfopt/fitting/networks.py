@@ -20,6 +20,8 @@ from rfopt.goals.problem import Problem
 from rfopt.grammar import known_keys, plain_key, read_node
 from rfopt.measured.measurement import REFERENCE, Measurement, require_band
 
+WIDER = 1e3  # a model's parasitics lie far from the system's impedance, unlike a matching network's parts
+
 
 def is_network_model(written: Any) -> bool:
     return isinstance(written, Mapping) and bool({"network", "circuit"} & set(map(plain_key, written)))
@@ -73,6 +75,3 @@ def network_fit(
     return Model("the network's S-parameters", space.names, evaluate, known), Data(
         x, y, None, "S", None, file.path, file.notes, groups=names
     )
-
-
-WIDER = 1e3  # a model's parasitics lie far from the system's impedance, unlike a matching network's parts

@@ -123,11 +123,7 @@ class Problem(Node):
                 key: replace(p, impedance=ends.get(key, p.impedance)) for key, p in self.terminals.items()
             }
         with inside(self.netlist_key):
-            changes[self.netlist_key] = (
-                in_mode(self.netlist, name)
-                if self.network is not Problem.network or self.circuit
-                else self.network
-            )
+            changes[self.netlist_key] = in_mode(self.netlist, name)
         return replace(self, modes=None, **changes)
 
     @cached_property

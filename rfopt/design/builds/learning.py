@@ -26,6 +26,7 @@ LAUNCH_RANGE = (-0.5e-9, 2e-9)
 TAIL = 3  # degrees of freedom of the launch's prior: a cable may have been left out of the calibration
 FIT_POINTS, SCAN_POINTS, MOST_SCANNED, STARTS = 61, 15, 400, 4
 HIGHEST = 4  # times the top of the bands; a part's model need not hold beyond
+LEAST_VISIBILITY = 0.05  # below this, a build shows its own parts and not the load
 LEAST_MODEL_ERROR = 0.001  # in S11
 INDEPENDENT_ERRORS = 6  # a model's error is smooth, so a sweep holds only about this many samples of it
 SETTINGS = MarquardtSettings(max_iterations=40, tolerance=1e-3, good_enough=0.02)
@@ -193,6 +194,3 @@ def predicted(fit: BoardFit, build: Observation) -> tuple[Array, Array]:
             return f[:0], f[:0]
         return f, own.reading(load)[0, 0]
     return f, others.with_builds([build]).error_box(f, fit.board).reading(load)[0, 0]
-
-
-LEAST_VISIBILITY = 0.05  # below this, a build shows its own parts and not the load

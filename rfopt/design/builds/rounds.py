@@ -38,6 +38,7 @@ from rfopt.solvers.outcome import Stop
 
 KNOWN_LAUNCH = 0.15  # radians of the round trip at the top of the bands: one standard error
 WORTH_BUILDING_DB = 0.5  # what the median board has to gain over the best build
+SEEDS = 2  # of the search's designs, whose neighbours are tried
 RANGE_BOARDS = 1000
 MOST_TRIALS = 2000  # a chance is no surer than the posterior that it comes from
 SAME_READING = 1e-3
@@ -193,9 +194,6 @@ class _Rounds:
         near = [build.fitted for build in trusted[:1]] + built[-1:]
         options = proposer.options(seeds[:SEEDS], list(dict.fromkeys(near)))
         return proposer.best(options, self.is_launch_known)
-
-
-SEEDS = 2  # of the search's designs, whose neighbours are tried
 
 
 def _elements_before_pads(problem: Problem) -> int:
