@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,12 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.component import Scale
-from rfopt.design.setup import bound_netlist
-from rfopt.design.topology.topologies import searches
+from rfopt.circuit.junctions import with_junctions
+from rfopt.circuit.search import Search
+from rfopt.circuit.switch import Throws
+from rfopt.circuit.tree import components, map_components, walk
+from rfopt.circuit.tuned_values import bind, named, parameter_for
+from rfopt.circuit.unfitted import AnyPart
 from rfopt.errors import InputError
 from rfopt.fitting.data import GROUP, Columns, Data
 from rfopt.fitting.model import Model
@@ -40,8 +44,12 @@ def network_fit(
     )
     if len(problem.terminals) != file.ports:
         raise InputError(f"the model has {len(problem.terminals)} ports, and {file.name} has {file.ports}.")
-    if searches(problem.netlist):
-        raise InputError("a fitted network cannot hold a search or `any`. Write its parts.")
+    if any(walk(problem.netlist, lambda node: isinstance(node, Search | AnyPart | Throws))):
+        raise InputError("a fitted network cannot hold a search, a switch or `any`. Write its parts.")
+    if problem.substrate is None and any(
+        getattr(part, "width", None) for _, part in components(problem.netlist)
+    ):
+        raise InputError("microstrip needs a substrate. Add one to the model.")
     ends = [complex(z) for z in file.reference]
     if problem.ports:
         ports = {
@@ -52,9 +60,10 @@ def network_fit(
     else:
         problem = replace(problem, source=ends[0], load=ends[1])
     z = float(np.median(file.reference))
-    network, space = bound_netlist(
-        problem, Scale(2 * np.pi * f[0], 2 * np.pi * f[-1], z / WIDER, z * WIDER, problem.substrate)
-    )
+    scale = Scale(2 * np.pi * f[0], 2 * np.pi * f[-1], z / WIDER, z * WIDER, problem.substrate)
+    parts = named(map_components(problem.netlist, problem.parts.applied_to))
+    tuned, parameters = bind(parts, partial(parameter_for, scale=scale))
+    network = with_junctions(tuned)
     for data in problem.measurements():
         require_band(data.name, data.span, f[0], f[-1])
     entries = [(j, k) for j, k in np.ndindex(file.ports, file.ports) if file.was_measured(j, k)]
@@ -71,7 +80,7 @@ def network_fit(
         np.concatenate([file.s[rows, j, k] for j, k in entries]),
         [f"S{j + 1}{k + 1}" for j, k in entries],
     )
-    known = {p.name: replace(p, stock=()) for p in space.parameters}
-    return Model("the network's S-parameters", space.names, evaluate, known), Data(
+    known = {parameter.name: parameter for parameter in parameters}
+    return Model("the network's S-parameters", list(known), evaluate, known), Data(
         x, y, None, "S", None, file.path, file.notes, groups=names
     )
