@@ -57,7 +57,7 @@ def frame_of(bench: Workbench) -> dict[str, Any]:
         "met": design.met and not missed,
         "verdict": f"{'Met' if design.met else 'Missed'}{where}: {closest_goal(design)}."
         + f" Missed in {', '.join(missed)}." * bool(missed),
-        "message": " ".join([bench.message, *design.warnings]).strip(),
+        "message": " ".join([bench.file_error, bench.message, *design.warnings]).strip(),
         "schematic": schematic_svg(rounded(shown.netlist, 4), shown.terminals),
         "knobs": [_knob(bench, knob) for knob in bench.knobs.values()],
         "goals": [_goal(shown, goal) for goal in shown.goals],

@@ -68,6 +68,10 @@ class Workbench:
         self.spec, self.options, self.folder = spec, options, folder
         self.earlier: list[Snapshot] = []
         self.revision, self.message, self.shows_spread = 0, "", False
+        self.unread: list[
+            Path
+        ] = []  # changed files that could not be read; `file_error` stays until they can
+        self.file_error = ""
         self.job: Job | None = None
         self.kept: Problem | None = None
         self.mode: str | None = None
@@ -126,13 +130,17 @@ class Workbench:
             if not isinstance(outcome, str):
                 self._change(with_network(self.problem, outcome.network), is_new=True)
         if not self.job and (stamps := self._stamps()) != self.stamps:
-            changed = [path for path in stamps if stamps[path] != self.stamps[path]]
+            changed = [path for path in stamps if stamps[path] != self.stamps[path] or path in self.unread]
             self.stamps, self.revision = stamps, self.revision + 1
             try:
                 self._reread(changed)
-                self.message = f"Read {', '.join(path.name for path in changed)} again."
+                self.message, self.unread, self.file_error = (
+                    f"Read {', '.join(path.name for path in changed)} again.",
+                    [],
+                    "",
+                )
             except InputError as error:
-                self.message = f"{error} The page still shows the data from before."
+                self.unread, self.file_error = changed, f"{error} The page still shows the data from before."
 
     def _reread(self, changed: list[Path]) -> None:
         """A new measurement keeps the parts and the goals. A new spec starts afresh, and can be undone."""

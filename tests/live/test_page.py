@@ -77,6 +77,9 @@ def test_a_bad_value_or_file_loses_nothing_and_a_new_measurement_is_followed(pag
     expect(page.locator(".knob .error").nth(1)).not_to_be_empty()
     Path("antenna.s1p").write_text("half written")
     expect(page.locator("#message")).to_contain_text("data from before")
+    page.get_by_label("Lock L1").click()
+    page.reload()
+    expect(page.locator("#message")).to_contain_text("data from before")
     shutil.copy(CIRCUITS / "data/antenna_868_hand.s1p", "antenna.s1p")
     expect_figure(page, rfopt.check("spec.yaml", overrides={"network.1.series.L": "6.8 nH"}))
 

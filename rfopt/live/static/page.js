@@ -21,7 +21,7 @@ async function sendNext() {
     const answer = await response.json();
     if (action.do !== "poll") errorBox.textContent = "";
     if (answer.error) errorBox.textContent = answer.error;
-    else if (answer.title) show(answer, action.do !== "poll");
+    else if (answer.title) show(answer);
   } catch {
     $("message").textContent = "rfopt did not answer, so this page may be out of date. Look at its terminal.";
   }
@@ -50,6 +50,7 @@ function knobRow({ name, label }) {
     const step = { ArrowUp: 1, ArrowDown: -1, ...sideways }[event.key];
     if (!step) return;
     event.preventDefault();
+    delete box.dataset.typing;
     send({ do: "set", name, step }, error);
   };
   lock.onchange = () => send({ do: "lock", name }, error);
@@ -80,9 +81,13 @@ function fillSelect(select, texts, isNeeded) {
   select.hidden = !isNeeded;
 }
 
-function show(next, isAnswer) {
+// A box that is being typed in keeps its text, whatever frame arrives meanwhile.
+document.addEventListener("input", ({ target }) => (target.dataset.typing = ""));
+for (const event of ["change", "focusout"]) document.addEventListener(event, ({ target }) => delete target.dataset.typing);
+const write = (input, text) => "typing" in input.dataset || (input.value = text);
+
+function show(next) {
   frame = next;
-  const write = (input, text) => { if (isAnswer || input !== document.activeElement) input.value = text; };
   document.title = `${frame.title} - rfopt`;
   $("verdict").textContent = frame.verdict;
   $("verdict").className = frame.met ? "met" : "missed";
