@@ -2,7 +2,7 @@
 
 import shutil
 from pathlib import Path
-from threading import Thread
+from threading import Event, Thread
 
 import pytest
 from helpers import CIRCUITS, after
@@ -134,3 +134,15 @@ def test_a_setting_moves_in_one_mode_only():
     assert frame_of(bench)["verdict"].endswith("Missed in a.")
     bench.act({"do": "undo"})
     assert optimized(bench).details.design.merit == pytest.approx(before.details.design.merit, abs=0.05)
+
+
+def test_stop_leaves_the_design_as_it_was(bench, monkeypatch):
+    before, stopped = bench.problem, Event()
+    monkeypatch.setattr("rfopt.live.workbench.match", lambda *a, **k: stopped.wait() and rfopt.match(*a, **k))
+    bench.act({"do": "optimize"})
+    bench.act({"do": "stop"})
+    stopped.set()
+    bench.job.thread.join()
+    bench.follow()
+    assert bench.problem is before
+    assert bench.message.startswith("Stopped")
