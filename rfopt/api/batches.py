@@ -161,7 +161,7 @@ def _work(solve: Callable[[Draft], MatchResult], saving: Mapping[str, Any], task
             result=result.to_dict(),
         )
         files = result._all_files(task.folder, **saving) if task.folder else {}
-        return _Done(task.place, run, files, list(filter(None, result._inputs())))
+        return _Done(task.place, run, files, result.inputs())
     except Exception as error:
         return _Done(task.place, _failed(task.run, error))
 

@@ -172,10 +172,6 @@ class MatchResult(Solved):
 
         return match_files(self.details, self.title, folder, plots)
 
-    def inputs(self) -> list[Path]:
-        """The files that it was made from."""
-        return [path for path in self._inputs() if path]
-
     def _inputs(self) -> Iterable[Path | None]:
         problems = (self.details.spec, self.details.built)
         targets = [goal.target for goal in self.details.problem.banded_goals]

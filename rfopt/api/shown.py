@@ -35,6 +35,10 @@ class Shown:
     def _files(self, folder: Path, plots: bool) -> Files:
         raise NotImplementedError
 
+    def inputs(self) -> list[Path]:
+        """The files that it was made from."""
+        return [path for path in self._inputs() if path]
+
     def _inputs(self) -> Iterable[Path | None]:
         raise NotImplementedError
 
@@ -43,7 +47,7 @@ class Shown:
         return self._write(Path(folder), self._files(Path(folder).resolve(), plots))
 
     def _write(self, folder: Path, files: Files) -> Path:
-        write_folder(folder, files, filter(None, self._inputs()))
+        write_folder(folder, files, self.inputs())
         return folder
 
     def __repr__(self) -> str:
@@ -107,7 +111,7 @@ class Solved(Shown):
     def animate(self, path: str | os.PathLike[str], *names: str) -> Path:
         """Writes an animated GIF of the solver's path over the cost surface."""
         file = Path(path)
-        write_file(file, self._animation(names), filter(None, self._inputs()))
+        write_file(file, self._animation(names), self.inputs())
         return file
 
     def _animation(self, names: Sequence[str]) -> bytes:

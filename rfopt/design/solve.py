@@ -58,8 +58,7 @@ class Optimizer:
 
     @property
     def possible_parts(self) -> Network:
-        options = self.searcher.options.values() if self.searcher else ()
-        return (*self.setup.network, *(option.element for option in options))
+        return self.searcher.possible_parts if self.searcher else self.setup.network
 
     @property
     def is_on_built_boards(self) -> bool:

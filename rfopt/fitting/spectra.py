@@ -8,7 +8,7 @@ OVERSAMPLING = 8
 MOST_CELLS = 2**18
 
 
-def periodogram(x: Array, y: Array, oversampling: int = OVERSAMPLING) -> tuple[Array, Array]:
+def periodogram(x: Array, y: Array) -> tuple[Array, Array]:
     """Frequencies up to the mean Nyquist frequency, and the power at each. Complex data has negative ones
     too.
 
@@ -17,9 +17,9 @@ def periodogram(x: Array, y: Array, oversampling: int = OVERSAMPLING) -> tuple[A
     steps, span = len(np.unique(x)) - 1, float(np.ptp(x))
     cells = np.rint((x - x.min()) * (steps / span))
     is_even = np.abs(cells - (x - x.min()) * (steps / span)).max() < 0.05
-    fine = 1 if is_even else int(np.clip(MOST_CELLS // (oversampling * steps), 1, OVERSAMPLING))
+    fine = 1 if is_even else int(np.clip(MOST_CELLS // (OVERSAMPLING * steps), 1, OVERSAMPLING))
     places = np.rint((x - x.min()) * (fine * steps / span)).astype(int)
-    size = 1 << int(np.log2(max(min(oversampling * fine * steps, MOST_CELLS), fine * steps)) + 1)
+    size = 1 << int(np.log2(max(min(OVERSAMPLING * fine * steps, MOST_CELLS), fine * steps)) + 1)
     centred = y - y.mean()
     if np.iscomplexobj(y):
         power = np.fft.fft(np.bincount(places, centred.real) + 1j * np.bincount(places, centred.imag), size)

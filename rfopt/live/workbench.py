@@ -99,15 +99,15 @@ class Workbench:
             result = match_draft(draft)
         found = result.details
         self.scale = scale_of(found.problem) if found.problem.modes else set_up(found.problem).scale
-        freedom = Freedom.of(*bound_netlist(found.problem, self.scale))
+        network, space = bound_netlist(found.problem, self.scale)
+        freedom = Freedom.of(network, space)
         self.choices = {f"{own.size} parts": own.network for own in found.alternatives}
         for build in found.round.builds if found.round else ():
             self.choices[f"build {build.number}"] = fitted_network(found.problem, build.fitted)
         self.has_builds, self.mode = bool(found.round), next(iter(found.problem.modes or ()), None)
         self.files = result.inputs()
         self.stamps = self._stamps()
-        fixed = Freedom({}, {})
-        written = knobs_of(bound_netlist(found.problem, self.scale)[0], fixed)
+        written = knobs_of(network, Freedom({}, {}))
         is_design = not freedom.parameters and not searches(found.problem.netlist)
         locked = [
             name

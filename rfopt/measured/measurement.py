@@ -85,8 +85,13 @@ class Measurement:
         return {}
 
 
+def with_rounding(span: tuple[float, float]) -> tuple[float, float]:
+    return span[0] * (1 - ROUNDING), span[1] * (1 + ROUNDING)
+
+
 def covers(span: tuple[float, float], low: float, high: float) -> bool:
-    return span[0] * (1 - ROUNDING) <= low and high <= span[1] * (1 + ROUNDING)
+    first, last = with_rounding(span)
+    return first <= low and high <= last
 
 
 def require_band(name: str, span: tuple[float, float], low: float, high: float) -> None:

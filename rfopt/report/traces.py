@@ -19,7 +19,7 @@ from rfopt.errors import InputError
 from rfopt.goals.goal import Band, Goal, in_bands, merged
 from rfopt.goals.grids import Terminations, dense
 from rfopt.goals.problem import Problem
-from rfopt.measured.measurement import REFERENCE, Noise, reflection_of, require_band
+from rfopt.measured.measurement import REFERENCE, Noise, reflection_of, require_band, with_rounding
 from rfopt.units import parse_quantity
 
 SHOWN_POINTS = 601
@@ -72,7 +72,7 @@ def traces(built: Problem, f: Array, goals: Sequence[Goal], with_spread: bool) -
     figures = _figures(goals, _ratios(response, goals).reshape(len(goals), *shape))
     for goal, rows in zip(goals, figures, strict=True):
         if not goal.kind.is_presented and goal.metric != "stability":
-            rows[:, ~in_bands(f, [(built.span[0] * (1 - 1e-8), built.span[1] * (1 + 1e-8))])] = np.nan
+            rows[:, ~in_bands(f, [with_rounding(built.span)])] = np.nan
         if goal.metric == "noise_figure":
             rows[:, ~in_bands(f, [noise_span(built.netlist)])] = np.nan
     reflections = np.array([response.s(port, port).reshape(shape) for port in range(len(built.terminals))])
@@ -129,9 +129,8 @@ def _known_span(built: Problem, with_load: bool) -> Band:
     files += [
         data for ends in built.states.values() for end in ends[1:] for data in measurements(end) if with_load
     ]
-    return max((data.span[0] for data in files), default=0.0) * (1 - 1e-8), min(
-        (data.span[1] for data in files), default=np.inf
-    ) * (1 + 1e-8)
+    lows, highs = zip((0.0, np.inf), *(data.span for data in files), strict=True)
+    return with_rounding((max(lows), min(highs)))
 
 
 def checked_frequencies(built: Problem, written: Any, with_load: bool) -> Array:

@@ -26,8 +26,9 @@ from rfopt.circuit.terminations import Measured
 from rfopt.circuit.tree import components, map_components, of_kind
 from rfopt.circuit.tuned_values import named
 from rfopt.design.topology.topologies import spliced
+from rfopt.goals.goal import in_bands
 from rfopt.goals.problem import Problem
-from rfopt.measured.measurement import REFERENCE, impedance_of, reflection_of
+from rfopt.measured.measurement import REFERENCE, impedance_of, reflection_of, with_rounding
 from rfopt.parameters import Uncertain
 
 LAUNCH = ("board", "launch")
@@ -49,8 +50,7 @@ class Observation:
         return f"build {self.number}", "delay"
 
     def covers(self, f: Array) -> Array:
-        low, high = self.measured.file.span
-        return (f >= low * (1 - 1e-8)) & (f <= high * (1 + 1e-8))
+        return in_bands(f, [with_rounding(self.measured.file.span)])
 
     def reflection(self, f: Array) -> Array:
         """Against 50 ohm, and 0 beyond its sweep."""
@@ -116,6 +116,10 @@ class ErrorBox(NamedTuple):
         if len(readings) > 1:
             load = load + _least_squares(self.slope(load), readings - self.reading(load), 1.0)
         return load
+
+
+def made_passive(reflection: Array) -> Array:
+    return np.asarray(reflection / np.maximum(np.abs(reflection), 1))
 
 
 def _least_squares(factor: Array, target: Array, weight: Array | float) -> Array:

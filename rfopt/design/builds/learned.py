@@ -18,7 +18,7 @@ from rfopt.circuit.reels import Reel
 from rfopt.circuit.terminations import Measured
 from rfopt.circuit.tree import components, map_components
 from rfopt.design.assumed import with_realistic_parts
-from rfopt.design.builds.bench import LAUNCH, Bench, Observation, observed
+from rfopt.design.builds.bench import LAUNCH, Bench, Observation, made_passive, observed
 from rfopt.design.builds.learning import (
     LEAST_SHARE,
     LEAST_VISIBILITY,
@@ -107,7 +107,7 @@ class BoardPosterior:
         real, imaginary = (boards.of(key)[:, None] / UNIFORM_SIGMA for key in LOAD_ERRORS)
         error = (real + 1j * imaginary) * self.fit.model_error
         load = load + error / np.maximum(box.visibility(load), LEAST_VISIBILITY)
-        return impedance_of(load / np.maximum(np.abs(load), 1))
+        return impedance_of(made_passive(load))
 
     def learned(self, value: Any, quantity: Quantity) -> Any:
         """An uncertain value, at its fitted value and with what remains of its spread."""
@@ -143,7 +143,7 @@ def de_embedded(fit: BoardFit, builds: Sequence[Observation], posterior: Posteri
     bench = fit.bench.with_builds(builds)
     f = bench.frequencies()
     load = bench.error_box(f, fit.board).load(bench.readings(f))[0]
-    load = (load / np.maximum(np.abs(load), 1)).reshape(-1, 1, 1)
+    load = (made_passive(load)).reshape(-1, 1, 1)
     notes = tuple(note for build in builds for note in build.measured.file.notes)
     return Measured(LearnedLoad(LOAD_NAME, f, load, np.array([REFERENCE]), notes=notes, posterior=posterior))
 

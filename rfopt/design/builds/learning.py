@@ -11,7 +11,7 @@ import numpy as np
 from rfopt.analysis.boards import Variation, variations
 from rfopt.arrays import Array, abs2
 from rfopt.circuit.deviations import Deviations
-from rfopt.design.builds.bench import LAUNCH, Bench, Observation
+from rfopt.design.builds.bench import LAUNCH, Bench, Observation, made_passive
 from rfopt.parameters import Bounds, Uncertain
 from rfopt.solvers.differences import Quadratic, gauss_newton, jacobian
 from rfopt.solvers.levenberg_marquardt import MarquardtSettings, Runs, levenberg_marquardt
@@ -109,7 +109,7 @@ class _Residuals:
         """As (points, builds + 1, frequencies). The last row is how far the load is from being passive."""
         box = self.bench.error_box(self.f, self.unknowns.boards(points))
         load = box.load(self.readings)
-        passive = load / np.maximum(np.abs(load), 1)
+        passive = made_passive(load)
         gain = np.abs(load - passive) * box.visibility(passive)
         errors = np.concatenate([box.reading(load) - self.readings, gain[None]])
         return np.asarray(np.nan_to_num(errors, nan=1).swapaxes(0, 1))

@@ -8,7 +8,6 @@ from typing import Literal
 import numpy as np
 
 from rfopt.analysis.boards import board_figures, critical_grid
-from rfopt.analysis.sampling import check_sampling
 from rfopt.analysis.yields import yield_of
 from rfopt.arrays import one_blas_thread
 from rfopt.circuit.build import SPARE, Fitted, require_one_for_each_pad
@@ -17,7 +16,7 @@ from rfopt.circuit.elements import Network
 from rfopt.circuit.search import Search
 from rfopt.circuit.tree import components
 from rfopt.circuit.unfitted import Empty, Link
-from rfopt.design.builds.bench import Bench, Observation, fitted_network, pads_of
+from rfopt.design.builds.bench import Bench, Observation, fitted_network, made_passive, pads_of
 from rfopt.design.builds.diagnosis import explained, likely_slip
 from rfopt.design.builds.learned import bench_of, de_embedded, learned_problem
 from rfopt.design.builds.learning import LEAST_VISIBILITY, BoardFit, predicted
@@ -27,7 +26,7 @@ from rfopt.design.checks import check_units
 from rfopt.design.evaluation import Evaluator
 from rfopt.design.result import Change, Design, Match, SolverRun
 from rfopt.design.setup import set_up
-from rfopt.design.solve import Optimizer
+from rfopt.design.solve import Optimizer, sampling_warnings
 from rfopt.design.tuning import Progress
 from rfopt.errors import InputError, inside
 from rfopt.goals.grids import crowded, dense, dense_grid
@@ -63,7 +62,7 @@ class _Rounds:
         alone, f = self.bench.with_builds([build]), dense(self.problem, self.problem.bands, 2)
         box, readings = alone.error_box(f, self.fit.board), alone.readings(f)
         load = box.load(readings)
-        error = np.abs(box.reading(load / np.maximum(np.abs(load), 1)) - readings).max()
+        error = np.abs(box.reading(made_passive(load)) - readings).max()
         if not build.covers(f).all() or not error < SAME_READING or np.abs(box.tracking).min() < SAME_READING:
             return None
         network = fitted_network(self.problem, build.fitted)
@@ -117,11 +116,8 @@ class _Rounds:
             boards = yield_of(problem, self.setup.board_goals, design.network)
             design = replace(design, boards=boards and replace(boards, parts=()))
             chance, ranges = design.yield_fraction, _ranges(problem, design.network)
-        evaluator = Evaluator(problem, self.setup.constraints)
         shown = [build for build in self.builds if build.is_explained and build.figures] or self.builds
-        before = (
-            design if action == "stop" else evaluator.design(fitted_network(self.problem, shown[-1].fitted))
-        )
+        before = design if action == "stop" else self._design(problem, shown[-1].fitted)
         found = Round(
             self.written,
             self.builds,
@@ -135,10 +131,7 @@ class _Rounds:
         )
         stop = Stop.CONVERGED if action == "build" else Stop.EVALUATED
         run = SolverRun("auto", stop, time.perf_counter() - self.began)
-        warnings = (
-            *self.setup.warnings,
-            *check_sampling(with_network(problem, design.network), design.goal_results, design.delivery),
-        )
+        warnings = (*self.setup.warnings, *sampling_warnings(problem, design))
         return Match(problem, design, before, run, warnings, round=found)
 
     def _design(self, problem: Problem, fitted: Fitted) -> Design:

@@ -75,10 +75,7 @@ def _optimized(
     searcher: ModeSearcher, setups: Mapping[str, Setup]
 ) -> tuple[dict[int, ModesDesign], dict[str, list[Constraint]]]:
     """The designs, and each mode's constraint on heat."""
-    parts = (
-        *searcher.searcher.setup.network,
-        *(option.element for option in searcher.searcher.options.values()),
-    )
+    parts = searcher.searcher.possible_parts
     guarded = [name for name, own in setups.items() if heat.applies(own.problem, parts)]
     efficient: dict[int, ModesDesign] = {}
     on_heat: dict[str, list[Constraint]] = {name: [] for name in setups}

@@ -9,6 +9,7 @@ import numpy as np
 
 from rfopt import limits
 from rfopt.arrays import Array
+from rfopt.circuit.elements import Network
 from rfopt.design.history import StepLog
 from rfopt.design.refinement import Candidate, best_verified, refine_minimax
 from rfopt.design.setup import Setup, bound
@@ -62,6 +63,10 @@ class Searcher:
         self.enumerated = (
             EXACT_PARTS if all(map(is_all_stock, spaces)) and self.has_sieve and not for_yield else 0
         )
+
+    @property
+    def possible_parts(self) -> Network:
+        return (*self.setup.network, *(option.element for option in self.options.values()))
 
     @property
     def most_values(self) -> int:
