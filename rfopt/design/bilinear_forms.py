@@ -19,7 +19,7 @@ class BilinearForms:
     """One entry for each point of each goal on an S-parameter.
 
     A pair's arrays are (2, candidates, points): the denominator's form, then the numerator's. Where
-    `wave` is "s21" the numerator is unused, and |S21|^2 = available / |denominator|^2.
+    `wave` is "s21" the numerator is that of S11, and |S21|^2 = available / |denominator|^2.
     """
 
     def __init__(self, grid: GoalGrid, most_points: int | None = None) -> None:
@@ -45,16 +45,16 @@ class BilinearForms:
         pair = _start(self.source)
         for element in elements:
             pair = element.stage(batch, self.grid.sweep).toward_load(*pair)
-        return self._at_points(pair, "s11")
+        return self._at_points(pair, self.wave != "s22")
 
     def from_load(self, elements: Sequence[Element], batch: Batch = NO_VALUES) -> Pair:
         pair = _start(self.load)
         for element in reversed(elements):
             pair = element.stage(batch, self.grid.sweep).toward_source(*pair)
-        return self._at_points(pair, "s22")
+        return self._at_points(pair, self.wave == "s22")
 
-    def _at_points(self, pair: Pair, conjugated_for: str) -> Pair:
-        forms = np.array([np.zeros(len(self.columns), int), self.wave == conjugated_for])
+    def _at_points(self, pair: Pair, is_conjugated: Array) -> Pair:
+        forms = np.array([np.zeros(len(self.columns), int), is_conjugated])
         v, i = (array[forms, :, self.columns].transpose(0, 2, 1) for array in np.broadcast_arrays(*pair))
         return v, i
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -22,7 +23,8 @@ RETRIES = 2  # after SLSQP fails
 CHECK_EVERY, LEAST_PATIENCE = 6, 12  # iterations
 LEAST_GAIN_DB = 2e-3
 EXCHANGES = 8
-HOLDS_WITHIN = 1e-3  # a margin that the dense grid lowers by no more than this is final
+SMALL_BATCH = 800  # entries, which NumPy evaluates in little more time than it takes for a few
+HOLDS_WITHIN = 2e-3  # a margin that the dense grid lowers by no more than this is final
 SAME_MERIT = 2e-3
 
 
@@ -63,7 +65,7 @@ def _minimax(start: Candidate, method: str) -> Candidate:
     objective, solver = start.objective, SOLVERS[method]
     if not (start.bounds.low < start.bounds.high).any():
         return replace(start, merit=float(objective.merit(start.point[None])[0]))
-    epigraph = _epigraph(objective, start.point)
+    epigraph = _epigraph(objective, start.point, start.bounds)
     problem = Minimization(lambda x: -objective.merit(x), start.point, start.bounds, epigraph=epigraph)
     iterations = objective.grid.problem.solver.max_iterations or solver.match_iterations
     outcome = solver.minimize(problem, Settings(iterations))
@@ -73,8 +75,8 @@ def _minimax(start: Candidate, method: str) -> Candidate:
     return replace(start, point=point, merit=-cost, stop=outcome.stop, path=path)
 
 
-def _epigraph(objective: Objective, start: Array) -> Epigraph:
-    goals, sizes = objective.goals, objective.residual_sizes
+def _epigraph(objective: Objective, start: Array, bounds: Bounds) -> Epigraph:
+    goals, sizes = objective.goals, np.array(objective.residual_sizes)
     figures = objective.figures(start[None])[0]
     with_margin = [
         (goal, figure)
@@ -84,13 +86,39 @@ def _epigraph(objective: Objective, start: Array) -> Epigraph:
     margin = min(float(goal.margin(figure)) for goal, figure in with_margin)
     most = min(float(goal.margin(goal.kind.ideal)) for goal, _ in with_margin)
     scales = _per_unit_of_margin(objective, margin)
-    point_scales = np.repeat(scales, sizes)
-    return Epigraph(
-        lambda points: objective.residual(points) * point_scales,
-        lambda t: np.repeat([level(goal, aimed_figure(goal, t)) for goal in goals] * scales, sizes),
-        (margin, most),
-        _StallDetector(objective).is_stalled,
-    )
+    residuals = _ScaledResiduals(objective, bounds, scales.repeat(sizes))
+
+    @lru_cache(2)
+    def levels(margin: float) -> Array:
+        return np.asarray(
+            ([level(goal, aimed_figure(goal, margin)) for goal in goals] * scales).repeat(sizes)
+        )
+
+    is_stalled = _StallDetector(objective).is_stalled
+    return Epigraph(residuals.at, residuals.with_slopes, levels, (margin, most), is_stalled)
+
+
+class _ScaledResiduals:
+    """Slopes are nearly always wanted where the residuals were.
+
+    In a small problem they come free with them.
+    """
+
+    def __init__(self, objective: Objective, bounds: Bounds, scales: Array) -> None:
+        self.objective, self.bounds, self.scales = objective, bounds, scales
+        self.is_small = (len(bounds.low) + 1) * len(scales) <= SMALL_BATCH
+        self._latest: dict[bytes, tuple[Array, Array]] = {}
+
+    def at(self, point: Array) -> Array:
+        if self.is_small:
+            return self.with_slopes(point)[0]
+        return np.asarray(self.objective.residual(point[None])[0] * self.scales)
+
+    def with_slopes(self, point: Array) -> tuple[Array, Array]:
+        if (key := point.tobytes()) not in self._latest:
+            values, slopes = self.objective.residual_and_slopes(point, self.bounds)
+            self._latest = {key: (values * self.scales, slopes * self.scales)}
+        return self._latest[key]
 
 
 class _StallDetector:

@@ -1,16 +1,36 @@
 """Least squares on the goals of a match, from many starts, to find the minima worth refining."""
 
+from dataclasses import replace
+from functools import cached_property
+
 import numpy as np
 
 from rfopt.arrays import Array
+from rfopt.design.setup import Setup
+from rfopt.design.topology.compiled import can_compile, linearizer
+from rfopt.design.topology.family import Family
+from rfopt.goals.grids import GoalGrid
 from rfopt.goals.objective import Objective, hinges
 from rfopt.parameters import Bounds
 from rfopt.solvers.differences import Linearize
-from rfopt.solvers.levenberg_marquardt import Runs, levenberg_marquardt
-from rfopt.solvers.multistart import EXPLORE, SHARPEN, LocalMinima, multistart
+from rfopt.solvers.multistart import (
+    RACE,
+    SHARPEN,
+    LocalMinima,
+    multistart,
+    nearby_starts,
+    random_starts,
+    screened_starts,
+)
 from rfopt.solvers.protocol import Settings
 
+EXACT = 1e-6  # a residual: 60 dB of return loss
+SCREENED_PER_START = 20
+FIRST_STARTS, FIRST_LOOK = 24, replace(RACE, max_iterations=15, tolerance=1e-2)
+AGREEING = 1.05  # times the least cost
+DOMINANT = 0.6  # of the first starts
 MOST_SHARPENED = 48
+COMPILE_FROM = 150_000  # starts times values squared times points: NumPy then takes longer than loading Numba
 
 
 def linearized(objective: Objective, bounds: Bounds, margin: float, power: int) -> Linearize:
@@ -19,28 +39,68 @@ def linearized(objective: Objective, bounds: Bounds, margin: float, power: int) 
     return lambda points, runs: objective.linearize(points, bounds.rows(runs), aims, power)
 
 
-def least_squares(
-    objective: Objective, starts: Array, bounds: Bounds, margin: float, power: int, settings: Settings
-) -> Runs:
-    return levenberg_marquardt(linearized(objective, bounds, margin, power), starts, bounds, settings)
+class Restarts:
+    """Draws starts for one network, and takes them to its minima on a coarse grid."""
 
+    def __init__(self, setup: Setup, grid: GoalGrid) -> None:
+        self.setup, self.space, self.grid = setup, setup.space, grid
+        self.objective = Objective(setup.network, setup.space.values, grid)
+        self.random = np.random.default_rng(setup.problem.solver.seed)
 
-def local_minima(
-    objective: Objective, starts: Array, bounds: Bounds, margins: tuple[float, float], independent: int
-) -> LocalMinima:
-    """Minimizes the residuals' fourth power from every start, and their eighth from the best.
+    def random_starts(self, count: int) -> Array:
+        centres = np.tile(self.space.start, (count, 1))
+        return random_starts(centres, self.space.bounds, self.space.logarithmic, self.random)
 
-    Higher powers approximate the minimax better. On a ten-part ladder, squares led 0.2% of starts to
-    the best minimum and fourth powers 5%. `margins` are the targets of the two stages. Only the last
-    `independent` starts count as visits. The costs returned are negated merits.
-    """
-    first, second = margins
-    counts = np.arange(len(starts)) >= len(starts) - independent
-    rough = multistart(linearized(objective, bounds, first, 4), starts, bounds, EXPLORE, 4, counts)
-    kept = min(MOST_SHARPENED, max(8, len(starts) // 6))
-    points, visits = rough.points[:kept], rough.visits[:kept]
-    second = max(second, float(objective.merit(points, lenient=True).max()))
-    sharp = multistart(linearized(objective, bounds, second, 8), points, bounds, SHARPEN, 8, visits)
-    costs = -objective.merit(sharp.points, lenient=True)
-    order = np.argsort(costs)
-    return LocalMinima(sharp.points[order], costs[order], sharp.visits[order])
+    def first_look(self, margin: float) -> tuple[Array, bool]:
+        """The best point from a few starts, the network's own among them, and whether most of them led
+        there.
+        """
+        starts = np.vstack([self.space.start, self._independent_starts(FIRST_STARTS - 1)])
+        found = self._multistart(starts, margin, 4, FIRST_LOOK, None)
+        agreeing = found.visits[found.costs <= max(AGREEING * found.costs[0], EXACT**4)].sum()
+        return found.points[0], bool(agreeing >= DOMINANT * FIRST_STARTS)
+
+    def round(self, count: int, elite: Array, margins: tuple[float, float]) -> LocalMinima:
+        """Minimizes the residuals' fourth power from every start, and their eighth from the best.
+
+        Higher powers approximate the minimax better, and lead more starts to its best minimum than squares
+        do. `margins` are the targets of the two stages. Half the starts are near the `elite` points, if there
+        are any, and only the others count as visits. The costs returned are negated merits.
+        """
+        parents = self.random.choice(elite, count // 2) if len(elite) else elite
+        nearby = nearby_starts(parents, self.space.bounds, self.space.logarithmic, self.random)
+        starts = np.vstack([nearby, self._independent_starts(count - len(nearby))])
+        rough = self._multistart(starts, margins[0], 4, RACE, np.arange(count) >= len(nearby))
+        rough = rough.rows(slice(min(MOST_SHARPENED, max(8, count // 6))))
+        margin = max(margins[1], float(self.objective.merit(rough.points, lenient=True).max()))
+        sharp = self._multistart(rough.points, margin, 8, SHARPEN, rough.visits)
+        costs = -self.objective.merit(sharp.points, lenient=True)
+        return sharp._replace(costs=costs).rows(np.argsort(costs, kind="stable"))
+
+    def _independent_starts(self, count: int) -> Array:
+        samples = self.random_starts(SCREENED_PER_START * count)
+        costs = -self.objective.merit(samples, lenient=True)
+        return screened_starts(samples, costs, count // 3, count - count // 3)
+
+    def _multistart(
+        self, starts: Array, margin: float, power: int, settings: Settings, visits: Array | None
+    ) -> LocalMinima:
+        linearize = self._linearized(margin, power, len(starts))
+        return multistart(
+            linearize, starts, self.space.bounds, settings, power, visits, self._distance, EXACT**power
+        )
+
+    def _distance(self, points: Array) -> Array:
+        """Of equally good designs, the one nearest to the start has the least extreme values."""
+        return np.asarray(np.abs(points - self.space.start).sum(axis=1))
+
+    @cached_property
+    def _family(self) -> Family:
+        return Family(self.setup, {}, [()])
+
+    def _linearized(self, margin: float, power: int, starts: int) -> Linearize:
+        work = starts * len(self.space) ** 2 * self.grid.point_count
+        if work < COMPILE_FROM or not can_compile(self._family, self.grid):
+            return linearized(self.objective, self.space.bounds, margin, power)
+        linearize = linearizer(self._family, self.grid, hinges(self.grid.goals, margin), power, True)
+        return lambda points, runs: linearize(points, np.zeros(len(runs), int))

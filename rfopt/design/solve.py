@@ -23,6 +23,7 @@ from rfopt.design.etching import etched
 from rfopt.design.evaluation import Evaluator
 from rfopt.design.history import StepLog
 from rfopt.design.recommending import HALF, recommended, recommended_as_built
+from rfopt.design.refinement import SMALL_BATCH
 from rfopt.design.result import Design, Match, SolverRun
 from rfopt.design.setup import Setup, set_up
 from rfopt.design.stock.choosing import has_stock
@@ -79,7 +80,11 @@ class Optimizer:
         boards = (
             Deviations.stratified(SEARCH_BOARDS, problem.solver.seed) if self.is_on_built_boards else None
         )
-        return Grids.of(problem, goals, values, boards)
+        # In a small ladder, points are so cheap that the peaks between them are better sampled than sought.
+        is_plain = not (self.searcher or problem.circuit or has_stock(self.setup.space))
+        entries = (values + 1) * len(goals) * len(problem.states)
+        has_room = is_plain and not any(goal.kind.is_spread for goal in goals)
+        return Grids.of(problem, goals, values, boards, min(SMALL_BATCH // entries, 101) * has_room)
 
     def find(
         self, grids: Grids, method: str, incumbents: Mapping[int, SearchResult]

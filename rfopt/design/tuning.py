@@ -9,7 +9,7 @@ import numpy as np
 from rfopt.arrays import Array
 from rfopt.design.history import StepLog
 from rfopt.design.refinement import EXCHANGES, SAME_MERIT, Candidate, best_verified, refine_minimax, verified
-from rfopt.design.restarts import linearized, local_minima
+from rfopt.design.restarts import Restarts, linearized
 from rfopt.design.setup import Setup
 from rfopt.design.stock.choosing import best_of_all, has_stock, stock_designs
 from rfopt.goals.grids import Grids
@@ -17,10 +17,7 @@ from rfopt.goals.objective import INFEASIBLE, Objective, is_exact
 from rfopt.solvers.multistart import (
     EXPLORE,
     LocalMinima,
-    nearby_starts,
-    random_starts,
     round_sizes,
-    screened_starts,
 )
 from rfopt.solvers.outcome import Outcome, Stop
 from rfopt.solvers.protocol import Minimization, Settings
@@ -30,8 +27,10 @@ from rfopt.solvers.table import SOLVERS
 Progress = Callable[[str, float], None]
 
 FINALISTS = 3
-SCREENED_PER_START = 20
+
 WORTH_REFINING_DB = 1.0  # how far below the best unrefined minimum another may lie
+GAIN_DB, SAME_DB = 0.01, 0.02
+FEW_VALUES = 4  # with no more, a minimum that has recurred needs no further round
 RECURRENCES = 4  # starts that must reach the best minimum
 PATIENCE = 3  # rounds with no gain
 TOLERANCE = 1e-7
@@ -64,11 +63,14 @@ class Tuner:
             incumbents,
         )
         self.start = Candidate.at(setup.network, setup.space, grids.fine, setup.space.start)
-        self.coarse, self.dense = self.start.objective.on(grids.coarse), grids.dense
+        self.restarts, self.dense = Restarts(setup, grids.coarse), grids.dense
         self.unit = 1 / self.dense.goals[0].kind.db_per_unit  # of merit, per dB
         self.grids, self.log = grids, StepLog()
         self.warnings: list[str] = []
         self.refined: list[Candidate] = []
+        self.outcomes: dict[
+            float, float
+        ] = {}  # the merit of each minimum that was refined: before, and after
 
     @np.errstate(all="ignore")
     def run(self, method: str) -> SearchResult:
@@ -98,15 +100,22 @@ class Tuner:
         return self.refined if has_stock(self.space) else best_verified(self.refined, self.dense)
 
     def _auto(self) -> list[Candidate]:
+        if any(parameter.start_given for parameter in self.space.parameters) or self.settings.restarts == 0:
+            self._refine(self._descended())
+        else:
+            self.log.add([self.space.start], "levenberg-marquardt")
+        for start in self.incumbents:
+            self._refine(start)
+        self._restart()
+        return self._ranked()
+
+    def _descended(self) -> Array:
         descent = self._minimize_cost("gradient-descent", self.start.objective, self.space.start, 30, 1e-3)
         if descent.stop is Stop.DIVERGED:
             self.warnings.append(
                 f"The descent diverged, and the later stages went on. {descent.stop.advice('auto')}"
             )
-        for start in (descent.best.point, *self.incumbents):
-            self._refine(start)
-        self._restart()
-        return self._ranked()
+        return descent.best.point
 
     def _worst_case(self, method: str) -> list[Candidate]:
         self.log.add([self.space.start], method)
@@ -152,73 +161,85 @@ class Tuner:
         return outcome
 
     def _requested_restarts(self) -> Iterator[Array]:
-        random = np.random.default_rng(self.settings.seed)
-        for count in round_sizes(len(self.space), self.settings.restarts or 0):
-            yield self._random_starts(count, random)
-
-    def _random_starts(self, count: int, random: np.random.Generator) -> Array:
-        centres = np.tile(self.space.start, (count, 1))
-        return random_starts(centres, self.space.bounds, self.space.logarithmic, random)
+        return map(self.restarts.random_starts, round_sizes(len(self.space), self.settings.restarts or 0))
 
     def _restart(self) -> None:
         """Rounds of restarts, until the best minimum has recurred or has stopped improving."""
-        random, space = np.random.default_rng(self.settings.seed), self.space
-        sizes = list(round_sizes(len(space), self.settings.restarts))
-        elite, tried = np.empty((0, len(space))), np.empty(0)
-        visits, idle = 0.0, 0
+        is_auto, elite = self.settings.restarts is None, np.empty((0, len(self.space)))
+        if self._is_exact or (is_auto and self._first_look_settles_it()):
+            return
+        sizes, rounds, idle = list(round_sizes(len(self.space), self.settings.restarts)), [], 0
         for index, count in enumerate(sizes):
-            before = self._best().merit
-            if is_exact(self.dense.goals, before):
-                return
             self.progress("restarts", index / len(sizes))
-            # Unreachable limits weight the goals differently from the least margin, and can lead every
-            # start away from the best minimum. So every other round targets the margin already reached.
-            margin = before if before > INFEASIBLE else 0.0
-            minima = self._round(count, elite, (margin if index % 2 else max(margin, 0.0), margin), random)
-            tried, best = self._refine_new(minima, tried), self._best()
-            visits, idle = (0.0, 0) if best.merit > before + 0.01 * self.unit else (visits, idle + 1)
-            visits += minima.visits[-minima.costs >= tried.max() - 0.02 * self.unit].sum()
-            elite = np.vstack([best.point, best.point, minima.points[:6]])
-            needs_other_target = index == 0 and margin < 0 and len(self.dense.goals) > 1
-            recurred = visits >= RECURRENCES and (idle or len(space) <= 4) and not needs_other_target
-            if self.settings.restarts is None and best.merit > INFEASIBLE and (recurred or idle >= PATIENCE):
+            before = self._best_merit
+            rounds.append(self.restarts.round(count, elite, self._targets(index % 2 == 0)))
+            self._refine_new(rounds[-1], FINALISTS)
+            idle = 0 if self._best_merit > before + GAIN_DB * self.unit else idle + 1
+            elite = np.vstack([self._best.point, self._best.point, rounds[-1].points[:6]])
+            is_confirmed = idle or (len(self.space) <= FEW_VALUES and (index or not self._targets_differ))
+            has_recurred = is_confirmed and sum(map(self._visits, rounds)) >= RECURRENCES
+            if self._is_exact or (is_auto and self._is_feasible and (has_recurred or idle >= PATIENCE)):
                 return
 
-    def _round(
-        self, count: int, elite: Array, margins: tuple[float, float], random: np.random.Generator
-    ) -> LocalMinima:
-        """Half the starts are near the `elite` points, if there are any. The rest are independent."""
-        parents = random.choice(elite, count // 2) if len(elite) else elite
-        nearby = nearby_starts(parents, self.space.bounds, self.space.logarithmic, random)
-        rest = count - len(nearby)
-        samples = self._random_starts(SCREENED_PER_START * rest, random)
-        costs = -self.coarse.merit(samples, lenient=True)
-        starts = np.vstack([nearby, screened_starts(samples, costs, rest // 3, rest - rest // 3)])
-        return local_minima(self.coarse, starts, self.space.bounds, margins, rest)
+    def _first_look_settles_it(self) -> bool:
+        point, is_dominant = self.restarts.first_look(self._targets(False)[0])
+        self._refine(point, came_from="levenberg-marquardt")
+        is_simple = len(self.space) <= FEW_VALUES and not self._targets_differ
+        return self._is_exact or (is_dominant and is_simple and self._is_feasible)
 
-    def _refine_new(self, minima: LocalMinima, tried: Array) -> Array:
-        """Refines the best few minima that are new. `tried` holds the unrefined merits of earlier ones."""
-        merits, budget = -minima.costs, len(tried) + FINALISTS
-        cutoff = max(merits[0], tried.max(initial=-np.inf)) - WORTH_REFINING_DB * self.unit
+    def _targets(self, at_margin: bool) -> tuple[float, float]:
+        """Limits that are out of reach weight several goals differently from the least margin, and can lead
+        every start away from the best minimum. So every other round aims at the margin already reached.
+        """
+        margin = self._best_merit if self._is_feasible else 0.0
+        return margin if at_margin else max(margin, 0.0), margin
+
+    @property
+    def _targets_differ(self) -> bool:
+        return self._best_merit < 0 and len(self.dense.goals) > 1
+
+    def _visits(self, minima: LocalMinima) -> float:
+        """The starts that led to the best design. A minimum counts as the refined one nearest in merit."""
+        rough, refined = np.array(list(self.outcomes.items())).T
+        merits, is_best = -minima.costs, refined >= self._best_merit - GAIN_DB * self.unit
+        nearest = np.abs(merits[:, None] - rough).argmin(axis=1)
+        return float(minima.visits[is_best[nearest] & (merits >= rough.min() - SAME_DB * self.unit)].sum())
+
+    def _refine_new(self, minima: LocalMinima, most: int) -> None:
+        """Refines the best few minima that are new."""
+        merits, budget = (-minima.costs).tolist(), len(self.outcomes) + most
+        cutoff = max([merits[0], *self.outcomes]) - WORTH_REFINING_DB * self.unit
         for point, merit in zip(minima.points, merits, strict=True):
-            if len(tried) == budget or merit < cutoff or is_exact(self.dense.goals, self._best().merit):
+            if len(self.outcomes) == budget or merit < cutoff or (self.outcomes and self._is_exact):
                 break
-            if not (np.abs(tried - merit) < SAME_MERIT).any():
-                self._refine(point, came_from="levenberg-marquardt")
-                tried = np.append(tried, merit)
-        return tried if len(tried) else merits[:1]
+            if not any(abs(merit - other) < SAME_MERIT for other in self.outcomes):
+                self.outcomes[merit] = self._refine(point, came_from="levenberg-marquardt")
 
-    def _refine(self, start: Array, method: str = "minimax", came_from: str = "") -> None:
+    def _refine(self, start: Array, method: str = "minimax", came_from: str = "") -> float:
         found = refine_minimax(replace(self.start, point=start), method)
-        lead = found.merit - self._best().merit if self.refined else np.inf
+        lead = found.merit - self._best_merit if self.refined else np.inf
         if lead > SAME_MERIT / 10:
             self.log.add([start] if came_from else [], came_from)
             self.log.add(found.path, method)
         if abs(lead) > SAME_MERIT / 10:  # a tie goes to the earlier one, which is nearer the user's start
             self.refined.append(found)
+        return found.merit
 
+    @property
     def _best(self) -> Candidate:
         return max(self.refined, key=lambda found: found.merit)
+
+    @property
+    def _best_merit(self) -> float:
+        return self._best.merit if self.refined else -np.inf
+
+    @property
+    def _is_feasible(self) -> bool:
+        return self._best_merit > INFEASIBLE
+
+    @property
+    def _is_exact(self) -> bool:
+        return is_exact(self.dense.goals, self._best_merit)
 
     def _within_constraints(self, found: Candidate) -> Candidate:
         """The best feasible point on the lines from the incumbents to an infeasible design."""

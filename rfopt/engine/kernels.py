@@ -123,7 +123,10 @@ def _form(
     size: Array,
     change: Array,
 ) -> None:
-    """A form's squared size, and the slope of that in each part: one pass to the source and one back."""
+    """A form's squared size, and twice its conjugate times its slope in each part.
+
+    The real part of that is the slope of the squared size. It takes one pass to the source and one back.
+    """
     points = value.shape[1]
     v, i, seen = pair[0], pair[1], pair[2:]
     for m in range(points):
@@ -140,7 +143,7 @@ def _form(
     for m in range(points):
         form = v[m] * ends[1, m] + i[m] * ends[0, m]
         size[m] = form.real**2 + form.imag**2
-        v[m], i[m] = ends[0, m] * form.conjugate(), ends[1, m] * form.conjugate()
+        v[m], i[m] = 2 * ends[0, m] * form.conjugate(), 2 * ends[1, m] * form.conjugate()
     for step in range(len(program)):
         kind, k = program[step, 0], program[step, 1]
         if kind == FIXED:
@@ -148,13 +151,13 @@ def _form(
         elif kind != END:
             through, across = (v, i) if kind & SHUNT else (i, v)
             for m in range(points):
-                change[k, m] = 2 * (seen[k, m].real * through[m].real - seen[k, m].imag * through[m].imag)
+                change[k, m] = seen[k, m] * through[m]
                 across[m] += value[k, m] * through[m]
 
 
 @_compiled
-def _residual(goal: Array, size: float, upper: float) -> tuple[float, float, float]:
-    """A point's residual, and its slopes in the two forms' squared sizes."""
+def _residual(goal: Array, size: float, upper: float) -> tuple[float, float, float, float]:
+    """A point's residual, its slopes in the two forms' squared sizes, and the slope of its hinge."""
     sign, available, offset, scale, logarithmic = goal[0], goal[1], goal[2], goal[3], goal[4]
     if sign:
         smooth, by_size, by_upper = sign * np.log(size / available), sign / size, 0.0
@@ -168,8 +171,44 @@ def _residual(goal: Array, size: float, upper: float) -> tuple[float, float, flo
     if logarithmic:
         rate, smooth = scale / (smooth + 1e-30), np.log(smooth + 1e-30)
     if smooth <= offset:
-        return 0.0, 0.0, 0.0
-    return (smooth - offset) * scale, by_size * rate, by_upper * rate
+        return 0.0, 0.0, 0.0, 0.0
+    return (smooth - offset) * scale, by_size * rate, by_upper * rate, rate
+
+
+@_compiled
+def _weigh(goals: Array, sizes: Array, power: int, weights: Array) -> float:
+    """The cost. The Hessian is the square of a row of slopes and a row of turns, and `weights` make those.
+
+    They are those of the two forms in a slope, of a slope in the gradient, and of the numerator in a turn.
+    """
+    cost = 0.0
+    for m in range(sizes.shape[1]):
+        residual, by_size, by_upper, rate = _residual(goals[m], sizes[0, m], sizes[1, m])
+        half = residual ** (power // 2 - 1)
+        root = half * np.sqrt(power * (power - 1))
+        cost += (half * residual) ** 2
+        weights[0, m], weights[1, m] = by_size * root, by_upper * root
+        weights[2, m] = half * residual * np.sqrt(power / (power - 1))
+        curvature = power * rate * abs(residual) / (2 * sizes[0, m] * sizes[1, m] + 1e-300)
+        weights[3, m] = half * np.sqrt(curvature) * goals[m, 5]
+    return cost
+
+
+@_compiled
+def _add_up(changes: Array, weights: Array, rows: Array, gradient: Array, hessian: Array) -> None:
+    n, count = changes.shape[1:]
+    for k in range(n):
+        total = 0.0
+        for m in range(count):
+            rows[k, m] = weights[0, m] * changes[0, k, m].real + weights[1, m] * changes[1, k, m].real
+            rows[k, count + m] = weights[3, m] * changes[1, k, m].imag
+            total += weights[2, m] * rows[k, m]
+        gradient[k] = total
+        for j in range(k + 1):
+            total = 0.0
+            for m in range(2 * count):
+                total += rows[k, m] * rows[j, m]
+            hessian[k, j] = hessian[j, k] = total
 
 
 @_compiled
@@ -184,44 +223,23 @@ def ladder_quadratics(
     goals: Array,
     power: int,
 ) -> tuple[Array, Array, Array]:
-    """For each run, the sum of residuals ** power, with its exact gradient and Gauss-Newton Hessian.
+    """For each run, the sum of residuals ** power, with the gradient and Hessian of `Objective.linearize`.
 
     programs: for each run, the steps from the source: a kind, and a value's column or a `fixed` matrix's row.
     ends: (2 forms, source v and i and load v and i, points). goals: a row for each point.
-
     """
     (runs, n), count = points.shape, tables.shape[2]
     cost, gradient, hessian = np.zeros(runs), np.empty((runs, n)), np.empty((runs, n, n))
     value, slope = np.empty((n, count), np.complex128), np.empty((n, count), np.complex128)
-    pair, sizes, changes = (
-        np.empty((n + 2, count), np.complex128),
-        np.zeros((2, count)),
-        np.zeros((2, n, count)),
-    )
-    weight, pull, slopes = np.empty(count), np.empty(count), changes[0]
-    forms = 1 if np.all(goals[:, 0]) else 2
+    pair, changes = np.empty((n + 2, count), np.complex128), np.empty((2, n, count), np.complex128)
+    sizes, weights, slopes = np.empty((2, count)), np.empty((4, count)), np.empty((n, 2 * count))
     for run in range(runs):
         _look_up(tables, grids, kinds[run], points[run], value, slope)
         _join_resonators(programs[run], value, slope)
-        for form in range(forms):
+        for form in range(2):
             _form(programs[run], value, slope, ends[form], fixed, pair, sizes[form], changes[form])
-        for m in range(count):
-            residual, by_size, by_upper = _residual(goals[m], sizes[0, m], sizes[1, m])
-            weight[m] = residual ** (power - 2)
-            pull[m] = weight[m] * residual
-            cost[run] += pull[m] * residual
-            for k in range(n):
-                slopes[k, m] = by_size * slopes[k, m] + by_upper * changes[1, k, m]
-        for k in range(n):
-            total = 0.0
-            for m in range(count):
-                total += pull[m] * slopes[k, m]
-            gradient[run, k] = power * total
-            for j in range(k + 1):
-                total = 0.0
-                for m in range(count):
-                    total += weight[m] * slopes[k, m] * slopes[j, m]
-                hessian[run, k, j] = hessian[run, j, k] = power * (power - 1) * total
+        cost[run] = _weigh(goals, sizes, power, weights)
+        _add_up(changes, weights, slopes, gradient[run], hessian[run])
     return cost, gradient, hessian
 
 

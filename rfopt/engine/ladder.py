@@ -81,10 +81,17 @@ class LadderResponse(Response):
     def _over_emf2(self) -> Array:
         return 1 / (abs2(self.emf) + 1e-300)
 
+    @once
+    def _reflected(self) -> Array:
+        v, i = self.input
+        return np.asarray(v - self.source.conj() * i)
+
     def _numerator(self, to: int, driven: int) -> Any:
+        if to == driven == 0:
+            return self._reflected
         if to == driven:
-            v, i = self.planes_back[-1] if to else self.input
-            return v - self.ports.impedances[to].conj() * i
+            v, i = self.planes_back[-1]
+            return v - self.load.conj() * i
         forward = 2 * np.sqrt(self.source.real * self.load.real) * math.prod(self._scales)
         return (
             forward
@@ -99,6 +106,13 @@ class LadderResponse(Response):
     def s_power(self, to: int, driven: int) -> Array:
         share: Array = abs2(self._numerator(to, driven)) * self._over_emf2
         return share
+
+    def reflection_turn(self, port: int, size: int) -> Array:
+        """In the phase of S11 / S21, which is linear in each arm's immittance and needs no discount."""
+        groups = self.grouped(self._numerator(port, port), size)
+        first = groups[:, :1]
+        over_emf2 = self.grouped(self._over_emf2, size)[:, :1]
+        return (groups * (first.conj() * np.sqrt(over_emf2 / (abs2(first) + 1e-300)))).imag
 
     @once
     def _as_circuit(self) -> Response:

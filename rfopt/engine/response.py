@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from rfopt.arrays import Array, abs2
+from rfopt.arrays import Array, abs2, reciprocal
 from rfopt.circuit.component import Batch, Component, Sweep
 from rfopt.circuit.multiport import stacked
 from rfopt.circuit.netlist import NodePair
@@ -72,6 +72,21 @@ class Response:
     def s_power(self, to: int, driven: int) -> Array:
         """|S|^2."""
         return abs2(self.s(to, driven))
+
+    def reflection_turn(self, port: int, size: int) -> Array:
+        """How far a port's reflection has moved at right angles to itself, as (groups, size, points).
+
+        The batch is in groups of `size` probes, and each move is from the first of its group. Near the rim
+        of the Smith chart a reflection follows the rim at no cost, so there the move is discounted.
+        """
+        groups = self.grouped(self.s(port, port), size)
+        first = groups[:, :1]
+        reflected = abs2(first)
+        return (groups * (np.sqrt(reflected * np.abs(1 - reflected) / 2) * reciprocal(first))).imag
+
+    def grouped(self, values: Array, size: int) -> Array:
+        whole = values if values.shape == self.shape else np.broadcast_to(values, self.shape)
+        return whole.reshape(-1, size, len(self.sweep))
 
     def impedance_into(self, port: int) -> Array:
         """What the circuit presents to a port. It does not depend on that port's own termination."""

@@ -108,6 +108,7 @@ class GoalGrid(Terminations):
         )
         self.goals, self.frequencies = tuple(goals), tuple(frequencies)
         self.columns = [self._columns(f) for f in frequencies]
+        self.point_count = self.conditions * sum(map(len, frequencies))
 
     def _columns(self, f: Array) -> Array | slice:
         if len(f) == len(self.f):
@@ -194,13 +195,17 @@ class Grids(NamedTuple):
 
     @classmethod
     def of(
-        cls, problem: Problem, goals: Sequence[Goal], values: int, boards: Deviations | None = None
+        cls,
+        problem: Problem,
+        goals: Sequence[Goal],
+        values: int,
+        boards: Deviations | None = None,
+        fine_points: int = 0,
     ) -> "Grids":
         """More values can make more ripples, and so need more points. Boards' spread blurs the ripples."""
         if boards:
             sizes = ((max(3, values), 3), (max(9, 2 * values + 1), 5), (65, 33))
             return cls(*(sparse_grid(problem, goals, *size).on(boards) for size in sizes))
         coarse = sparse_grid(problem, goals, max(9, 3 * values // 2), 5)
-        return cls(
-            coarse, sparse_grid(problem, goals, max(25, 4 * values + 1), 13), dense_grid(problem, goals)
-        )
+        fine = sparse_grid(problem, goals, max(25, 4 * values + 1, fine_points), 13)
+        return cls(coarse, fine, dense_grid(problem, goals))

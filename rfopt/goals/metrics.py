@@ -72,6 +72,7 @@ class Metric:
     is_drawn_downward = False  # as an analyzer draws a loss
     is_reflection = False  # its ratio is |S|^2 at its port
     wants_delivery = False  # its ratio is the inverse of a share of power that should get through
+    is_matching = False  # it is at its best where its port reflects nothing
     is_passband = True  # power is meant to get through in its band
     is_spread = False  # its ratio counts against its own least over the band
     is_s_parameter = False  # its ratio is |S|^2 or the inverse, which the fast paths of a ladder can use
@@ -124,7 +125,7 @@ class LinearMetric(Metric):
 
 
 class ReturnLoss(Metric):
-    label, ideal = "return loss", 120.0
+    label, ideal, is_matching = "return loss", 120.0, True
     has_two_ports, is_reflection, is_s_parameter, is_drawn_downward = False, True, True, True
 
     def ratio(self, response: Response, goal: "Goal") -> Array:
@@ -152,7 +153,7 @@ class Vswr(ReturnLoss):
 
 class InsertionLoss(Metric):
     label, at_least, db_per_unit, ideal = "insertion loss", False, 10, -DB_CAP
-    wants_delivery, is_s_parameter, is_drawn_downward = True, True, True
+    wants_delivery, is_matching, is_s_parameter, is_drawn_downward = True, True, True, True
 
     def ratio(self, response: Response, goal: "Goal") -> Array:
         return 1 / (response.s_power(goal.receiving, goal.driven) + _FLOOR)
@@ -160,7 +161,7 @@ class InsertionLoss(Metric):
 
 class Gain(InsertionLoss):
     label, at_least, db_per_unit, ideal, least_limit = "gain", True, 3, 200, -DB_CAP
-    is_drawn_downward = False
+    is_drawn_downward, is_matching = False, False
 
 
 class Rejection(Metric):
@@ -182,7 +183,7 @@ class Ripple(Rejection):
 
 class TotalEfficiency(Metric):
     label, db_per_unit, ideal, least_limit = "efficiency", 10, 200, -DB_CAP
-    has_two_ports, wants_delivery = False, True
+    has_two_ports, wants_delivery, is_matching = False, True, True
 
     def ratio(self, response: Response, goal: "Goal") -> Array:
         return 1 / (np.maximum(response.useful(goal.receiving, goal.driven, True), 0) + _FLOOR)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,12 +10,13 @@ from rfopt.arrays import Array, chunks, in_chunks
 from rfopt.circuit.component import as_batch
 from rfopt.circuit.elements import Network
 from rfopt.circuit.netlist import is_circuit
+from rfopt.engine.response import Response
 from rfopt.goals.goal import Constraint, Goal
 from rfopt.goals.grids import GoalGrid
 from rfopt.parameters import Bounds
-from rfopt.solvers.differences import FORWARD_STEP, Quadratic, gauss_newton, jacobian
+from rfopt.solvers.differences import Quadratic, gauss_newton, jacobian
 
-ADJOINT_FROM = 4000  # points over all probes; for fewer, solving again is quicker
+FIRST_ORDER_FROM = 4000  # points over all probes; for fewer, solving again is quicker
 SLOPES_AT_ONCE = 2_000_000
 AIM_PAST_DB = 1.0  # a cost that ends at the goal only approaches it
 AS_GOOD_AS_EXACT_DB = 60.0
@@ -68,12 +70,15 @@ class Hinge:
     logarithmic: bool
 
     def __call__(self, residual: Array) -> Array:
-        if self == PLAIN:
+        if self is PLAIN:
             return residual
         shortfall: Array = np.maximum(
             (np.log(residual + 1e-30) if self.logarithmic else residual) - self.offset, 0
         )
         return shortfall * self.scale
+
+    def slope(self, residual: Array) -> Array | float:
+        return self.scale / (residual + 1e-30) if self.logarithmic else self.scale
 
 
 PLAIN = Hinge(0.0, 1.0, False)
@@ -85,9 +90,7 @@ def hinges(goals: Sequence[Goal], margin: float) -> list[Hinge]:
     A lone goal of matching is simply driven to zero. Several goals are put on one scale, about
     that of dB of return loss, so that none swamps the rest.
     """
-    if len(goals) == 1 and (
-        goals[0].kind.is_reflection or (goals[0].kind.wants_delivery and goals[0].metric != "gain")
-    ):
+    if len(goals) == 1 and goals[0].kind.is_matching:
         return [PLAIN]
     return [_hinge(goal, aimed_figure(goal, margin, 2 * AIM_PAST_DB)) for goal in goals]
 
@@ -107,7 +110,6 @@ class Objective:
     network: Network
     to_values: Callable[[Array], Array]
     grid: GoalGrid
-    carried: int = 0  # columns at the end of each point that no solver moves
 
     @property
     def goals(self) -> tuple[Goal, ...]:
@@ -116,43 +118,39 @@ class Objective:
     def on(self, grid: GoalGrid) -> "Objective":
         return replace(self, grid=grid)
 
-    def _each_goal(self, points: Array, convert: Callable[[int, Array], Array]) -> Array:
-        probes = self._probes_in(points)
+    def _evaluated(self, points: Array, size: int, read: Callable[[Response], list[Array]]) -> Array:
+        """What `read` gives, side by side. The points are in groups of `size`: the probes of one point."""
+        is_worth_it = len(points) * len(self.grid.sweep) >= FIRST_ORDER_FROM
 
         def evaluate(groups: Array) -> Array:
-            values = self.to_values(groups.reshape(len(groups) * probes, -1))
-            response = self.grid.respond(self.network, as_batch(values), probes)
-            found = [convert(index, ratio) for index, ratio in enumerate(self.grid.ratio(response))]
+            batch = as_batch(self.to_values(groups.reshape(len(groups) * size, -1)))
+            found = read(self.grid.respond(self.network, batch, size if is_worth_it else 1))
             return found[0] if len(found) == 1 else np.concatenate(found, axis=1)
 
-        return in_chunks(
-            evaluate, points.reshape(len(points) // probes, probes, -1), len(self.grid.sweep) * min(probes, 2)
+        entries = len(self.grid.sweep) * (min(size, 2) if is_circuit(self.network) else size)
+        return in_chunks(evaluate, points.reshape(len(points) // size, size, -1), entries)
+
+    def _each_goal(self, points: Array, size: int, convert: Callable[[Goal, Array], Array]) -> Array:
+        return self._evaluated(
+            points, size, lambda response: list(map(convert, self.goals, self.grid.ratio(response)))
         )
 
-    def _probes_in(self, points: Array) -> int:
-        """The size of each group, if the points are the probes of forward differences; else 1.
-
-        Over steps that small, the nodal engine's exact slopes give the same as solving again.
-        """
-        size = points.shape[1] + 1 - self.carried
-        is_worth_it = len(points) * len(self.grid.sweep) >= ADJOINT_FROM
-        if len(points) % size or size == 1 or not is_worth_it or not is_circuit(self.network):
-            return 1
-        groups = points.reshape(-1, size, points.shape[1])
-        is_near = np.abs(groups - groups[:, :1]) <= 2 * FORWARD_STEP * np.maximum(np.abs(groups), 1)
-        return size if is_near.all() else 1
-
-    def residual(self, points: Array) -> Array:
+    def residual(self, points: Array, size: int = 1) -> Array:
         """A spread has a corner wherever its least point changes, so it is given as the gap of each pair."""
 
-        def constraints(index: int, ratio: Array) -> Array:
-            residual: Array = self.goals[index].kind.residual(ratio)
-            if self.goals[index].kind.is_spread:
+        def constraints(goal: Goal, ratio: Array) -> Array:
+            residual: Array = goal.kind.residual(ratio)
+            if goal.kind.is_spread:
                 by_state = residual.reshape(len(residual), self.grid.conditions, -1, 1)
                 residual = (by_state - by_state.mT).reshape(len(residual), -1)
             return residual
 
-        return self._each_goal(points, constraints)
+        return self._each_goal(points, size, constraints)
+
+    def residual_and_slopes(self, point: Array, bounds: Bounds) -> tuple[Array, Array]:
+        """At one point, as (residuals,) and (coordinates, residuals)."""
+        values, slopes = jacobian(partial(self.residual, size=len(point) + 1), point[None], bounds)
+        return values[0], slopes[0]
 
     @property
     def residual_sizes(self) -> list[int]:
@@ -165,30 +163,48 @@ class Objective:
     def cost(self, points: Array) -> Array:
         """The descent's cost: the mean square of the weighted shortfall from the goals, in dB."""
 
-        def shortfall(index: int, ratio: Array) -> Array:
-            goal = self.goals[index]
+        def shortfall(goal: Goal, ratio: Array) -> Array:
             kind, weight = goal.kind, CONSTRAINT_WEIGHT if isinstance(goal, Constraint) else goal.weight
             short = np.maximum(kind.sense * (aimed_figure(goal, 0.0, AIM_PAST_DB) - kind.figure(ratio)), 0)
             scaled: Array = short * (weight * kind.db_per_unit / (ratio.shape[1] * len(self.goals)) ** 0.5)
             return scaled
 
-        residuals = self._each_goal(points, shortfall)
+        residuals = self._each_goal(points, 1, shortfall)
         cost: Array = np.vecdot(residuals, residuals)
         return cost
 
     def linearize(
         self, points: Array, bounds: Bounds, aims: Sequence[Hinge], power: int, carried: Array | None = None
     ) -> Quadratic:
-        def residuals(probes: Array) -> Array:
-            return self._each_goal(probes, lambda k, ratio: aims[k](self.goals[k].kind.residual(ratio)))
+        """The Gauss-Newton model of the sum of residuals ** power, with the curvature of each |S11|^2.
+
+        Gauss-Newton alone sees only the size of a reflection, and so takes a step that moves it sideways to
+        be free. On random ladders, the added curvature leads three times as many starts to the best minimum.
+        """
+        size, count = points.shape[1] + 1, self.grid.point_count
+        outputs = partial(self._evaluated, size=size, read=partial(self._with_turns, aims, power, size))
 
         def quadratic(rows: slice) -> Quadratic:
             own = None if carried is None else carried[rows]
-            return gauss_newton(*jacobian(residuals, points[rows], bounds.rows(rows), carried=own), power)
+            values, slopes = jacobian(outputs, points[rows], bounds.rows(rows), carried=own)
+            model, turns = gauss_newton(values[:, :count], slopes[..., :count], power), slopes[..., count:]
+            return Quadratic(model.cost, model.gradient, model.hessian + turns @ turns.mT)
 
-        size = (points.shape[1] + 1) * len(self.grid.sweep) * len(self.goals)
-        first, *more = map(quadratic, chunks(len(points), size, SLOPES_AT_ONCE))
+        first, *more = map(quadratic, chunks(len(points), size * count, SLOPES_AT_ONCE))
         return Quadratic(*map(np.concatenate, zip(first, *more, strict=True))) if more else first
+
+    def _with_turns(self, aims: Sequence[Hinge], power: int, size: int, response: Response) -> list[Array]:
+        """Each goal's residuals; then, for each goal of matching, the turns whose squares add to the cost."""
+        residuals, turns = [], []
+        each = zip(self.goals, aims, self.grid.ratio(response), self.grid.columns, strict=False)
+        for goal, aim, ratio, columns in each:
+            plain = goal.kind.residual(ratio)
+            residuals.append(aim(plain))
+            if goal.kind.is_matching:
+                curvature = 2 * power * aim.slope(plain[::size]) * residuals[-1][::size] ** (power - 1)
+                turn = response.reflection_turn(goal.driven, size)[..., columns]
+                turns.append((turn * np.sqrt(np.abs(curvature))[:, None]).reshape(plain.shape))
+        return residuals + turns
 
     def merit(self, points: Array, lenient: bool = False) -> Array:
         return merit(self.goals, self.figures(points), lenient)

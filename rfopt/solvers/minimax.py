@@ -5,19 +5,17 @@ margin t, such that every function of the point stays at or below its own level 
 """
 
 import warnings
-from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.parameters import Bounds
-from rfopt.solvers.differences import jacobian
-from rfopt.solvers.outcome import Outcome, Residuals, Step, Stop
-from rfopt.solvers.protocol import Minimization, Settings, Solver
+from rfopt.solvers.outcome import Outcome, Step, Stop
+from rfopt.solvers.protocol import Epigraph, Minimization, Settings, Solver
 
 CURVATURE = 0.1  # of a function, over the square of its slope
-TOLERANCE = 1e-6
+TOLERANCE = 1e-5
 FEASIBLE = 1e-2  # in units of the margin
 # By SLSQP's exit mode; any other is a failure. Mode 8, a search direction that is not downhill, is
 # how it ends at an optimum whose slopes are finite differences.
@@ -36,43 +34,36 @@ class Minimax(Solver):
 
     def minimize(self, problem: Minimization, settings: Settings) -> Outcome:
         assert problem.epigraph
-        functions, levels, margins, is_stalled = problem.epigraph
-        path, stop = minimax(
-            functions, levels, problem.start, problem.bounds, margins, settings.max_iterations, is_stalled
-        )
+        path, stop = minimax(problem.epigraph, problem.start, problem.bounds, settings.max_iterations)
         return Outcome(list(map(Step, path, problem.cost(path).tolist())), stop)
 
 
 @np.errstate(all="ignore")
-def minimax(
-    functions: Residuals,
-    levels: Callable[[float], Array],
-    start: Array,
-    bounds: Bounds,
-    margins: tuple[float, float],
-    max_iterations: int = 100,
-    is_stalled: Callable[[list[Array]], bool] = lambda visited: False,
-) -> tuple[Array, Stop]:
-    """Every point visited, and why it stopped. `margins` is the start's margin and its upper bound.
+def minimax(epigraph: Epigraph, start: Array, bounds: Bounds, max_iterations: int) -> tuple[Array, Stop]:
+    """Every point visited, and why it stopped.
 
     SLSQP's iterates need not be feasible, so the caller picks the best of them by its own measure.
     It can oscillate about an optimum for a hundred iterations, so `is_stalled` may also end it.
     """
     from scipy.optimize import minimize
 
-    visited, units = [start], _units(functions, start, bounds)
+    functions, with_slopes, levels, margins, is_stalled = epigraph
+    visited, units = [start], _units(with_slopes(start)[1])
+
+    def point_at(x: Array) -> Array:
+        return bounds.clip(x[:-1] * units)
 
     def slack(x: Array) -> Array:
-        room = levels(x[-1]) - functions(bounds.clip(x[None, :-1] * units))[0]
+        room = levels(x[-1]) - functions(point_at(x))
         return np.where(np.isfinite(room), room, -1e6)
 
     def slack_slopes(x: Array) -> Array:
-        visited.append(bounds.clip(x[:-1] * units))
+        visited.append(point_at(x))
         if is_stalled(visited):
             raise _Stalled
-        by_point = jacobian(functions, visited[-1][None], bounds)[1][0]
+        by_point = with_slopes(visited[-1])[1]
         slopes = np.empty((by_point.shape[1], len(x)))
-        slopes[:, :-1] = -by_point.T * units
+        slopes[:, :-1] = by_point.T * -units
         slopes[:, -1] = (levels(x[-1]) - levels(x[-1] - _MARGIN_STEP)) / _MARGIN_STEP
         return np.where(np.isfinite(slopes), slopes, 0.0)
 
@@ -89,7 +80,7 @@ def minimax(
             constraints={"type": "ineq", "fun": slack, "jac": slack_slopes},
             options={"maxiter": max_iterations, "ftol": TOLERANCE},
         )
-        visited.append(bounds.clip(found.x[:-1] * units))
+        visited.append(point_at(found.x))
         stop = _STOPS.get(found.status, Stop.STALLED)
         # Mode 8 also occurs far from an optimum, where a restart makes progress.
         stop = Stop.STALLED if found.status == 8 and slack(found.x).min() < -FEASIBLE else stop
@@ -97,8 +88,10 @@ def minimax(
     return np.vstack([start, points[np.isfinite(points).all(axis=1)]]), stop
 
 
-def _units(functions: Residuals, start: Array, bounds: Bounds) -> Array:
-    """Scales for the coordinates. Without them, SLSQP's unit initial Hessian overshoots a narrow minimum."""
-    slopes = np.nan_to_num(jacobian(functions, start[None], bounds)[1][0], posinf=0, neginf=0)
-    units: Array = (1 + CURVATURE * np.mean(np.minimum(slopes * slopes, 1e12), axis=1)) ** -0.5
-    return units
+def _units(slopes: Array) -> Array:
+    """Scales for the coordinates. Without them, SLSQP's unit initial Hessian overshoots a narrow minimum.
+
+    They are powers of two, so that scaling the start does not round it.
+    """
+    squares = np.where(np.isfinite(slopes), np.minimum(slopes * slopes, 1e12), 0)
+    return np.asarray(2 ** np.rint(np.log2(1 + CURVATURE * squares.mean(axis=1)) / -2))

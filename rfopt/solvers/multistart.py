@@ -15,6 +15,7 @@ from rfopt.solvers.protocol import Settings
 EXPLORE = MarquardtSettings(
     max_iterations=30, tolerance=2e-3, damping=0.3, longest_move=2.5, least_scale=1e-3, good_enough=1e-36
 )
+RACE = replace(EXPLORE, horizon=15)
 SHARPEN = replace(EXPLORE, max_iterations=20, tolerance=4e-3, damping=0.01, good_enough=1e-72)
 SPREAD = 1.6  # standard deviation of a random start about its centre, in nepers
 MOST_AT_ONCE = 1000
@@ -28,6 +29,9 @@ class LocalMinima(NamedTuple):
     costs: Array
     visits: Array
 
+    def rows(self, chosen: Array | slice) -> "LocalMinima":
+        return LocalMinima(self.points[chosen], self.costs[chosen], self.visits[chosen])
+
 
 def multistart(
     linearize: Linearize,
@@ -37,13 +41,15 @@ def multistart(
     power: int = 2,
     counts: Array | None = None,
     tie_break: Callable[[Array], Array] | None = None,
+    exact: float = 0.0,
 ) -> LocalMinima:
     """The minima of a sum of residuals ** power. Each start adds its `counts`, or one, to the visits.
 
-    Runs of near-equal cost are one minimum. Its point is that of the least `tie_break`, or else cost.
+    Runs of near-equal cost are one minimum, as are all below the cost `exact`. Its point is that of the least
+    `tie_break`, or else cost.
     """
     runs = levenberg_marquardt(linearize, starts, bounds, settings)
-    squares = runs.costs ** (2 / power)
+    squares = np.maximum(runs.costs, exact) ** (2 / power)
     group = _groups(squares)
     order = np.lexsort((tie_break(runs.points), group)) if tie_break else np.argsort(squares)
     best = order[np.unique(group[order], return_index=True)[1]]
@@ -86,7 +92,7 @@ def screened_starts(samples: Array, costs: Array, best: int, others: int) -> Arr
 
 def round_sizes(parameters: int, restarts: int | None) -> Iterator[int]:
     """The starts in each round. Their number grows with the parameters, as that of local minima does."""
-    size = int(min(12 * 1.5 ** min(parameters, 20), 400))
+    size = int(min(10 * 1.45 ** min(parameters, 20), 400))
     left = 12 * size if restarts is None else restarts
     while left > 0:
         count = min(left, size if restarts is None else max(size, min(restarts // 4, MOST_AT_ONCE)))

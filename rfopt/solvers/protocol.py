@@ -10,7 +10,7 @@ import numpy as np
 from rfopt.arrays import Array
 from rfopt.parameters import Bounds
 from rfopt.solvers.differences import Linearize
-from rfopt.solvers.outcome import Cost, Outcome, Residuals
+from rfopt.solvers.outcome import Cost, Outcome
 
 Job = Literal["match", "fit"]
 
@@ -18,7 +18,8 @@ Job = Literal["match", "fit"]
 class Epigraph(NamedTuple):
     """Maximize the margin t, subject to functions(point) <= levels(t)."""
 
-    functions: Residuals
+    functions: Callable[[Array], Array]
+    with_slopes: Callable[[Array], tuple[Array, Array]]  # the functions, and (coordinates, functions)
     levels: Callable[[float], Array]
     margins: tuple[float, float]  # at the start, and the upper bound
     is_stalled: Callable[[list[Array]], bool]
@@ -51,6 +52,8 @@ class Settings:
     least_scale: float = 0.0
     least_damping_factor: float = 0.2  # after a successful step
     learning_rate: float | None = None  # None is dynamic
+    # Of several runs, one ends when at its present pace it would need more steps than this to lead.
+    horizon: float = np.inf
 
 
 class Solver(ABC):

@@ -212,7 +212,7 @@ class JointObjective(Objective):
             found.append(method(own, points[is_new])[(np.cumsum(is_new) - 1) * is_new])
         return np.concatenate(found, axis=1)
 
-    def residual(self, points: Array) -> Array:
+    def residual(self, points: Array, size: int = 1) -> Array:
         return self._joined(Objective.residual, points)
 
     def figures(self, points: Array) -> Array:

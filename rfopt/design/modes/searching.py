@@ -41,7 +41,7 @@ class _ModeEvolution(Evolution):
 
     def _modes(self, family: Family, grids: Mapping[str, GoalGrid]) -> Modes:
         objectives = [
-            Objective(in_mode(family.network, name), family.columns, grid, 1) for name, grid in grids.items()
+            Objective(in_mode(family.network, name), family.columns, grid) for name, grid in grids.items()
         ]
         return Modes(objectives, self.layout, family.bounds, np.arange(len(family.topologies))[:, None], True)
 

@@ -7,12 +7,13 @@ from math import prod
 import numpy as np
 
 from rfopt.arrays import Array
-from rfopt.design import restarts
 from rfopt.design.refinement import Candidate, best_verified, refine_minimax
+from rfopt.design.restarts import linearized
 from rfopt.design.stock.enumeration import Choices, Enumerator, combinations
 from rfopt.goals.grids import Grids
 from rfopt.goals.objective import INFEASIBLE
 from rfopt.parameters import Bounds, Space
+from rfopt.solvers.levenberg_marquardt import levenberg_marquardt
 from rfopt.solvers.multistart import SHARPEN
 
 EXACT_PARTS = 4  # up to this many, every combination is tried
@@ -117,7 +118,10 @@ def _retuned(centre: Candidate, grids: Grids) -> Candidate:
         combinations(window(centre, MIXED_WINDOW * sum(bool(p.stock) for p in space.parameters)))
     )
     margin = centre.merit if centre.merit > INFEASIBLE else 0.0
-    runs = restarts.least_squares(objective.on(grids.coarse), starts, held(space, starts), margin, 8, SHARPEN)
+    bounds = held(space, starts)
+    runs = levenberg_marquardt(
+        linearized(objective.on(grids.coarse), bounds, margin, 8), starts, bounds, SHARPEN
+    )
     leaders = runs.points[np.argsort(-objective.merit(runs.points, lenient=True))[:MIXED_FINALISTS]]
     refined = [refine_minimax(replace(centre, point=point, bounds=held(space, point))) for point in leaders]
     return replace(best_verified(refined, grids.dense)[0], path=centre.path)

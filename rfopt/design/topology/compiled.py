@@ -1,6 +1,7 @@
 """Makes the tables that let the kernel stand in for a family's finite differences."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import astuple
 from functools import partial
 
 import numpy as np
@@ -79,8 +80,8 @@ def linearizer(
 
     bilinear = BilinearForms(grid)
     ends = np.ascontiguousarray(np.concatenate((*bilinear.from_source(()), *bilinear.from_load(())), axis=1))
-    hinges = np.array([(aim.offset, aim.scale, aim.logarithmic) for aim in aims])[bilinear.goal_index]
-    goals = np.column_stack([bilinear.sign, bilinear.available, hinges])
+    by_goal = [(*astuple(aim), goal.kind.is_matching) for goal, aim in zip(grid.goals, aims, strict=True)]
+    goals = np.column_stack([bilinear.sign, bilinear.available, np.array(by_goal)[bilinear.goal_index]])
     tables = grid.sweep.once(
         ("tables", id(family.setup)), lambda: _Tables(family, grid.sweep, bilinear.columns)
     )

@@ -70,7 +70,9 @@ class Family:
         )
 
     def _lay_out_values(self) -> None:
-        """`kinds` says which of all the options' parameters each coordinate is."""
+        """`kinds` says which of all the options' parameters each coordinate is. Those with one of the `roles`
+        can take each other's value, as a series inductor can that of a series arm's resonator.
+        """
         outer = len(self.setup.space)
         every = Space(
             [*self.setup.space.parameters, *(p for option in self.options for p in option.space.parameters)]
@@ -81,6 +83,7 @@ class Family:
         used = within < sizes[self.codes][:, :, None]
         own = (firsts[self.codes][:, :, None] + within)[used].reshape(len(self.codes), used[0].sum())
         self.kinds = np.hstack([np.tile(np.arange(outer), (len(own), 1)), own])
+        self.roles = _roles(outer, self.options)[self.kinds]
         self.centres, self.logarithmic = every.start[self.kinds], every.logarithmic[self.kinds]
         self.bounds = Bounds(every.bounds.low[self.kinds], every.bounds.high[self.kinds])
         self._steps = np.array([parameter.scale or 1.0 for parameter in every.parameters])[self.kinds]
@@ -101,15 +104,20 @@ class Family:
         return np.hstack([values[:, : len(self.setup.space)], slots])
 
     def merit(self, grid: GoalGrid, points: Array, members: Array) -> Array:
-        return Objective(self.network, self.columns, grid, 1).merit(
+        return Objective(self.network, self.columns, grid).merit(
             np.column_stack([points, members]), lenient=True
         )
 
     def linearize(
         self, grid: GoalGrid, aims: Sequence[Hinge], power: int, points: Array, members: Array
     ) -> Quadratic:
-        objective = Objective(self.network, self.columns, grid, 1)
+        objective = Objective(self.network, self.columns, grid)
         return objective.linearize(points, self.bounds.rows(members), aims, power, carried=members[:, None])
+
+
+def _roles(outer: int, options: Sequence[BoundOption]) -> Array:
+    own = [f"{type(option.element).__name__} {name}" for option in options for name in option.space.names]
+    return np.append(np.arange(outer), outer + np.unique(own, return_inverse=True)[1])
 
 
 def _codes(ladder: Sequence[ArmOption], depth: int, options: Mapping[ArmOption, BoundOption]) -> list[int]:

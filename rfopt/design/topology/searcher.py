@@ -15,7 +15,7 @@ from rfopt.design.refinement import Candidate, best_verified, refine_minimax
 from rfopt.design.setup import Setup, bound
 from rfopt.design.stock.choosing import EXACT_PARTS, best_of_all, has_stock, is_all_stock, stock_designs
 from rfopt.design.topology.evolution import Evolution
-from rfopt.design.topology.exploration import FamilyMultistart
+from rfopt.design.topology.exploration import FamilyMultistart, Parent
 from rfopt.design.topology.family import Family, bind_options
 from rfopt.design.topology.topologies import (
     Topology,
@@ -53,6 +53,7 @@ class Searcher:
         self.sizes = sorted(reduce(lambda some, more: {a + b for a in some for b in more}, site_sizes, {0}))
         self.evolution: Evolution | None = None
         self.options = bind_options(setup)
+        self.parents: dict[int, list[Parent]] = {}  # by size
         self.interrupted = False
         # The best stock values, and the best yield, may lie in a minimum that is not the deepest.
         spaces = [setup.space, *(option.space for option in self.options.values())]
@@ -195,6 +196,8 @@ class Searcher:
         is_brief = size <= self.enumerated
         finalists = BRIEF_FINALISTS if is_brief else VARIED_FINALISTS if self.wants_variety else FINALISTS
         rough: list[tuple[float, Topology, Array]] = []
+        parents = [parent for smaller in (size - 1, size - 2) for parent in self.parents.get(smaller, ())]
+        self.parents[size] = []
         for topologies in self._families(size):
             family = Family(self.setup, self.options, topologies)
             multistart = FamilyMultistart(family, grids, margin, compiled, is_brief)
@@ -205,11 +208,12 @@ class Searcher:
                     else restarts / (3 * multistart.size)
                 )
                 progress = partial(self.progress, f"{size}-part ladders")
-                multistart.explore(random, effort, progress, may_stop_early=restarts is None)
+                multistart.explore(random, effort, progress, restarts is None, parents)
             except KeyboardInterrupt:
                 if not (len(multistart.found.members) or rough):
                     raise
                 self.interrupted = True
+            self.parents[size] += multistart.parents()
             leaders = multistart.leaders().rows(slice(finalists))
             values = family.values(leaders.points, leaders.members)
             rough += zip(
