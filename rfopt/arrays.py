@@ -1,6 +1,6 @@
 """Array types, and the cutting of a batch into pieces that stay in the processor's cache."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -25,6 +25,12 @@ def in_chunks(function: Callable[[Array], Array], batch: Array, row_size: int) -
     if len(batch) * row_size <= CACHE_ENTRIES:
         return function(batch)
     return np.concatenate([function(batch[rows]) for rows in chunks(len(batch), row_size)])
+
+
+def combinations(choices: Sequence[Array]) -> Array:
+    """Of one entry from each array, as (combinations, arrays). The last changes fastest."""
+    grids = np.meshgrid(*choices, indexing="ij")
+    return np.stack([grid.ravel() for grid in grids], axis=1) if grids else np.empty((1, 0))
 
 
 def abs2(z: Array) -> Array:

@@ -16,6 +16,8 @@ from rfopt.design.setup import set_up
 from rfopt.goals.grids import Terminations
 from rfopt.goals.problem import Problem
 from rfopt.grammar import read_node
+from rfopt.solvers.differences import jacobian
+from rfopt.solvers.protocol import Epigraph
 
 ROOT = Path(__file__).parent.parent
 CIRCUITS = ROOT / "circuits"
@@ -97,3 +99,14 @@ def ngspice(netlist, low, high, points, nodes):
     subprocess.run(["ngspice", "-b", "test.cir"], check=True, capture_output=True, timeout=60)
     table = np.loadtxt("ac.txt", ndmin=2)
     return [table[:, 0], *(table[:, 1::3] + 1j * table[:, 2::3]).T]
+
+
+def epigraph(functions, levels, bounds, margins):
+    """From functions of a batch of points."""
+
+    def with_slopes(point):
+        return tuple(array[0] for array in jacobian(functions, point[None], bounds))
+
+    return Epigraph(
+        lambda point: functions(point[None])[0], with_slopes, levels, margins, lambda visited: False
+    )

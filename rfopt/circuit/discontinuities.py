@@ -3,6 +3,8 @@
 docs/models.md gives each one's range of validity.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +17,8 @@ FREE_SPACE = MU_0 * LIGHT  # ohms
 MOST_OF_CUTOFF = 0.5  # the tee's terms in frequency are held here, beyond which its formulas fail
 
 
-class StripLine(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class StripLine:
     """A strip of one `width` on a substrate of this `height` and `er`, at the angular frequencies `w`."""
 
     width: Any
@@ -25,16 +28,16 @@ class StripLine(NamedTuple):
     height: Any
     er: Any
 
-    @property
+    @cached_property
     def effective_er(self) -> Array:
         return np.asarray(np.clip((self.gamma.imag * LIGHT / self.w) ** 2, 1, 1.2 * self.er))
 
-    @property
+    @cached_property
     def guide_width(self) -> Array:
         """That of the parallel plates with magnetic walls that have its impedance and speed."""
         return np.asarray(FREE_SPACE * self.height / (self.z0.real * np.sqrt(self.effective_er)))
 
-    @property
+    @cached_property
     def over_cutoff(self) -> Array:
         """The frequency over that of the first higher mode, Z0 / (2 mu0 h)."""
         return np.asarray(np.minimum(self.w * MU_0 * self.height / (np.pi * self.z0.real), MOST_OF_CUTOFF))
@@ -97,13 +100,13 @@ class Tee(NamedTuple):
 
 def tee(before: StripLine, after: StripLine, stub: StripLine) -> Tee:
     """Hammerstad, IEEE MTT-S Digest, 1981, with the geometric mean of the two through lines' turns."""
-    lines, z_stub = (before, after), stub.z0.real
+    lines, z_stub = dict.fromkeys((before, after)), stub.z0.real  # like lines are worked out once
     ratios = [line.z0.real / z_stub for line in lines]
     shifts = [
         0.055 * stub.guide_width * r * (1 - 2 * r * line.over_cutoff**2)
         for r, line in zip(ratios, lines, strict=True)
     ]
-    r, q = np.sqrt(ratios[0] * ratios[1]), before.over_cutoff * after.over_cutoff
+    r, q = np.sqrt(ratios[0] * ratios[-1]), before.over_cutoff * after.over_cutoff
     guide = np.sqrt(before.guide_width * after.guide_width)
     stub_shift = guide * (0.5 - r * (0.05 + 0.7 * np.exp(-1.6 * r) + 0.25 * r * q - 0.17 * np.log(r)))
     turns2 = [
@@ -112,12 +115,13 @@ def tee(before: StripLine, after: StripLine, stub: StripLine) -> Tee:
         )
         for own, line in zip(ratios, lines, strict=True)
     ]
-    mean_turns2 = np.sqrt(turns2[0] * turns2[1])
+    mean_turns2 = np.sqrt(turns2[0] * turns2[-1])
     per_wavelength = np.sqrt(before.gamma.imag * after.gamma.imag) / (2 * np.pi)
     shape = 1 + 0.9 * np.log(r) + 4.5 * r * q - 4.4 * np.exp(-1.3 * r) - 20 * (z_stub / FREE_SPACE) ** 2
-    size = 5.5 * guide * per_wavelength * (stub.er + 2) / stub.er * np.sqrt(np.abs(shifts[0] * shifts[1]))
+    size = 5.5 * guide * per_wavelength * (stub.er + 2) / stub.er * np.sqrt(np.abs(shifts[0] * shifts[-1]))
+    arms = [stub.width / 2 - shift for shift in shifts]
     return Tee(
-        (stub.width / 2 - shifts[0], stub.width / 2 - shifts[1]),
+        (arms[0], arms[-1]),
         np.maximum(before.width, after.width) / 2 - stub_shift,
         mean_turns2,
         size * shape / (z_stub * mean_turns2 * stub.guide_width),

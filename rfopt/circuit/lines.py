@@ -9,7 +9,7 @@ import numpy as np
 from rfopt.arrays import Array, reciprocal
 from rfopt.circuit.cards import Cards, Pins
 from rfopt.circuit.component import NO_VALUES, Batch, Component, DefaultRange, Scale, SpiceBand, Sweep, number
-from rfopt.circuit.discontinuities import LIGHT, Tee, open_end, tee, via_inductance
+from rfopt.circuit.discontinuities import LIGHT, StripLine, Tee, open_end, tee, via_inductance
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.microstrip import NARROWEST, WIDEST
 from rfopt.circuit.stages import Element, MatrixStage, Pair, ShuntStage, Stage, matrix_of
@@ -193,18 +193,20 @@ class Stub(TransmissionLine, TwoTerminal):
         return (1, WIDEST_SECTOR) if key == "angle" else super().hard_limits(key, scale)
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
-        v, i = self._at_root(batch, sweep)
+        v, i = self._at_root(batch, sweep, strip(self.width, batch, sweep) if self.width else None)
         z: Array = v * reciprocal(i)
         return z
 
-    def _at_root(self, batch: Batch, sweep: Sweep, extra: Any = 0.0) -> Pair:
-        """Voltage and current, with `extra` metres of microstrip before it."""
-        if self.width is None:
+    def _at_root(self, batch: Batch, sweep: Sweep, line: StripLine | None, extra: Any = 0.0) -> Pair:
+        """Voltage and current, with `extra` metres of its microstrip `line` before it."""
+        if line is None:
             z0, cosh, sinh = self.hyperbolics(batch, sweep)
             return (z0 * sinh, cosh) if self.stub == "short" else (z0 * cosh, sinh)
-        line, length = strip(self.width, batch, sweep), number(self.length or 0.0, batch)
+        length = number(self.length or 0.0, batch)
         if self.angle is not None:
-            v, i = radial_pair(width := number(self.width, batch), length, number(self.angle, batch), sweep)
+            v, i = radial_pair(
+                width := number(self.width or 0.0, batch), length, number(self.angle, batch), sweep
+            )
             is_one = np.ndim(length) == np.ndim(width) == np.ndim(number(self.angle, batch)) == 0
             return line_stage(line, extra).toward_source(*((v[0], i[0]) if is_one else (v, i)))
         board = sweep.substrate if has_discontinuities(sweep) else None
@@ -216,31 +218,36 @@ class Stub(TransmissionLine, TwoTerminal):
     def has_junction(self, sweep: Sweep) -> bool:
         return bool(self._arms and self.width) and has_discontinuities(sweep)
 
-    def junction(self, batch: Batch, sweep: Sweep) -> tuple[list[Value], Tee]:
-        """The widths of the lines beside it, and its tee. A cross is two tees on one node, with mean arms."""
-        assert self.width
+    def widths_beside(self, sweep: Sweep) -> tuple[Value, Value]:
+        """Those of the lines before and after its junction."""
         assert sweep.substrate
         either = self._width_before or self._width_after or sweep.substrate.feed_width
-        widths = [self._width_before or either, self._width_after or either]
-        before, after = (strip(width, batch, sweep) for width in widths)
-        own = tee(before, after, strip(self.width, batch, sweep))
+        return self._width_before or either, self._width_after or either
+
+    def junction(self, batch: Batch, sweep: Sweep) -> tuple[list[StripLine], Tee]:
+        """The lines before it, after it and of itself, and its tee. A cross is two tees, with mean arms."""
+        assert self.width
+        widths = (*self.widths_beside(sweep), self.width)
+        by_width = {width: strip(width, batch, sweep) for width in set(widths)}
+        lines = [by_width[width] for width in widths]
+        own = tee(*lines)
         if not self._width_facing:
-            return widths, own
-        other = tee(before, after, strip(self._width_facing, batch, sweep))
+            return lines, own
+        other = tee(lines[0], lines[1], strip(self._width_facing, batch, sweep))
         unequal_by = np.abs(number(self._width_facing, batch) - number(self.width, batch))
         first, second = ((a + b) / 2 + unequal_by / 4 for a, b in zip(own.arms, other.arms, strict=True))
-        return widths, own._replace(arms=(first, second))
+        return lines, own._replace(arms=(first, second))
 
     def junction_stage(self, batch: Batch, sweep: Sweep) -> Stage:
         """With its tee, from edge to edge. Each stub of a cross holds one arm."""
-        widths, junction = self.junction(batch, sweep)
-        v, i = self._at_root(batch, sweep, junction.stub)
+        lines, junction = self.junction(batch, sweep)
+        v, i = self._at_root(batch, sweep, lines[2], junction.stub)
         shunt = ShuntStage(junction.turns2 * (i * reciprocal(v) + 1j * junction.susceptance))
-        arms = [
-            [line_stage(strip(widths[k], batch, sweep), junction.arms[k])] if k in self._arms else []
-            for k in (0, 1)
-        ]
-        return matrix_of([*arms[0], shunt, *arms[1]])
+        # Like lines have like arms, which are then worked out once.
+        lengths = {lines[k]: junction.arms[k] for k in self._arms}
+        stages = {line: line_stage(line, length) for line, length in lengths.items()}
+        before, after = ([stages[lines[k]]] if k in self._arms else [] for k in (0, 1))
+        return matrix_of([*before, shunt, *after])
 
     @property
     def dc_resistance(self) -> float:

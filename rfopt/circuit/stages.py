@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rfopt.arrays import Array
 from rfopt.circuit.component import Batch, Sweep
 from rfopt.grammar import Node
 from rfopt.measured.measurement import REFERENCE
@@ -98,13 +99,23 @@ class Element(Node):
 
 def matrix_of(stages: Sequence[Stage]) -> MatrixStage:
     """The ABCD matrix of stages in cascade."""
-    if len(stages) == 1 and isinstance(stages[0], MatrixStage):
-        return stages[0]
+
     first: Pair = (1.0, 0.0)
     second: Pair = (0.0, 1.0)
+    if stages and isinstance(last := stages[-1], MatrixStage):
+        first, second, stages = (last.a, last.c), (last.b, last.d), stages[:-1]
     for stage in reversed(stages):
         first, second = stage.toward_source(*first), stage.toward_source(*second)
     return MatrixStage(first[0], second[0], first[1], second[1])
+
+
+def with_rows(stage: Stage, rows: Array) -> Stage:
+    """For these of its candidates."""
+    if isinstance(stage, MountedStage):
+        return stage._replace(arm=type(stage.arm)(*with_rows(stage.arm, rows)))
+    return type(stage)(
+        *(entry.take(rows, 0) if np.ndim(entry) == 2 and len(entry) > 1 else entry for entry in stage)
+    )
 
 
 def planes_from_load(stages: Sequence[Stage], far: Pair) -> list[Pair]:

@@ -74,7 +74,14 @@ def cosh_sinh(exponent: Array) -> tuple[Array, Array]:
     nepers = np.minimum(exponent.real, 100)
     # Four real functions take half the time of the two complex ones.
     cosh, sinh, cos, sin = np.cosh(nepers), np.sinh(nepers), np.cos(exponent.imag), np.sin(exponent.imag)
-    return cosh * cos + 1j * (sinh * sin), sinh * cos + 1j * (cosh * sin)
+    found = np.empty((2, *exponent.shape), complex)
+    found[0].real, found[0].imag, found[1].real, found[1].imag = (
+        cosh * cos,
+        sinh * sin,
+        sinh * cos,
+        cosh * sin,
+    )
+    return found[0], found[1]
 
 
 def line_stage(line: StripLine, length: Any) -> MatrixStage:

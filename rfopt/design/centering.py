@@ -12,11 +12,10 @@ import numpy as np
 
 from rfopt.analysis.boards import critical_grid, scaled_margins, variations, worst_corners
 from rfopt.analysis.yields import NINE_IN_TEN
-from rfopt.arrays import Array, chunks
+from rfopt.arrays import Array, chunks, combinations
 from rfopt.circuit.deviations import TYPICAL, Deviations
 from rfopt.design.refinement import Candidate, refine_minimax, refine_verified, verified
 from rfopt.design.stock.choosing import has_stock, held, is_all_stock, stock_designs, window
-from rfopt.design.stock.enumeration import combinations
 from rfopt.goals.goal import Constraint
 from rfopt.goals.grids import Grids, dense_grid, sparse_grid
 from rfopt.goals.objective import INFEASIBLE

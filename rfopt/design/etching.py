@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from rfopt.arrays import combinations
 from rfopt.circuit.elements import Network
 from rfopt.circuit.lines import TransmissionLine
 from rfopt.circuit.microstrip import Substrate
 from rfopt.circuit.tree import components
 from rfopt.design.refinement import Candidate
-from rfopt.design.stock.enumeration import combinations
 from rfopt.parameters import Parameter, Space
 
 ALL_ROUNDINGS_UP_TO = 10  # dimensions; with more, a sample of the ways to round them up or down is tried

@@ -30,7 +30,7 @@ FIRST_STARTS, FIRST_LOOK = 24, replace(RACE, max_iterations=15, tolerance=1e-2)
 AGREEING = 1.05  # times the least cost
 DOMINANT = 0.6  # of the first starts
 MOST_SHARPENED = 48
-COMPILE_FROM = 150_000  # starts times values squared times points: NumPy then takes longer than loading Numba
+COMPILE_FROM = 500_000  # starts times values squared times points: NumPy then takes longer than loading Numba
 
 
 def linearized(objective: Objective, bounds: Bounds, margin: float, power: int) -> Linearize:

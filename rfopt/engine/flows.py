@@ -1,12 +1,11 @@
 """The voltage, current and heat in the components of an element or a part, from those at its ends."""
 
-from collections.abc import Iterator, Sequence
-from functools import reduce
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from rfopt.arrays import Array, abs2
+from rfopt.arrays import Array
 from rfopt.circuit.catalogue import PartSpec
 from rfopt.circuit.component import Batch, Component, Sweep
 from rfopt.circuit.elements import Series, Shunt, is_mounted
@@ -23,7 +22,7 @@ def flows_in_element(element: Element, batch: Batch, sweep: Sweep, near: Pair, f
     if isinstance(element, Series):
         yield from flows_in_part(element.part, batch, sweep, element.part.impedance(batch, sweep) * i, i)
     elif isinstance(element, Shunt) and isinstance(element.part, Stub) and element.part.has_junction(sweep):
-        yield flow_at_ports(element.part, [near, (v, -i)])
+        yield Flow(element.part, [near, (v, -i)])
     elif isinstance(element, Shunt):
         current = element.admittance(batch, sweep) * v
         across_via = sweep.of_board("via") * sweep.jw * current if is_mounted(element, sweep.board) else 0
@@ -33,7 +32,7 @@ def flows_in_element(element: Element, batch: Batch, sweep: Sweep, near: Pair, f
             own = flows_in_element(choice, values, sweep, (ends[0], ends[1]), (ends[2], ends[3]))
             yield from (flow._replace(rows=rows) for flow in own)
     elif isinstance(element, Component):
-        yield flow_at_ports(element, [near, (v, -i)])
+        yield Flow(element, [near, (v, -i)])
 
 
 def flows_in_part(part: TwoTerminal, batch: Batch, sweep: Sweep, v: Any, i: Any) -> Iterator[Flow]:
@@ -47,7 +46,7 @@ def flows_in_part(part: TwoTerminal, batch: Batch, sweep: Sweep, v: Any, i: Any)
         for choice, values, rows, ends in _choices(part, batch, sweep, v, i):
             yield from (flow._replace(rows=rows) for flow in flows_in_part(choice, values, sweep, *ends))
     elif isinstance(part, Component):
-        yield flow_at_ports(part, [(v, i)])
+        yield Flow(part, [(v, i)])
 
 
 def _choices(
@@ -62,22 +61,21 @@ def _choices(
         )
 
 
-def flow_at_ports(component: Component, pairs: Sequence[Pair]) -> Flow:
-    """From each port's voltage, and the current into it."""
-    voltage2, current2 = (reduce(np.maximum, [abs2(pair[k]) for pair in pairs]) for k in (0, 1))
-    return Flow(component, voltage2, current2, sum(np.real(v * np.conj(i)) for v, i in pairs))
-
-
 def overload(response: Response, driven: int) -> Array:
     """The power over the most that the ratings allow: above 1, some part is past a rating."""
     worst = np.zeros(response.shape)
-    for part, voltage2, current2, heat, rows in response.flows(driven):
-        if isinstance(part, PartSpec) and part.is_rated:
-            own = slice(None) if rows is None else rows
-            shares = [
-                2 * voltage2 / part.max_voltage**2 if part.max_voltage else 0,
-                current2 / part.max_current**2 if part.max_current else 0,
-                heat / part.max_power if part.max_power else 0,
-            ]
-            worst[own] = reduce(np.maximum, shares, worst[own])
+    for flow in response.flows(driven):
+        if isinstance(part := flow.component, PartSpec):
+            own = slice(None) if flow.rows is None else flow.rows
+            for share in _shares_of_ratings(flow, part):
+                worst[own] = np.maximum(share, worst[own])
     return worst
+
+
+def _shares_of_ratings(flow: Flow, part: PartSpec) -> Iterator[Array]:
+    if part.max_voltage:  # a peak value
+        yield flow.voltage2 * (2 / part.max_voltage**2)
+    if part.max_current:
+        yield flow.current2 / part.max_current**2
+    if part.max_power:
+        yield flow.heat / part.max_power

@@ -15,9 +15,12 @@ import numpy as np
 from numba.core import caching, event, serialize
 
 from rfopt.arrays import Array
-from rfopt.engine.steps import END, FIXED, SECOND, SHUNT
+from rfopt.engine.steps import FIXED, SECOND, SHUNT, TUNED
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+Tables = tuple[Array, Array]  # immittances as (rows, points), and ABCD matrices as (rows, 4, points)
+Found = tuple[Array, Array, Array, Array]  # for each value: its immittance and slope, or its matrix and slope
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "arcp", "nsz"}}
 _LANES = 128  # systems that are solved together
@@ -62,6 +65,11 @@ def _compiled(function: F) -> F:
     return cast(F, kernel)
 
 
+def _inlined(function: F) -> F:
+    """For one that allocates nothing. Counting references to its arrays would take as long as its work."""
+    return cast(F, numba.njit(**_OPTIONS, forceinline=True, _nrt=False)(function))
+
+
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     told = False
 
@@ -79,83 +87,149 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _CompileNotice())
 
 
-@_compiled
-def _look_up(tables: Array, grids: Array, kinds: Array, point: Array, value: Array, slope: Array) -> None:
-    """Each part's immittance and its slope, between the two nearest rows of its table."""
-    for k in range(len(point)):
-        table, per_unit = tables[kinds[k]], grids[kinds[k], 1]
-        place = (point[k] - grids[kinds[k], 0]) * per_unit
-        row = min(max(int(place), 0), len(table) - 2)
-        for m in range(table.shape[1]):
-            step = table[row + 1, m] - table[row, m]
-            value[k, m] = table[row, m] + step * (place - row)
-            slope[k, m] = step * per_unit
+@_inlined
+def _place(axis: Array, coordinate: float) -> tuple[int, float]:
+    """The row of a table below a coordinate, and the share of the way to the next."""
+    place = (coordinate - axis[0]) * axis[1]
+    row = min(max(int(place), 0), int(axis[2]) - 2)
+    return int(axis[3]) + row * int(axis[4]), place - row
 
 
-@_compiled
-def _join_resonators(program: Array, value: Array, slope: Array) -> None:
-    """A resonator is the reciprocal of its two parts' sum. The first part carries it; the second, nothing."""
+@_inlined
+def _look_up_part(table: Array, axis: Array, coordinate: float, value: Array, slope: Array) -> None:
+    """A part's immittance and its slope, between the two nearest rows."""
+    (row, share), per_unit = _place(axis, coordinate), axis[1]
+    for m in range(table.shape[1]):
+        step = table[row + 1, m] - table[row, m]
+        value[m], slope[m] = table[row, m] + step * share, step * per_unit
+
+
+@_inlined
+def _look_up_matrix(table: Array, axes: Array, point: Array, matrix: Array, slopes: Array) -> None:
+    """An element's ABCD matrix and its slope in each of its one or two values, by bilinear interpolation."""
+    (row, along), across, last = _place(axes[0], point[0]), 0.0, len(point) - 1
+    if last:
+        offset, across = _place(axes[1], point[1])
+        row += offset
+    near, far = int(axes[0, 4]), int(axes[last, 4]) * last
+    for entry in range(4):
+        corner, ahead = table[row, entry], table[row + near, entry]
+        beside, opposite = table[row + far, entry], table[row + near + far, entry]
+        for m in range(len(corner)):
+            first, second = ahead[m] - corner[m], beside[m] - corner[m]
+            twist = opposite[m] - ahead[m] - second
+            slopes[last, entry, m] = (second + along * twist) * axes[last, 1]
+            slopes[0, entry, m] = (first + across * twist) * axes[0, 1]
+            matrix[entry, m] = corner[m] + along * first + across * (second + along * twist)
+
+
+@_inlined
+def _join_resonator(value: Array, slope: Array) -> None:
+    """It is the reciprocal of its two parts' sum. The first part carries it; the second, nothing."""
+    for m in range(value.shape[1]):
+        total = value[0, m] + value[1, m]
+        arm = total.conjugate() * (1 / (total.real**2 + total.imag**2 + 1e-60))
+        value[0, m], value[1, m] = arm, 0
+        slope[0, m] *= -arm * arm
+        slope[1, m] *= -arm * arm
+
+
+@_inlined
+def _values_of(program: Array, step: int) -> int:
+    return 2 if step + 1 < len(program) and program[step + 1, 0] == TUNED + SECOND else 1
+
+
+@_inlined
+def _look_up(program: Array, point: Array, axes: Array, tables: Tables, found: Found) -> None:
+    (immittances, matrices), (value, slope, matrix, matrix_slope) = tables, found
     for step in range(len(program)):
-        if program[step, 0] & SECOND:
-            j, k = program[step - 1, 1], program[step, 1]
-            for m in range(value.shape[1]):
-                total = value[j, m] + value[k, m]
-                arm = total.conjugate() * (1 / (total.real**2 + total.imag**2 + 1e-60))
-                value[j, m], value[k, m] = arm, 0
-                slope[j, m] *= -arm * arm
-                slope[k, m] *= -arm * arm
+        kind, k = program[step, 0], program[step, 1]
+        if kind == TUNED:
+            end = k + _values_of(program, step)
+            _look_up_matrix(matrices, axes[k:end], point[k:end], matrix[k], matrix_slope[k:end])
+        elif kind < FIXED:
+            _look_up_part(immittances, axes[k], point[k], value[k], slope[k])
+            if kind & SECOND:
+                _join_resonator(value[k - 1 : k + 1], slope[k - 1 : k + 1])
 
 
-@_compiled
+@_inlined
 def _through(a: Array, b: Array, c: Array, d: Array, v: Array, i: Array) -> None:
     for m in range(len(v)):
         v[m], i[m] = a[m] * v[m] + b[m] * i[m], c[m] * v[m] + d[m] * i[m]
 
 
-@_compiled
-def _form(
-    program: Array,
-    value: Array,
-    slope: Array,
-    ends: Array,
-    fixed: Array,
-    pair: Array,
-    size: Array,
-    change: Array,
-) -> None:
-    """A form's squared size, and twice its conjugate times its slope in each part.
+@_inlined
+def _toward_source(program: Array, found: Found, fixed: Array, v: Array, i: Array, seen: Array) -> None:
+    """Carries the load's pair to the source.
 
-    The real part of that is the slope of the squared size. It takes one pass to the source and one back.
+    `seen` gets the slope of the pair before each value's element.
     """
-    points = value.shape[1]
-    v, i, seen = pair[0], pair[1], pair[2:]
-    for m in range(points):
-        v[m], i[m] = ends[2, m], ends[3, m]
+    value, slope, matrix, matrix_slope = found
     for step in range(len(program) - 1, -1, -1):
         kind, k = program[step, 0], program[step, 1]
-        if kind == FIXED:
-            _through(fixed[k, 0], fixed[k, 1], fixed[k, 2], fixed[k, 3], v, i)
-        elif kind != END:
+        if kind & TUNED:
+            own = matrix_slope[k]
+            for m in range(len(v)):
+                seen[k, 0, m] = own[0, m] * v[m] + own[1, m] * i[m]
+                seen[k, 1, m] = own[2, m] * v[m] + own[3, m] * i[m]
+        if kind in (FIXED, TUNED):
+            own = fixed[k] if kind == FIXED else matrix[k]
+            _through(own[0], own[1], own[2], own[3], v, i)
+        elif kind < FIXED:
             through, across = (v, i) if kind & SHUNT else (i, v)
-            for m in range(points):
-                seen[k, m] = through[m] * slope[k, m]
+            for m in range(len(v)):
+                seen[k, 0, m] = through[m] * slope[k, m]
                 across[m] += value[k, m] * through[m]
-    for m in range(points):
-        form = v[m] * ends[1, m] + i[m] * ends[0, m]
-        size[m] = form.real**2 + form.imag**2
-        v[m], i[m] = 2 * ends[0, m] * form.conjugate(), 2 * ends[1, m] * form.conjugate()
+
+
+@_inlined
+def _toward_load(
+    program: Array, found: Found, fixed: Array, v: Array, i: Array, seen: Array, change: Array
+) -> None:
+    """Carries the source's pair to the load. With `seen`, it gives a form's slope in each value."""
+    value, _, matrix, _ = found
     for step in range(len(program)):
         kind, k = program[step, 0], program[step, 1]
-        if kind == FIXED:
-            _through(fixed[k, 3], fixed[k, 1], fixed[k, 2], fixed[k, 0], v, i)
-        elif kind != END:
+        if kind == TUNED:
+            for j in range(k, k + _values_of(program, step)):
+                for m in range(len(v)):
+                    change[j, m] = v[m] * seen[j, 1, m] + i[m] * seen[j, 0, m]
+        if kind in (FIXED, TUNED):
+            own = fixed[k] if kind == FIXED else matrix[k]
+            _through(own[3], own[1], own[2], own[0], v, i)
+        elif kind < FIXED:
             through, across = (v, i) if kind & SHUNT else (i, v)
-            for m in range(points):
-                change[k, m] = seen[k, m] * through[m]
+            for m in range(len(v)):
+                change[k, m] = seen[k, 0, m] * through[m]
                 across[m] += value[k, m] * through[m]
 
 
-@_compiled
+@_inlined
+def _forms(
+    program: Array, found: Found, fixed: Array, ends: Array, work: Array, sizes: Array, changes: Array
+) -> None:
+    """Each form's squared size, and twice its conjugate times its slope in each value.
+
+    The real part of that is the slope of the squared size. Both forms mostly start from the same load.
+    """
+    count, is_same_load = sizes.shape[1], True
+    far_v, far_i, v, i = work[-2, 0], work[-2, 1], work[-1, 0], work[-1, 1]
+    for m in range(count):
+        is_same_load &= ends[0, 2, m] == ends[1, 2, m]
+    for form in range(2):
+        if form == 0 or not is_same_load:
+            for m in range(count):
+                far_v[m], far_i[m] = ends[form, 2, m], ends[form, 3, m]
+            _toward_source(program, found, fixed, far_v, far_i, work)
+        for m in range(count):
+            whole = far_v[m] * ends[form, 1, m] + far_i[m] * ends[form, 0, m]
+            sizes[form, m] = whole.real**2 + whole.imag**2
+            v[m], i[m] = 2 * ends[form, 0, m] * whole.conjugate(), 2 * ends[form, 1, m] * whole.conjugate()
+        _toward_load(program, found, fixed, v, i, work, changes[form])
+
+
+@_inlined
 def _residual(goal: Array, size: float, upper: float) -> tuple[float, float, float, float]:
     """A point's residual, its slopes in the two forms' squared sizes, and the slope of its hinge."""
     sign, available, offset, scale, logarithmic = goal[0], goal[1], goal[2], goal[3], goal[4]
@@ -175,7 +249,7 @@ def _residual(goal: Array, size: float, upper: float) -> tuple[float, float, flo
     return (smooth - offset) * scale, by_size * rate, by_upper * rate, rate
 
 
-@_compiled
+@_inlined
 def _weigh(goals: Array, sizes: Array, power: int, weights: Array) -> float:
     """The cost. The Hessian is the square of a row of slopes and a row of turns, and `weights` make those.
 
@@ -194,7 +268,7 @@ def _weigh(goals: Array, sizes: Array, power: int, weights: Array) -> float:
     return cost
 
 
-@_compiled
+@_inlined
 def _add_up(changes: Array, weights: Array, rows: Array, gradient: Array, hessian: Array) -> None:
     n, count = changes.shape[1:]
     for k in range(n):
@@ -214,10 +288,9 @@ def _add_up(changes: Array, weights: Array, rows: Array, gradient: Array, hessia
 @_compiled
 def ladder_quadratics(
     points: Array,
-    kinds: Array,
+    axes: Array,
     programs: Array,
-    tables: Array,
-    grids: Array,
+    tables: Tables,
     fixed: Array,
     ends: Array,
     goals: Array,
@@ -226,18 +299,18 @@ def ladder_quadratics(
     """For each run, the sum of residuals ** power, with the gradient and Hessian of `Objective.linearize`.
 
     programs: for each run, the steps from the source: a kind, and a value's column or a `fixed` matrix's row.
+    axes: for each value of each run, its table's low end, rows per unit, count of rows, first row and stride.
     ends: (2 forms, source v and i and load v and i, points). goals: a row for each point.
     """
-    (runs, n), count = points.shape, tables.shape[2]
+    (runs, n), count = points.shape, len(goals)
     cost, gradient, hessian = np.zeros(runs), np.empty((runs, n)), np.empty((runs, n, n))
-    value, slope = np.empty((n, count), np.complex128), np.empty((n, count), np.complex128)
-    pair, changes = np.empty((n + 2, count), np.complex128), np.empty((2, n, count), np.complex128)
+    arms, matrices = np.empty((2, n, count), np.complex128), np.empty((2, n, 4, count), np.complex128)
+    work, changes = np.empty((n + 2, 2, count), np.complex128), np.empty((2, n, count), np.complex128)
     sizes, weights, slopes = np.empty((2, count)), np.empty((4, count)), np.empty((n, 2 * count))
+    found = arms[0], arms[1], matrices[0], matrices[1]
     for run in range(runs):
-        _look_up(tables, grids, kinds[run], points[run], value, slope)
-        _join_resonators(programs[run], value, slope)
-        for form in range(2):
-            _form(programs[run], value, slope, ends[form], fixed, pair, sizes[form], changes[form])
+        _look_up(programs[run], points[run], axes[run], tables, found)
+        _forms(programs[run], found, fixed, ends, work, sizes, changes)
         cost[run] = _weigh(goals, sizes, power, weights)
         _add_up(changes, weights, slopes, gradient[run], hessian[run])
     return cost, gradient, hessian
@@ -273,7 +346,7 @@ def _eliminate(real: Array, imaginary: Array, lanes: int) -> None:
                 _subtract(real[row, k], imaginary[row, k], real[row, top], imaginary[row, top], factor, lanes)
 
 
-@_compiled
+@_inlined
 def _swap_rows(values: Array, top: int, row: int, wanted: Array, lanes: int) -> None:
     for k in range(top, values.shape[1]):
         upper, lower = values[top, k], values[row, k]
@@ -282,7 +355,7 @@ def _swap_rows(values: Array, top: int, row: int, wanted: Array, lanes: int) -> 
             upper[m], lower[m] = (b, a) if wanted[m] > 0 else (a, b)
 
 
-@_compiled
+@_inlined
 def _divide(a: Array, b: Array, c: Array, d: Array, quotient: Array, lanes: int) -> None:
     """(a + jb) / (c + jd)."""
     real, imaginary = quotient[0], quotient[1]
@@ -291,7 +364,7 @@ def _divide(a: Array, b: Array, c: Array, d: Array, quotient: Array, lanes: int)
         real[m], imaginary[m] = (a[m] * c[m] + b[m] * d[m]) * scale, (b[m] * c[m] - a[m] * d[m]) * scale
 
 
-@_compiled
+@_inlined
 def _subtract(a: Array, b: Array, c: Array, d: Array, factor: Array, lanes: int) -> None:
     """a + jb less the factor times c + jd."""
     real, imaginary = factor[0], factor[1]

@@ -10,14 +10,17 @@ import numpy as np
 from rfopt.arrays import Array, abs2
 from rfopt.circuit.component import NO_VALUES, Batch, Component, Sweep
 from rfopt.circuit.netlist import GROUND, as_circuit, is_circuit
+from rfopt.circuit.slot import columns_of
 from rfopt.circuit.stages import (
     Element,
     MatrixStage,
     Pair,
+    Stage,
     immittances_of,
     matrix_of,
     planes_from_load,
     planes_from_source,
+    with_rows,
 )
 from rfopt.engine.flows import flows_in_element
 from rfopt.engine.nodal import NodalEngine
@@ -25,6 +28,7 @@ from rfopt.engine.response import Flow, Ports, Response, once
 from rfopt.measured.measurement import REFERENCE
 
 LADDER_NODES = ("source", "load")
+FEW_PROBES = 4
 
 
 def ladder_ports(source: Array, load: Array) -> Ports:
@@ -35,11 +39,21 @@ class LadderResponse(Response):
     """Each property is computed when first asked for."""
 
     def __init__(
-        self, network: Sequence[Element], sweep: Sweep, ports: Ports, batch: Batch = NO_VALUES
+        self,
+        network: Sequence[Element],
+        sweep: Sweep,
+        ports: Ports,
+        batch: Batch = NO_VALUES,
+        probes: int = 1,
     ) -> None:
         super().__init__(network, sweep, ports, batch)
         self.source, self.load = ports.impedances
-        self.stages = [element.stage(batch, sweep) for element in network]
+        self.stages = [
+            _stage_at_probes(element, batch, sweep, probes)
+            if probes > FEW_PROBES
+            else element.stage(batch, sweep)
+            for element in network
+        ]
         self._scales: list[Array] = []
         if sweep.has_dc:
             self._scale_stages()
@@ -153,6 +167,16 @@ class LadderResponse(Response):
 
     def immittances(self) -> Iterator[Any]:
         return immittances_of(self.stages)
+
+
+def _stage_at_probes(element: Element, batch: Batch, sweep: Sweep, probes: int) -> Stage:
+    """Most probes of a point leave an element's values as they are, and so share the stage of the first."""
+    own = batch[columns_of(element), :, 0].reshape(-1, batch.shape[1] // probes, probes)
+    is_new = (own != own[..., :1]).any(axis=0)
+    is_new[:, 0] = True
+    places = is_new.cumsum().reshape(is_new.shape) - 1
+    rows = np.where(is_new, places, places[:, :1]).ravel()
+    return with_rows(element.stage(batch[:, is_new.ravel()], sweep), rows)
 
 
 def _reflection(pair: Pair) -> Any:

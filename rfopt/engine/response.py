@@ -6,6 +6,7 @@ Ports count from 0. Each array is (candidates, points), or (points,) where all c
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -14,7 +15,7 @@ from rfopt.arrays import Array, abs2, reciprocal
 from rfopt.circuit.component import Batch, Component, Sweep
 from rfopt.circuit.multiport import stacked
 from rfopt.circuit.netlist import NodePair
-from rfopt.circuit.stages import Element
+from rfopt.circuit.stages import Element, Pair
 
 T = TypeVar("T")
 
@@ -45,17 +46,30 @@ class Ports(NamedTuple):
 
 
 class Flow(NamedTuple):
-    """Squares of the rms voltage and current, and the heat. Of several ports, those of the highest."""
+    """The voltage at each of a component's ports and the current into it. `scale` makes their squares rms."""
 
     component: Component
-    voltage2: Any
-    current2: Any
-    heat: Any
+    ports: Sequence[Pair]
+    scale: Any = 1.0
     rows: Array | None = None  # the candidates that have this component, if only some do
+    winding: Pair | None = None  # of a coupled coil, whose port also carries the other coils' power
 
-    def times(self, factor: Any) -> "Flow":
-        own = factor if self.rows is None else factor[self.rows]
-        return Flow(self.component, self.voltage2 * own, self.current2 * own, self.heat * own, self.rows)
+    def times(self, scale: Any) -> "Flow":
+        return self._replace(scale=scale if self.rows is None else scale[self.rows])
+
+    @property
+    def voltage2(self) -> Any:
+        """Of several ports, the highest."""
+        return reduce(np.maximum, [abs2(v) for v, _ in self.ports]) * self.scale
+
+    @property
+    def current2(self) -> Any:
+        return reduce(np.maximum, [abs2(i) for _, i in self.ports]) * self.scale
+
+    @property
+    def heat(self) -> Any:
+        pairs = [self.winding] if self.winding else self.ports
+        return reduce(np.add, [np.real(v * np.conj(i)) for v, i in pairs]) * self.scale
 
 
 class Response:

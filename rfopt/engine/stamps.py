@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from rfopt.arrays import Array, abs2, reciprocal
+from rfopt.arrays import Array, reciprocal
 from rfopt.circuit.block import Antenna
 from rfopt.circuit.board import Board
 from rfopt.circuit.component import Batch, Sweep, number
@@ -34,7 +34,7 @@ from rfopt.circuit.stages import (
 from rfopt.circuit.tree import of_kind
 from rfopt.circuit.unfitted import Empty
 from rfopt.circuit.wiring import merged_sets
-from rfopt.engine.flows import flow_at_ports, flows_in_element, flows_in_part
+from rfopt.engine.flows import flows_in_element, flows_in_part
 from rfopt.engine.response import Flow
 from rfopt.measured.measurement import REFERENCE
 
@@ -176,7 +176,7 @@ class MultiportStamp(Stamp):
     def flows(self, state: tuple[Matrix, Any], batch: Batch, sweep: Sweep, v: list[Any]) -> Iterator[Flow]:
         if not isinstance(self.multiport, Antenna):
             ends = list(zip(v, currents(state[0], v), strict=True))
-            yield flow_at_ports(self.multiport, ends[: self.multiport.ports])
+            yield Flow(self.multiport, ends[: self.multiport.ports])
 
 
 class SourceStamp(MultiportStamp):
@@ -228,7 +228,7 @@ class WindingsStamp(Stamp):
     def flows(self, state: tuple[Matrix, Any], batch: Batch, sweep: Sweep, v: list[Any]) -> Iterator[Flow]:
         y, (z, windings) = state
         for k, (current, in_winding) in enumerate(zip(currents(y, v), currents(windings, v), strict=True)):
-            yield Flow(self.parts[k], abs2(v[k]), abs2(current), abs2(in_winding) * np.real(z[k][k]))
+            yield Flow(self.parts[k], [(v[k], current)], winding=(z[k][k] * in_winding, in_winding))
 
 
 def stamps_of(circuit: Sequence[Element], sweep: Sweep) -> list[Stamp]:

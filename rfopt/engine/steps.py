@@ -4,3 +4,4 @@ SERIES, SHUNT = 0, 1
 SECOND = 2  # added for the second part of a resonator
 FIXED = 4  # an ABCD matrix
 END = 8  # padding
+TUNED = 16  # an ABCD matrix that depends on one value; with SECOND, the other value of the step before

@@ -56,11 +56,9 @@ class Terminations:
         return LadderResponse(network, self.sweep, self.ports)
 
     def respond(self, network: Sequence[Element], batch: Batch = NO_VALUES, probes: int = 1) -> Response:
-        """With `probes`, the batch is in groups of that many, whose rows each move the first by a tiny
-        step.
-        """
+        """With `probes`, the batch is in groups of that size: a point, then forward differences from it."""
         if not is_circuit(network):
-            return LadderResponse(network, self.sweep, self.ports, batch)
+            return LadderResponse(network, self.sweep, self.ports, batch, probes)
         if self._engine is None or self._engine.circuit is not network:
             self._engine = NodalEngine(network, self.sweep, self.ports)
         return self._engine.respond(batch, probes)
@@ -153,6 +151,10 @@ class GoalGrid(Terminations):
 
     def with_goals(self, goals: Sequence[Goal], frequencies: Sequence[Array]) -> "GoalGrid":
         return GoalGrid(self.problem, goals, frequencies, self.boards)
+
+    def without_ratings(self) -> "GoalGrid":
+        kept = [k for k, goal in enumerate(self.goals) if goal.metric != "overload"]
+        return self.with_goals([self.goals[k] for k in kept], [self.frequencies[k] for k in kept])
 
     def on(self, boards: Deviations | None) -> "GoalGrid":
         return GoalGrid(self.problem, self.goals, self.frequencies, boards)

@@ -84,13 +84,13 @@ class Hinge:
 PLAIN = Hinge(0.0, 1.0, False)
 
 
-def hinges(goals: Sequence[Goal], margin: float) -> list[Hinge]:
+def hinges(goals: Sequence[Goal], margin: float, is_alone: bool = True) -> list[Hinge]:
     """Residuals that aim a little past `margin`.
 
     A lone goal of matching is simply driven to zero. Several goals are put on one scale, about
-    that of dB of return loss, so that none swamps the rest.
+    that of dB of return loss, so that none swamps the rest. Without `is_alone`, there are others elsewhere.
     """
-    if len(goals) == 1 and goals[0].kind.is_matching:
+    if is_alone and len(goals) == 1 and goals[0].kind.is_matching:
         return [PLAIN]
     return [_hinge(goal, aimed_figure(goal, margin, 2 * AIM_PAST_DB)) for goal in goals]
 
@@ -127,7 +127,7 @@ class Objective:
             found = read(self.grid.respond(self.network, batch, size if is_worth_it else 1))
             return found[0] if len(found) == 1 else np.concatenate(found, axis=1)
 
-        entries = len(self.grid.sweep) * (min(size, 2) if is_circuit(self.network) else size)
+        entries = len(self.grid.sweep) * (min(size, 2) if is_circuit(self.network) else max(size // 2, 1))
         return in_chunks(evaluate, points.reshape(len(points) // size, size, -1), entries)
 
     def _each_goal(self, points: Array, size: int, convert: Callable[[Goal, Array], Array]) -> Array:
@@ -196,7 +196,7 @@ class Objective:
     def _with_turns(self, aims: Sequence[Hinge], power: int, size: int, response: Response) -> list[Array]:
         """Each goal's residuals; then, for each goal of matching, the turns whose squares add to the cost."""
         residuals, turns = [], []
-        each = zip(self.goals, aims, self.grid.ratio(response), self.grid.columns, strict=False)
+        each = zip(self.goals, aims, self.grid.ratio(response), self.grid.columns, strict=True)
         for goal, aim, ratio, columns in each:
             plain = goal.kind.residual(ratio)
             residuals.append(aim(plain))

@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 import pytest
-from helpers import CIRCUITS, DATA, after, ladder, needs_data, one_port, respond, write_part
+from helpers import CIRCUITS, DATA, after, epigraph, ladder, needs_data, one_port, respond, write_part
 
 import rfopt
 from rfopt.circuit.microstrip import Substrate
@@ -193,10 +193,8 @@ def test_a_limit_or_a_failure_is_not_called_converged():
     limited = rfopt.match(spec | {"solver": {"method": "minimax", "max_iterations": 2}})
     assert limited.to_dict()["solver"]["stop"] == "max-iterations"
     bounds = Bounds(np.array([-1.0]), np.array([1.0]))
-    _, stop = minimax(
-        lambda x: np.hstack([x, 5 + x**2]), lambda t: np.array([-t, 0]), np.array([0.5]), bounds, (0, 9)
-    )
-    assert stop == "stalled"
+    infeasible = epigraph(lambda x: np.hstack([x, 5 + x**2]), lambda t: np.array([-t, 0]), bounds, (0, 9))
+    assert minimax(infeasible, np.array([0.5]), bounds, 100)[1] == "stalled"
 
 
 @pytest.mark.parametrize(

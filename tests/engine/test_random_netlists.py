@@ -264,7 +264,9 @@ def test_both_engines_agree_on_a_ladder(seed):
     ends = Terminations(setup.problem, F, Deviations.random(4, seed) if seed % 4 == 1 else None)
 
     def figures(response):
-        stress = [figure for flow in response.flows(0) for figure in flow[1:4]]
+        stress = [
+            figure for flow in response.flows(0) for figure in (flow.voltage2, flow.current2, flow.heat)
+        ]
         gains = [
             gain for _, gain in sorted(response.loop_gains().items(), key=lambda item: _device_port(item[0]))
         ]

@@ -6,13 +6,12 @@ from itertools import combinations as subsets
 
 import numpy as np
 
-from rfopt.arrays import Array
+from rfopt.arrays import Array, combinations
 from rfopt.circuit.build import Fitted, plain_part
 from rfopt.circuit.lumped import Lumped, TwoTerminal
 from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.design.centering import Centering
 from rfopt.design.refinement import Candidate
-from rfopt.design.stock.enumeration import combinations
 from rfopt.design.topology.searcher import Searcher
 from rfopt.goals.goal import Goal
 from rfopt.goals.grids import Grids, sparse_grid

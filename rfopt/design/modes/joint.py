@@ -6,14 +6,14 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from rfopt.arrays import Array
+from rfopt.arrays import Array, combinations
 from rfopt.circuit.elements import Network
 from rfopt.circuit.tree import components
-from rfopt.design.stock.enumeration import combinations
 from rfopt.goals.goal import Goal
 from rfopt.goals.objective import Objective, hinges
 from rfopt.parameters import Bounds, Space
@@ -63,6 +63,16 @@ class Modes:
     carried: Array
     is_rough: bool = False  # a violated constraint only lowers the merit, since tuning can still mend it
 
+    @cached_property
+    def _unrated(self) -> "Modes":
+        return replace(self, objectives=[own.on(own.grid.without_ratings()) for own in self.objectives])
+
+    @cached_property
+    def _are_alike(self) -> bool:
+        """Whether all modes have one and the same goal, but for its band."""
+        first, *others = (replace(goal, band=None) for own in self.objectives for goal in own.goals)
+        return all(goal == first for goal in others)
+
     def _merit(self, mode: int, points: Array, runs: Array) -> Array:
         return self.objectives[mode].merit(np.column_stack([points, self.carried[runs]]), self.is_rough)
 
@@ -75,9 +85,7 @@ class Modes:
         self, mode: int, points: Array, runs: Array, margin: float, power: int, moved: list[int]
     ) -> Quadratic:
         objective = self.objectives[mode]
-        goals = [goal for own in self.objectives for goal in own.goals]
-        is_alike = all(replace(goal, band=None) == replace(goals[0], band=None) for goal in goals)
-        aims = hinges(goals[:1] if is_alike else [*objective.goals, goals[0]], margin) * len(objective.goals)
+        aims = hinges(objective.goals, margin, is_alone=self._are_alike)
         carried = self.carried[runs] if self.carried.shape[1] else None
         cost, gradient, hessian = objective.linearize(points, self.bounds.rows(runs), aims, power, carried)
         return Quadratic(cost, gradient[:, moved], hessian[:, moved][:, :, moved])
@@ -169,7 +177,7 @@ class Modes:
         return self._best_of(mode, tried, runs)
 
     def _settled(self, mode: int, points: Array, runs: Array) -> Array:
-        """With the continuous settings tuned, and all else held."""
+        """With the continuous settings tuned, and all else held. Ratings are left to the joint tuning."""
         own, bounds = self.layout.continuous, self.bounds.rows(runs)
 
         def placed(values: Array, rows: Array | slice) -> Array:
@@ -178,7 +186,7 @@ class Modes:
             return whole
 
         def linearize(values: Array, rows: Array) -> Quadratic:
-            return self._quadratic(mode, placed(values, rows), runs[rows], 0.0, 4, own)
+            return self._unrated._quadratic(mode, placed(values, rows), runs[rows], 0.0, 4, own)
 
         ends = levenberg_marquardt(
             linearize, points[:, own], Bounds(bounds.low[:, own], bounds.high[:, own]), INNER

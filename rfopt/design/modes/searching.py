@@ -7,13 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from rfopt.arrays import Array
+from rfopt.arrays import Array, combinations
 from rfopt.circuit.tuned_values import in_mode
 from rfopt.design.modes.joint import JointObjective, Layout, Modes, stock_points
 from rfopt.design.refinement import Candidate, refine_minimax, refine_verified, verified
 from rfopt.design.setup import Setup
 from rfopt.design.stock.choosing import has_stock
-from rfopt.design.stock.enumeration import combinations
 from rfopt.design.topology.evolution import POLISH, ROUGH, Evolution, Trial
 from rfopt.design.topology.family import Family
 from rfopt.design.topology.searcher import Searcher

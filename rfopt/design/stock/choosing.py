@@ -6,10 +6,10 @@ from math import prod
 
 import numpy as np
 
-from rfopt.arrays import Array
+from rfopt.arrays import Array, combinations
 from rfopt.design.refinement import Candidate, best_verified, refine_minimax
 from rfopt.design.restarts import linearized
-from rfopt.design.stock.enumeration import Choices, Enumerator, combinations
+from rfopt.design.stock.enumeration import Choices, Enumerator
 from rfopt.goals.grids import Grids
 from rfopt.goals.objective import INFEASIBLE
 from rfopt.parameters import Bounds, Space

@@ -7,7 +7,7 @@ from math import prod
 
 import numpy as np
 
-from rfopt.arrays import Array, chunks
+from rfopt.arrays import Array, chunks, combinations
 from rfopt.circuit.component import as_batch
 from rfopt.circuit.elements import Network
 from rfopt.circuit.netlist import is_circuit
@@ -30,12 +30,6 @@ SAMPLE_ENTRIES = 1_000_000
 CHECKED_AT_ONCE = 8
 SAMPLE, WORTH_SCREENING = 150, 0.2  # designs, and the share of them that fail
 NO_GAIN = 1e-7
-
-
-def combinations(choices: Choices) -> Array:
-    """As (combinations, values)."""
-    grids = np.meshgrid(*choices, indexing="ij")
-    return np.stack([grid.ravel() for grid in grids], axis=1) if grids else np.empty((1, 0))
 
 
 def best_cut(network: Network, choices: Choices) -> tuple[int, int]:

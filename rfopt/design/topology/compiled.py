@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
 from functools import partial
+from math import prod
+from typing import Any
 
 import numpy as np
 
-from rfopt.arrays import Array
+from rfopt.arrays import Array, combinations
 from rfopt.circuit.component import NO_VALUES, Batch, Sweep, as_batch
 from rfopt.circuit.elements import Arm, Network, Series, Shunt, is_mounted
 from rfopt.circuit.lumped import Lumped, TwoTerminal
@@ -18,33 +20,41 @@ from rfopt.circuit.unfitted import AnyPart
 from rfopt.design.bilinear_forms import BilinearForms
 from rfopt.design.topology.family import Family
 from rfopt.design.topology.topologies import Topology, is_site, searches
-from rfopt.engine.steps import END, FIXED, SECOND, SERIES, SHUNT
+from rfopt.engine.steps import END, FIXED, SECOND, SERIES, SHUNT, TUNED
 from rfopt.goals.grids import GoalGrid
 from rfopt.goals.objective import Hinge
 from rfopt.grammar import Node
-from rfopt.parameters import Tuned
+from rfopt.parameters import Space, Tuned
 from rfopt.solvers.differences import Quadratic
 
 TABLE_ROWS = 384  # over a part's range; the error between rows is about 1e-4
+PAIR_ROWS = 4500  # over the ranges of an element's two values
+LENGTH_DETAIL = 2.4  # a line changes with its length some six times as fast as with its width
+MOST_ENTRIES = 8_000_000  # in all tables
 
+Axis = tuple[float, float, int, int, int]  # as `ladder_quadratics` takes it
 # Points, and the topology of each.
 Linearizer = Callable[[Array, Array], Quadratic]
 
 
 def can_compile(family: Family, grid: GoalGrid) -> bool:
-    """Goals on S-parameters alone, and each tuned element an arm of one part or a resonator."""
-    elements = [*family.setup.network, *(option.element for option in family.options)]
-    is_plain = all(_is_plain_arm(element) for element in elements if _tuned(element))
-    is_untied = len(_tuned(family.setup.network)) == len(family.setup.space)
-    is_ladder = not is_circuit(family.network) and not any(
-        isinstance(site, AnyPart) for site in searches(family.setup.network)
-    )
+    """A ladder with goals on S-parameters alone, whose elements each have up to two values of their own."""
+    setup = family.setup
+    if is_circuit(family.network) or any(isinstance(site, AnyPart) for site in searches(setup.network)):
+        return False
+    if not all(goal.wave for goal in grid.goals) or grid.sweep.has_dc:
+        return False
+    tuned = [
+        element for element in (*setup.network, *(own.element for own in family.options)) if _tuned(element)
+    ]
+    others = [element for element in tuned if not _is_plain_arm(element)]
+    # A notch lies at a pole of its element's matrix, where a table fails.
+    if others and not all(goal.kind.is_matching for goal in grid.goals):
+        return False
+    rows = TABLE_ROWS * sum(map(len, map(_tuned, tuned))) + 4 * PAIR_ROWS * len(others)
+    is_untied = len(_tuned(setup.network)) == len(setup.space)
     return (
-        is_ladder
-        and is_plain
-        and is_untied
-        and all(goal.wave for goal in grid.goals)
-        and not grid.sweep.has_dc
+        is_untied and all(len(_tuned(own)) <= 2 for own in others) and rows * grid.point_count <= MOST_ENTRIES
     )
 
 
@@ -85,56 +95,83 @@ def linearizer(
     tables = grid.sweep.once(
         ("tables", id(family.setup)), lambda: _Tables(family, grid.sweep, bilinear.columns)
     )
-    programs, kinds = tables.programs(family), family.kinds
+    programs, axes = tables.programs(family), tables.axes[family.kinds]
 
     def linearize(points: Array, members: Array) -> Quadratic:
-        own = np.ascontiguousarray(points), kinds[members], programs[members]
-        return Quadratic(
-            *ladder_quadratics(*own, tables.values, tables.grids, tables.fixed, ends, goals, power)
-        )
+        own = np.ascontiguousarray(points), axes[members], programs[members]
+        return Quadratic(*ladder_quadratics(*own, tables.tuned, tables.fixed, ends, goals, power))
 
     return linearize
 
 
 class _Tables:
-    """Each tuned part's immittance over its range, where that range lies, and the fixed ABCD matrices."""
+    """Each tuned element over its values' ranges, the `axes` of those values, and the fixed ABCD matrices."""
 
     def __init__(self, family: Family, sweep: Sweep, columns: Array) -> None:
         self.sweep, self.columns = sweep, columns
-        self.matrices = [self._at_points(trace_and_pad(sweep))]
-        tables, grids = {}, {}
+        self._fixed = [self._at_points(trace_and_pad(sweep), 1)]
+        self._immittances = [np.empty((0, len(columns)), complex)]
+        self._matrices = [np.empty((0, 4, len(columns)), complex)]
+        self.steps: dict[int, list[tuple[int, int]]] = {}
         owners = [
             (family.setup.network, family.setup.space),
-            *(((r.element,), r.space) for r in family.options),
+            *(((o.element,), o.space) for o in family.options),
         ]
-        self.steps: dict[int, list[tuple[int, int]]] = {}
-        first = 0
+        axes = []
         for elements, space in owners:
-            low, high = space.bounds.low, space.bounds.high
-            batch = as_batch(space.values(np.linspace(low, high, TABLE_ROWS)))
+            by_column = {}
             for element in (element for element in elements if not is_site(element)):
                 self.steps[id(element)] = self._steps(element)
-                for tuned, immittance in zip(
-                    _tuned(element), _immittances(element, batch, sweep), strict=True
-                ):
-                    k = tuned.column
-                    tables[first + k] = immittance[:, columns]
-                    grids[first + k] = (low[k], (TABLE_ROWS - 1) / max(high[k] - low[k], 1e-9))
-            first += len(space)
-        self.values, self.grids = (np.array([own[k] for k in range(first)]) for own in (tables, grids))
-        self.fixed = np.array(self.matrices)
-
-    def _at_points(self, stage: Stage) -> Array:
-        shape = (1, len(self.sweep))
-        return np.array(
-            [np.broadcast_to(entry, shape)[0, self.columns] for entry in matrix_of([stage])], complex
+                tabulate = self._tabulate_parts if _is_plain_arm(element) else self._tabulate_matrix
+                by_column |= tabulate(element, space) if _tuned(element) else {}
+            axes += [by_column[column] for column in range(len(space))]
+        self.axes, self.fixed = np.array(axes), np.concatenate(self._fixed)
+        self.tuned = tuple(
+            np.ascontiguousarray(np.concatenate(own)) for own in (self._immittances, self._matrices)
         )
+
+    def _tabulate_parts(self, arm: Any, space: Space) -> dict[int, Axis]:
+        batch = as_batch(space.values(np.linspace(space.bounds.low, space.bounds.high, TABLE_ROWS)))
+        axes = {}
+        for tuned, immittance in zip(_tuned(arm), _immittances(arm, batch, self.sweep), strict=True):
+            axes[tuned.column] = _axis(space, tuned.column, TABLE_ROWS, sum(map(len, self._immittances)), 1)
+            self._immittances.append(immittance[:, self.columns])
+        return axes
+
+    def _tabulate_matrix(self, element: Element, space: Space) -> dict[int, Axis]:
+        columns, first = sorted(tuned.column for tuned in _tuned(element)), sum(map(len, self._matrices))
+        detail = np.where(space.logarithmic[columns], 1 / LENGTH_DETAIL, LENGTH_DETAIL)
+        counts = (
+            [TABLE_ROWS]
+            if len(columns) == 1
+            else np.sqrt(PAIR_ROWS * detail / detail[::-1]).astype(int).tolist()
+        )
+        ranges = map(np.linspace, space.bounds.low[columns], space.bounds.high[columns], counts)
+        points = np.tile(space.start, (prod(counts), 1))
+        points[:, columns] = combinations(list(ranges))
+        stage = element.stage(as_batch(space.values(points)), self.sweep)
+        self._matrices.append(self._at_points(stage, len(points)))
+        return {
+            column: _axis(space, column, counts[k], 0 if k else first, prod(counts[k + 1 :]))
+            for k, column in enumerate(columns)
+        }
+
+    def _at_points(self, stage: Stage, rows: int) -> Array:
+        """As (rows, 4, points)."""
+        entries = [
+            np.broadcast_to(entry, (rows, len(self.sweep)))[:, self.columns] for entry in matrix_of([stage])
+        ]
+        return np.stack(entries, axis=1, dtype=complex)
 
     def _steps(self, element: Element) -> list[tuple[int, int]]:
         """From the source: each step's kind, and its matrix or its value's column."""
         if not (tuned := _tuned(element)):
-            self.matrices.append(self._at_points(element.stage(NO_VALUES, self.sweep)))
-            return [(FIXED, len(self.matrices) - 1)]
+            self._fixed.append(self._at_points(element.stage(NO_VALUES, self.sweep), 1))
+            return [(FIXED, len(self._fixed) - 1)]
+        if not _is_plain_arm(element):
+            return [
+                (TUNED + SECOND * k, column) for k, column in enumerate(sorted(own.column for own in tuned))
+            ]
         kind = SHUNT if isinstance(element, Shunt) else SERIES
         copper = [(FIXED, 0)] if is_mounted(element, self.sweep.board) else []
         return copper + [(kind + SECOND * k, value.column) for k, value in enumerate(tuned)]
@@ -157,10 +194,13 @@ class _Tables:
         return program
 
 
-def _immittances(element: Element, batch: Batch, sweep: Sweep) -> list[Array]:
+def _axis(space: Space, column: int, count: int, first: int, stride: int) -> Axis:
+    low, high = space.bounds.low[column], space.bounds.high[column]
+    return low, (count - 1) / max(high - low, 1e-9), count, first, stride
+
+
+def _immittances(element: Arm, batch: Batch, sweep: Sweep) -> list[Array]:
     """Of each tuned part, in the form in which its arm adds them up. A via goes with the first."""
-    if not isinstance(element, Arm) or not _tuned(element):
-        return []
     first, *others = _members(element)
     if not others:
         return [

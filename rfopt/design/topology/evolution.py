@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from math import prod
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -22,6 +23,7 @@ from rfopt.solvers.levenberg_marquardt import levenberg_marquardt
 from rfopt.solvers.multistart import EXPLORE, SHARPEN, random_starts
 
 FIRST_GENERATION, GENERATION = 500, 300  # runs
+LEAST_SHARE = 0.25  # of those runs, where there is only one topology
 MOST_GENERATIONS, PATIENCE = 16, 3
 LEAST_GAIN_DB = 0.02
 PARENTS, PARENTS_PER_SIZE, POLISHED = 10, 2, 40
@@ -56,10 +58,9 @@ class Evolution:
         self.pool: dict[Topology, Trial] = {}
 
     def run(self, random: np.random.Generator, progress: Callable[[float], None]) -> None:
-        scale, idle = (self.setup.problem.solver.restarts or FIRST_GENERATION) / FIRST_GENERATION, 0
-        self._tune(
-            [self._newcomer(random) for _ in range(max(round(scale * FIRST_GENERATION), 1))], 0.0, random
-        )
+        share = min(LEAST_SHARE + prod(map(len, self.by_site)) / FIRST_GENERATION, 1)
+        count, idle = self.setup.problem.solver.restarts or round(share * FIRST_GENERATION), 0
+        self._tune([self._newcomer(random) for _ in range(count)], 0.0, random)
         self._tune([self._drawn(topology) for topology in self._one_of_each_size()], 0.0, random)
         for generation in range(MOST_GENERATIONS):
             before = self._best_merits()
@@ -72,9 +73,14 @@ class Evolution:
                 ranked[:PARENTS],
                 [trial for size in before for trial in self.best(size, PARENTS_PER_SIZE)],
             ]
-            children = [self._child(_pick(_pick(parents, random), random), random) for _ in range(GENERATION)]
+            children = [
+                self._child(_pick(_pick(parents, random), random), random)
+                for _ in range(round(share * GENERATION))
+            ]
             self._tune(
-                children + [self._newcomer(random) for _ in range(GENERATION // 6)], ranked[0].merit, random
+                children + [self._newcomer(random) for _ in range(len(children) // 6)],
+                ranked[0].merit,
+                random,
             )
             has_gained = any(
                 merit > before.get(size, -np.inf) + LEAST_GAIN_DB

@@ -21,6 +21,7 @@ from rfopt.design.topology.topologies import (
     Topology,
     network_of,
     plain_topologies,
+    searches,
     size_of,
     stretches_by_site,
     topologies_by_size,
@@ -35,6 +36,7 @@ BRIEF_FINALISTS, FINALISTS, VARIED_FINALISTS = 3, 5, 12
 WORTH_REFINING_DB = 0.7
 
 LISTED_IN_A_CIRCUIT = 200  # topologies; more are explored by evolution
+MICROSTRIP_COST = 8  # of a topology, over one of lumped parts
 COMPILE_FROM = 100  # topologies; for fewer, NumPy is done before Numba has loaded
 
 
@@ -191,7 +193,9 @@ class Searcher:
         self, size: int, grids: Grids, margin: float, random: np.random.Generator
     ) -> list[Candidate]:
         """The few rough designs of this size that are worth refining."""
-        compiled = self.count >= COMPILE_FROM and max(self.sizes) > self.enumerated
+        has_strips = any(getattr(site, "width", None) for site in searches(self.setup.network))
+        work = self.count * (MICROSTRIP_COST if has_strips else 1)
+        compiled = work >= COMPILE_FROM and max(self.sizes) > self.enumerated
         restarts = self.setup.problem.solver.restarts
         is_brief = size <= self.enumerated
         finalists = BRIEF_FINALISTS if is_brief else VARIED_FINALISTS if self.wants_variety else FINALISTS

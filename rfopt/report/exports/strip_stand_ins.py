@@ -101,7 +101,7 @@ def _arm(width: Value, length: float, name: str, band: SpiceBand) -> Network:
 def _with_junction(stub: Stub, band: SpiceBand) -> Copper:
     """The circuit of `Stub.junction_stage`. Its transformer is folded into the stub's impedance."""
     middle, name = band.middle, f"{stub.name}_tee"
-    widths, junction = stub.junction(NO_VALUES, middle)
+    widths, (_, junction) = stub.widths_beside(middle), stub.junction(NO_VALUES, middle)
     before, after = (
         _arm(widths[k], _one(junction.arms[k]), name, band) if k in stub._arms else () for k in (0, 1)
     )

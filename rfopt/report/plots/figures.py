@@ -2,12 +2,15 @@
 
 import io
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
+from PIL import Image
 
 from rfopt.arrays import Array
 from rfopt.units import prefix_scale
@@ -16,6 +19,7 @@ BEFORE, AFTER, GOAL, BAND, LIMIT = "#8a8f98", "#1459b8", "#c8321e", "#fdf0cf", "
 SERIES_COLOURS = (AFTER, "#d9730d", LIMIT, "#8e44ad", "#0e9aa7", "#a0522d", "#d63384", "#6b7a00")
 DOTS_PER_INCH = 120
 BACKING = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0.6}  # of text that lies over curves
+GRID_LABEL: dict[str, Any] = {"color": BEFORE, "fontsize": 7, "ha": "center", "va": "center"}
 MOST_LABELS = 6  # of one curve
 
 Drawing = Callable[[Figure], object]
@@ -43,9 +47,17 @@ def drawn(drawing: Drawing, on_screen: bool = False) -> Figure:
 
 
 def png(drawing: Drawing) -> bytes:
-    data = io.BytesIO()
-    drawn(drawing).savefig(data, format="png", dpi=DOTS_PER_INCH, pil_kwargs={"compress_level": 3})
+    data, figure = io.BytesIO(), drawn(drawing)
+    figure.set_dpi(DOTS_PER_INCH)
+    rendered(figure).save(data, "PNG", compress_level=2, dpi=(DOTS_PER_INCH, DOTS_PER_INCH))
     return data.getvalue()
+
+
+def rendered(figure: Figure) -> Image.Image:
+    """In one pass. `savefig` draws a figure that has a layout engine twice."""
+    canvas: Any = FigureCanvasAgg(figure)
+    canvas.draw()
+    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
 def dress(axes: Axes, y_label: str, x_label: str = "") -> None:
@@ -81,22 +93,17 @@ def frequency_axis(axes: Axes, f: Array, bands: Sequence[tuple[float, float]]) -
 
 def smith_chart(axes: Axes) -> None:
     along = np.tan(np.linspace(0, np.pi / 2, 90, endpoint=False))
+    grid = [np.array([-1, 1, np.nan])]  # one line with gaps is quicker to draw than many
     for value in (0.2, 0.5, 1, 2, 5):
         circle = value + 1j * (1 + value) * np.concatenate([[-1e6], -along[::-1], along, [1e6]])
         arc = np.append((1 + value) * along, 1e6) + 1j * value
-        for z in (circle, arc, arc.conj()):
-            plot_reflection(axes, (z - 1) / (z + 1), color="#d9dce1", linewidth=0.7, zorder=0)
-        for z, text, stretch in (
-            (value, f"{value:g}", 1),
-            (1j * value, f"{value:g}j", 1.08),
-            (-1j * value, f"-{value:g}j", 1.08),
-        ):
-            spot = stretch * (z - 1) / (z + 1) + (-0.04j if stretch == 1 else 0)
-            axes.text(
-                spot.real, spot.imag, text, color=BEFORE, fontsize=7, ha="center", va="center", zorder=1
-            )
+        grid += [np.append((z - 1) / (z + 1), np.nan) for z in (circle, arc, arc.conj())]
+        for z, text in ((value, f"{value:g}"), (1j * value, f"{value:g}j"), (-1j * value, f"-{value:g}j")):
+            spot = (z - 1) / (z + 1) * 1.08 if z.imag else (z - 1) / (z + 1) - 0.04j
+            axes.text(spot.real, spot.imag, text, zorder=1, in_layout=False, **GRID_LABEL)
+    plot_reflection(axes, np.concatenate(grid), color="#d9dce1", linewidth=0.7, zorder=0)
     plot_reflection(axes, circle_of(0, 1), color=BEFORE, linewidth=1, zorder=0)
-    axes.plot([-1, 1], [0, 0], color="#d9dce1", linewidth=0.7, zorder=0)
+
     axes.set(xlim=(-1.14, 1.14), ylim=(-1.14, 1.14), aspect="equal")
     axes.set_axis_off()
 
@@ -130,4 +137,5 @@ def label_points(axes: Axes, points: Array, texts: Sequence[str], shade: str) ->
             va="center",
             arrowprops=leader,
             bbox=BACKING,
+            in_layout=False,
         )

@@ -5,10 +5,8 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import BoundaryNorm
 from matplotlib.figure import Figure
-from PIL import Image
 
 from rfopt.arrays import Array
 from rfopt.report.plots import figures
@@ -72,7 +70,7 @@ def _contours(axes: Axes, grid: list[Array], cost: Array, label: str) -> None:
 
 def animation(surface: Surface, units: Mapping[str, str], cost_label: str) -> bytes:
     figure = Figure(layout="constrained", dpi=80)
-    canvas, show = FigureCanvasAgg(figure), draw_surface(surface, units, cost_label, figure)
+    show = draw_surface(surface, units, cost_label, figure)
     count = len(surface.path)
     # Most of the movement comes early, so later iterations are shown ever more sparsely.
     shown = (
@@ -83,9 +81,8 @@ def animation(surface: Surface, units: Mapping[str, str], cost_label: str) -> by
     frames = []
     for iteration in shown:
         show(int(iteration))
-        canvas.draw()  # type: ignore[no-untyped-call]
+        frames.append(figures.rendered(figure))
         figure.set_layout_engine("none")
-        frames.append(Image.fromarray(np.array(canvas.buffer_rgba())).convert("RGB"))  # type: ignore[no-untyped-call]
     data = io.BytesIO()
     pauses = [FRAME_MS] * (len(frames) - 1) + [12 * FRAME_MS]
     frames[0].save(data, "GIF", save_all=True, append_images=frames[1:], duration=pauses, loop=0)
