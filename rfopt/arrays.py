@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-# Complex arrays of this many entries fit the level 2 cache several at a time, and stay below
-# the 128 kB at which the allocator maps fresh pages for each one.
-CACHE_ENTRIES = 8000
+CACHE_ENTRIES = 8000  # complex arrays of this size fit the level 2 cache several at a time
+
+# glibc keeps freed memory up to twice the largest block that it has unmapped (mallopt(3)). After this one,
+# a batch's temporaries are reused. Mapping them afresh takes a fifth of a large solve.
+np.empty(30 * 2**20, np.uint8)
 
 
 def chunks(rows: int, row_size: int, entries: int = CACHE_ENTRIES) -> list[slice]:

@@ -25,7 +25,7 @@ LEAST_GAIN_DB = 2e-3
 EXCHANGES = 8
 SMALL_BATCH = 800  # entries, which NumPy evaluates in little more time than it takes for a few
 HOLDS_WITHIN = 2e-3  # a margin that the dense grid lowers by no more than this is final
-SAME_MERIT = 2e-3
+SAME_MERIT, SAME_POINT = 2e-3, 2e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,6 +166,16 @@ def refine_verified(found: Candidate, dense: GoalGrid) -> Candidate:
             break
         found = refine_minimax(replace(found, objective=objective))
     return best
+
+
+def distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Without those that repeat an earlier one."""
+    kept: list[Candidate] = []
+    for found in candidates:
+        same_parts = (other for other in kept if other.topology == found.topology)
+        if not any(np.allclose(found.point, other.point, 0, SAME_POINT) for other in same_parts):
+            kept.append(found)
+    return kept
 
 
 def best_verified(refined: Iterable[Candidate], dense: GoalGrid) -> list[Candidate]:

@@ -29,7 +29,8 @@ SCREENED_PER_START = 20
 FIRST_STARTS, FIRST_LOOK = 24, replace(RACE, max_iterations=15, tolerance=1e-2)
 AGREEING = 1.05  # times the least cost
 DOMINANT = 0.6  # of the first starts
-MOST_SHARPENED = 48
+FEWEST_SHARPENED, MOST_SHARPENED = 8, 48
+MANY_VALUES = 10
 COMPILE_FROM = 500_000  # starts times values squared times points: NumPy then takes longer than loading Numba
 
 
@@ -45,6 +46,7 @@ class Restarts:
     def __init__(self, setup: Setup, grid: GoalGrid) -> None:
         self.setup, self.space, self.grid = setup, setup.space, grid
         self.objective = Objective(setup.network, setup.space.values, grid)
+        self._longer = max(len(self.space) / MANY_VALUES, 1)  # more values make longer valleys
         self.random = np.random.default_rng(setup.problem.solver.seed)
 
     def random_starts(self, count: int) -> Array:
@@ -71,7 +73,9 @@ class Restarts:
         nearby = nearby_starts(parents, self.space.bounds, self.space.logarithmic, self.random)
         starts = np.vstack([nearby, self._independent_starts(count - len(nearby))])
         rough = self._multistart(starts, margins[0], 4, RACE, np.arange(count) >= len(nearby))
-        rough = rough.rows(slice(min(MOST_SHARPENED, max(8, count // 6))))
+        rough = rough.rows(
+            slice(max(min(round(MOST_SHARPENED / self._longer), count // 6), FEWEST_SHARPENED))
+        )
         margin = max(margins[1], float(self.objective.merit(rough.points, lenient=True).max()))
         sharp = self._multistart(rough.points, margin, 8, SHARPEN, rough.visits)
         costs = -self.objective.merit(sharp.points, lenient=True)
@@ -85,6 +89,13 @@ class Restarts:
     def _multistart(
         self, starts: Array, margin: float, power: int, settings: Settings, visits: Array | None
     ) -> LocalMinima:
+        longer = self._longer if power == 4 else self._longer**2
+        settings = replace(
+            settings,
+            max_iterations=round(settings.max_iterations * longer),
+            tolerance=settings.tolerance / longer,
+            horizon=settings.horizon * longer,
+        )
         linearize = self._linearized(margin, power, len(starts))
         return multistart(
             linearize, starts, self.space.bounds, settings, power, visits, self._distance, EXACT**power

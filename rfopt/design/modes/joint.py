@@ -64,7 +64,7 @@ class Modes:
     is_rough: bool = False  # a violated constraint only lowers the merit, since tuning can still mend it
 
     @cached_property
-    def _unrated(self) -> "Modes":
+    def unrated(self) -> "Modes":
         return replace(self, objectives=[own.on(own.grid.without_ratings()) for own in self.objectives])
 
     @cached_property
@@ -186,7 +186,7 @@ class Modes:
             return whole
 
         def linearize(values: Array, rows: Array) -> Quadratic:
-            return self._unrated._quadratic(mode, placed(values, rows), runs[rows], 0.0, 4, own)
+            return self.unrated._quadratic(mode, placed(values, rows), runs[rows], 0.0, 4, own)
 
         ends = levenberg_marquardt(
             linearize, points[:, own], Bounds(bounds.low[:, own], bounds.high[:, own]), INNER

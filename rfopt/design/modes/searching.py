@@ -25,7 +25,7 @@ from rfopt.parameters import Bounds, Space
 ROUGH_STEPS, FINAL_STEPS = 32, 4096  # combinations of steps that are tried in each mode
 FIRST, SECOND = replace(ROUGH, max_iterations=7), replace(ROUGH, max_iterations=14)
 FINALISTS, WORTH_REFINING_DB = 4, 0.5
-ALTERNATIONS, CHALLENGERS = 3, 40
+ALTERNATIONS, RUNS_PER_CHALLENGER = 3, 8
 JITTER = 0.4  # of a value's logarithm
 STOCK_DESIGNS, NEARBY_STEPS = 600, 5
 
@@ -37,6 +37,7 @@ class _ModeEvolution(Evolution):
         self.rough = {
             name: sparse_grid(own.fine.problem, own.fine.goals, 5, 4) for name, own in grids.items()
         }
+        self.ratings_bind = False  # they are slow to explore under, and so left out until they matter
 
     def _modes(self, family: Family, grids: Mapping[str, GoalGrid]) -> Modes:
         objectives = [
@@ -54,17 +55,7 @@ class _ModeEvolution(Evolution):
     ) -> Iterable[Trial]:
         coarse = self._modes(family, {name: own.coarse for name, own in self.by_mode.items()})
         if random:
-            # Coarse steps make many minima side by side, which a child at its parent's values never leaves.
-            shifts = random.normal(0, JITTER, points.shape) * (random.random((len(points), 1)) < 0.5)
-            points = family.bounds.clip(points + shifts)
-            modes, points = (
-                self._modes(family, self.rough),
-                np.repeat(points[:, None], len(self.by_mode), axis=1),
-            )
-            for column, steps in self.layout.steps.items():
-                points[:, :, column] = random.choice(steps, points.shape[:2])
-            for settings in (FIRST, SECOND):
-                points = modes.tuned(modes.chosen(points, random, ROUGH_STEPS), margin, 6, settings)
+            points = self._explored(self._modes(family, self.rough), points, margin, random)
         else:
             points = np.array([trial.in_modes for trial in trials])
             points = coarse.chosen(points, np.random.default_rng(len(self.pool)), ROUGH_STEPS)
@@ -75,9 +66,23 @@ class _ModeEvolution(Evolution):
             return found
         # A rough run may lie in a deeper minimum than the polished one of its topology. In a ladder, it is
         # cheap to see.
-        leaders = sorted(found, key=lambda trial: -trial.merit)[:CHALLENGERS]
+        leaders = sorted(found, key=lambda trial: -trial.merit)[: max(len(found) // RUNS_PER_CHALLENGER, 1)]
         family = Family(self.setup, self.options, [trial.topology for trial in leaders])
         return [*found, *self._tuned(family, leaders, points, margin, None)]
+
+    def _explored(self, rated: Modes, starts: Array, margin: float, random: np.random.Generator) -> Array:
+        # Coarse steps make many minima side by side, which a child at its parent's values never leaves.
+        shifts = random.normal(0, JITTER, starts.shape) * (random.random((len(starts), 1)) < 0.5)
+        points = np.repeat(rated.bounds.clip(starts + shifts)[:, None], len(self.by_mode), axis=1)
+        for column, steps in self.layout.steps.items():
+            points[:, :, column] = random.choice(steps, points.shape[:2])
+        modes = rated if self.ratings_bind else rated.unrated
+        for settings in (FIRST, SECOND):
+            points = modes.tuned(modes.chosen(points, random, ROUGH_STEPS), margin, 6, settings)
+        if not self.ratings_bind:
+            with_ratings, without = (own.merits(points).min(axis=1).max() for own in (rated, modes))
+            self.ratings_bind = with_ratings < without
+        return points
 
 
 @dataclass(frozen=True, eq=False)

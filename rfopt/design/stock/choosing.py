@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 
 from rfopt.arrays import Array, combinations
-from rfopt.design.refinement import Candidate, best_verified, refine_minimax
+from rfopt.design.refinement import Candidate, best_verified, distinct, refine_minimax
 from rfopt.design.restarts import linearized
 from rfopt.design.stock.enumeration import Choices, Enumerator
 from rfopt.goals.grids import Grids
@@ -24,7 +24,8 @@ MIXED_WINDOW = 50  # for each stock value
 EVALUATED_IN_A_WINDOW = 150_000
 NO_STEPS, FINE_STEPS = np.zeros(1), np.linspace(-1, 1, 51)
 MOST_MOVES = 6
-MIXED_FINALISTS = 2
+MIXED_FINALISTS, NEAR_STEPS = 2, 1.0
+RETUNE = replace(SHARPEN, horizon=5)
 MOST_MINIMA = 12
 
 
@@ -67,7 +68,7 @@ def stock_designs(
     keeps_all = grids.fine.problem.solver.maximize == "yield"
     found: list[Candidate] = []
     for minimum in [
-        *sorted(minima, key=lambda minimum: -minimum.merit)[: None if keeps_all else MOST_MINIMA],
+        *distinct(sorted(minima, key=_merit, reverse=True))[: None if keeps_all else MOST_MINIMA],
         *incumbents,
     ]:
         floor = -np.inf if keeps_all else max((design.merit for design in found), default=-np.inf)
@@ -75,7 +76,7 @@ def stock_designs(
             minimum in incumbents or minimum.merit > floor
         ):  # stock can only do worse than its minimum's optimum
             found += _around(minimum, grids, floor) if is_all_stock(minimum.space) else _mixed(minimum, grids)
-    return sorted(found, key=lambda design: -design.merit)
+    return distinct(sorted(found, key=_merit, reverse=True))
 
 
 def _around(minimum: Candidate, grids: Grids, floor: float) -> list[Candidate]:
@@ -100,12 +101,21 @@ def _mixed(minimum: Candidate, grids: Grids) -> list[Candidate]:
         best = max(
             [best, *(_retuned(rough, grids) for rough in _around(minimum, grids, best.merit))], key=_merit
         )
+    centre = minimum
     for _ in range(MOST_MOVES):
-        moved = _retuned(best, grids)
-        if moved.merit <= best.merit + 1e-4:
+        if _stock_steps(centre, best) <= NEAR_STEPS:
             break
-        best = moved
+        centre, best = best, max(best, _retuned(best, grids), key=_merit)
     return [best]
+
+
+def _stock_steps(first: Candidate, second: Candidate) -> float:
+    """The most steps of its stock by which any value differs."""
+    values = first.space.values(np.array([first.point, second.point])).T
+    stocks = (parameter.stock for parameter in first.space.parameters)
+    return max(
+        np.ptp(np.interp(pair, own, range(len(own)))) for pair, own in zip(values, stocks, strict=True) if own
+    )
 
 
 def _merit(design: Candidate) -> float:
@@ -120,7 +130,7 @@ def _retuned(centre: Candidate, grids: Grids) -> Candidate:
     margin = centre.merit if centre.merit > INFEASIBLE else 0.0
     bounds = held(space, starts)
     runs = levenberg_marquardt(
-        linearized(objective.on(grids.coarse), bounds, margin, 8), starts, bounds, SHARPEN
+        linearized(objective.on(grids.coarse), bounds, margin, 8), starts, bounds, RETUNE
     )
     leaders = runs.points[np.argsort(-objective.merit(runs.points, lenient=True))[:MIXED_FINALISTS]]
     refined = [refine_minimax(replace(centre, point=point, bounds=held(space, point))) for point in leaders]

@@ -172,7 +172,7 @@ class Searcher:
 
         Ratings are slow to explore under and seldom bind, so the first try omits them.
         """
-        goals = grids.fine.goals
+        goals, self.parents[size] = grids.fine.goals, []
         unrated = [goal for goal in goals if goal.metric != "overload"]
         for tried in [unrated, goals] if len(unrated) < len(goals) else [goals]:
             is_same = tried is goals and not grids.fine.boards
@@ -200,14 +200,14 @@ class Searcher:
         is_brief = size <= self.enumerated
         finalists = BRIEF_FINALISTS if is_brief else VARIED_FINALISTS if self.wants_variety else FINALISTS
         rough: list[tuple[float, Topology, Array]] = []
-        parents = [parent for smaller in (size - 1, size - 2) for parent in self.parents.get(smaller, ())]
-        self.parents[size] = []
+        has_looked = bool(self.parents[size])  # without the ratings
+        parents = [parent for own in (size, size - 1, size - 2) for parent in self.parents.get(own, ())]
         for topologies in self._families(size):
             family = Family(self.setup, self.options, topologies)
             multistart = FamilyMultistart(family, grids, margin, compiled, is_brief)
             try:
                 effort = (
-                    self._effort(family, grids, margin)
+                    self._effort(family, grids, margin, has_looked)
                     if restarts is None
                     else restarts / (3 * multistart.size)
                 )
@@ -234,11 +234,13 @@ class Searcher:
             if not merit < worth_it
         ]
 
-    def _effort(self, family: Family, grids: Grids, margin: float) -> float:
-        """Full, unless a smaller network is as good as exact, or every stock combination will be tried."""
+    def _effort(self, family: Family, grids: Grids, margin: float, has_looked: bool) -> float:
+        """Full, unless a smaller network is as good as exact, every stock combination will be tried, or the
+        minima are known already.
+        """
         if is_exact(grids.fine.goals, margin):
             return 0.1
-        return 0.3 if family.centres.shape[1] <= self.enumerated else 1.0
+        return 0.2 if has_looked else 0.3 if family.centres.shape[1] <= self.enumerated else 1.0
 
     def _families(self, size: int) -> list[list[Topology]]:
         by_values: dict[int, list[Topology]] = {}
