@@ -109,12 +109,13 @@ def matrix_of(stages: Sequence[Stage]) -> MatrixStage:
     return MatrixStage(first[0], second[0], first[1], second[1])
 
 
-def with_rows(stage: Stage, rows: Array) -> Stage:
-    """For these of its candidates."""
+def taken(stage: Stage, places: Array, axis: int) -> Stage:
+    """At some of its candidates (axis -2) or points (axis -1)."""
     if isinstance(stage, MountedStage):
-        return stage._replace(arm=type(stage.arm)(*with_rows(stage.arm, rows)))
+        return MountedStage(*(taken(part, places, axis) for part in stage))  # type: ignore[arg-type]
+    varies = (np.ndim(entry) >= -axis and entry.shape[axis] > 1 for entry in stage)
     return type(stage)(
-        *(entry.take(rows, 0) if np.ndim(entry) == 2 and len(entry) > 1 else entry for entry in stage)
+        *(entry.take(places, axis) if v else entry for entry, v in zip(stage, varies, strict=True))
     )
 
 

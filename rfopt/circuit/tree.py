@@ -19,13 +19,15 @@ def walk(
 
     Nothing below a wanted node is visited.
     """
-    if not isinstance(tree, Node):
-        for index, item in enumerate(tree):
-            yield from walk(item, is_wanted, (*where, index))
-    elif is_wanted(tree):
-        yield (*where, tree.wrapper) if tree.wrapper else where, tree
-    elif tree.child:
-        yield from walk(getattr(tree, tree.child), is_wanted, (*where, *tree.child_keys))
+    waiting = [(where, tree)]
+    while waiting:
+        where, tree = waiting.pop()
+        if not isinstance(tree, Node):
+            waiting += [((*where, index), tree[index]) for index in range(len(tree) - 1, -1, -1)]
+        elif is_wanted(tree):
+            yield (*where, tree.wrapper) if tree.wrapper else where, tree
+        elif tree.child:
+            waiting.append((where + tree.child_keys, getattr(tree, tree.child)))
 
 
 def rewritten(tree: Tree, is_wanted: Callable[[Any], bool], change: Callable[[Any], Any]) -> Tree:

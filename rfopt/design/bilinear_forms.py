@@ -11,29 +11,35 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.component import NO_VALUES, Batch
-from rfopt.circuit.stages import Element, Pair
+from rfopt.circuit.stages import Element, Pair, Stage, taken
 from rfopt.goals.grids import GoalGrid
 
 
 class BilinearForms:
     """One entry for each point of each goal on an S-parameter.
 
-    A pair's arrays are (2, candidates, points): the denominator's form, then the numerator's. Where
-    `wave` is "s21" the numerator is that of S11, and |S21|^2 = available / |denominator|^2.
+    A pair's arrays are (forms, candidates, points). The first form is the denominator's and the last the
+    numerator's; where they are the same, there is one. Where `wave` is "s21" the numerator is that of S11,
+    and |S21|^2 = available / |denominator|^2.
     """
 
-    def __init__(self, grid: GoalGrid, most_points: int | None = None) -> None:
+    def __init__(self, grid: GoalGrid, most_points: Sequence[int] | None = None) -> None:
         """With `most_points` for each goal, they are a sample from all over its bands and conditions."""
         every = np.arange(len(grid.sweep))
         own = [
             every[columns] if goal.wave else every[:0]
             for goal, columns in zip(grid.goals, grid.columns, strict=True)
         ]
-        own = [np.sort(points[far_apart(len(points))[:most_points]]) for points in own]
+        if most_points:
+            own = [
+                np.sort(each[far_apart(len(each))[:most]])
+                for each, most in zip(own, most_points, strict=True)
+            ]
         self.grid, self.columns = grid, np.concatenate(own)
         self.goal_index = np.repeat(np.arange(len(own)), list(map(len, own)))
         self.wave = np.array([goal.wave for goal in grid.goals])[self.goal_index]
         self.source, self.load = grid.ports.impedances
+        self.needs_numerator = np.full(len(self.wave), not most_points) | (self.wave != "s21")
         self.available = (4 * self.source.real * self.load.real + 1e-100)[self.columns]
         # 0 for a reflection, 1 where power should get through, and -1 where it should not.
         signs = [
@@ -42,21 +48,25 @@ class BilinearForms:
         self.sign = np.array(signs)[self.goal_index]
 
     def from_source(self, elements: Sequence[Element], batch: Batch = NO_VALUES) -> Pair:
-        pair = _start(self.source)
+        pair = self._start(self.source, self.wave != "s22")
         for element in elements:
-            pair = element.stage(batch, self.grid.sweep).toward_load(*pair)
-        return self._at_points(pair, self.wave != "s22")
+            pair = self._at_points(element.stage(batch, self.grid.sweep)).toward_load(*pair)
+        return _whole(pair)
 
     def from_load(self, elements: Sequence[Element], batch: Batch = NO_VALUES) -> Pair:
-        pair = _start(self.load)
+        pair = self._start(self.load, self.wave == "s22")
         for element in reversed(elements):
-            pair = element.stage(batch, self.grid.sweep).toward_source(*pair)
-        return self._at_points(pair, self.wave == "s22")
+            pair = self._at_points(element.stage(batch, self.grid.sweep)).toward_source(*pair)
+        return _whole(pair)
 
-    def _at_points(self, pair: Pair, is_conjugated: Array) -> Pair:
-        forms = np.array([np.zeros(len(self.columns), int), is_conjugated])
-        v, i = (array[forms, :, self.columns].transpose(0, 2, 1) for array in np.broadcast_arrays(*pair))
-        return v, i
+    def _start(self, impedance: Array, is_conjugated: Array) -> Pair:
+        z, differs = impedance[self.columns], is_conjugated & self.needs_numerator
+        forms = np.array([z, np.where(differs, -z.conj(), z)] if differs.any() else [z])[:, None]
+        return forms, np.ones(forms.shape, complex)
+
+    def _at_points(self, stage: Stage) -> Stage:
+        is_whole = np.array_equal(self.columns, np.arange(len(self.grid.sweep)))
+        return stage if is_whole else taken(stage, self.columns, -1)
 
 
 def far_apart(count: int) -> Array:
@@ -64,5 +74,6 @@ def far_apart(count: int) -> Array:
     return np.argsort((np.arange(count)[::-1] * 0.618034) % 1)
 
 
-def _start(z: Array) -> Pair:
-    return np.array([z, -z.conj()])[:, None], np.ones((2, 1, len(z)), complex)
+def _whole(pair: Pair) -> Pair:
+    v, i = np.broadcast_arrays(*pair)
+    return v, i

@@ -90,9 +90,7 @@ def _epigraph(objective: Objective, start: Array, bounds: Bounds) -> Epigraph:
 
     @lru_cache(2)
     def levels(margin: float) -> Array:
-        return np.asarray(
-            ([level(goal, aimed_figure(goal, margin)) for goal in goals] * scales).repeat(sizes)
-        )
+        return np.repeat(scales * [level(goal, aimed_figure(goal, margin)) for goal in goals], sizes)
 
     is_stalled = _StallDetector(objective).is_stalled
     return Epigraph(residuals.at, residuals.with_slopes, levels, (margin, most), is_stalled)

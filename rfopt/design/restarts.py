@@ -60,7 +60,7 @@ class Restarts:
         starts = np.vstack([self.space.start, self._independent_starts(FIRST_STARTS - 1)])
         found = self._multistart(starts, margin, 4, FIRST_LOOK, None)
         agreeing = found.visits[found.costs <= max(AGREEING * found.costs[0], EXACT**4)].sum()
-        return found.points[0], bool(agreeing >= DOMINANT * FIRST_STARTS)
+        return found.points[0], bool(agreeing >= DOMINANT * FIRST_STARTS or found.costs[0] <= EXACT**4)
 
     def round(self, count: int, elite: Array, margins: tuple[float, float]) -> LocalMinima:
         """Minimizes the residuals' fourth power from every start, and their eighth from the best.

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -61,7 +62,7 @@ class Optimizer:
     def possible_parts(self) -> Network:
         return self.searcher.possible_parts if self.searcher else self.setup.network
 
-    @property
+    @cached_property
     def is_on_built_boards(self) -> bool:
         problem = self.setup.problem
         return problem.solver.maximize != "margin" and has_spread(problem, self.possible_parts)
@@ -86,6 +87,10 @@ class Optimizer:
         has_room = is_plain and not any(goal.kind.is_spread for goal in goals)
         return Grids.of(problem, goals, values, boards, min(SMALL_BATCH // entries, 101) * has_room)
 
+    @cached_property
+    def delivery_grids(self) -> Grids:
+        return self.grids([heat.throughput_goal(self.setup.problem), *self.setup.constraints])
+
     def find(
         self, grids: Grids, method: str, incumbents: Mapping[int, SearchResult]
     ) -> dict[int, SearchResult]:
@@ -100,9 +105,8 @@ class Optimizer:
         problem, constraints = self.setup.problem, self.setup.constraints
         efficient: dict[int, SearchResult] = {}
         on_heat = []
-        for_delivery = self.grids([heat.throughput_goal(problem), *constraints])
         if heat.applies(problem, self.possible_parts):
-            efficient = self.find(for_delivery, "auto", {})
+            efficient = self.find(self.delivery_grids, "auto", {})
             most = max(found.best.merit for found in efficient.values())
             on_heat = [heat.constraint(problem, -most)] if most > INFEASIBLE else []
         if self.interrupted:
@@ -110,7 +114,11 @@ class Optimizer:
         grids = self.grids([*problem.banded_goals, *constraints, *on_heat])
         found = efficient | self.find(grids, problem.solver.method, efficient)
         if self.is_on_built_boards and not self.interrupted:
-            centering = [Centering(grids, False), Centering(grids, True), Centering(for_delivery, False)]
+            centering = [
+                Centering(grids, False),
+                Centering(grids, True),
+                Centering(self.delivery_grids, False),
+            ]
             for index, size in enumerate(found):
                 self.progress("built boards", index / len(found))
                 found[size] = self._as_built(found[size], efficient.get(size), *centering)

@@ -183,9 +183,12 @@ class Tuner:
 
     def _first_look_settles_it(self) -> bool:
         point, is_dominant = self.restarts.first_look(self._targets(False)[0])
-        self._refine(point, came_from="levenberg-marquardt")
-        is_simple = len(self.space) <= FEW_VALUES and not self._targets_differ
-        return self._is_exact or (is_dominant and is_simple and self._is_feasible)
+        has_few = len(self.space) <= FEW_VALUES
+        if (
+            is_dominant or not has_few
+        ):  # with more values, this is the design that the next round has to confirm
+            self._refine(point, came_from="levenberg-marquardt")
+        return self._is_exact or (is_dominant and has_few and self._is_feasible and not self._targets_differ)
 
     def _targets(self, at_margin: bool) -> tuple[float, float]:
         """Limits that are out of reach weight several goals differently from the least margin, and can lead

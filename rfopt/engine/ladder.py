@@ -20,7 +20,7 @@ from rfopt.circuit.stages import (
     matrix_of,
     planes_from_load,
     planes_from_source,
-    with_rows,
+    taken,
 )
 from rfopt.engine.flows import flows_in_element
 from rfopt.engine.nodal import NodalEngine
@@ -126,7 +126,7 @@ class LadderResponse(Response):
         groups = self.grouped(self._numerator(port, port), size)
         first = groups[:, :1]
         over_emf2 = self.grouped(self._over_emf2, size)[:, :1]
-        return (groups * (first.conj() * np.sqrt(over_emf2 / (abs2(first) + 1e-300)))).imag
+        return np.asarray(groups * (first.conj() * np.sqrt(over_emf2 / (abs2(first) + 1e-300)))).imag
 
     @once
     def _as_circuit(self) -> Response:
@@ -176,7 +176,7 @@ def _stage_at_probes(element: Element, batch: Batch, sweep: Sweep, probes: int) 
     is_new[:, 0] = True
     places = is_new.cumsum().reshape(is_new.shape) - 1
     rows = np.where(is_new, places, places[:, :1]).ravel()
-    return with_rows(element.stage(batch[:, is_new.ravel()], sweep), rows)
+    return taken(element.stage(batch[:, is_new.ravel()], sweep), rows, -2)
 
 
 def _reflection(pair: Pair) -> Any:

@@ -96,7 +96,7 @@ class Response:
         groups = self.grouped(self.s(port, port), size)
         first = groups[:, :1]
         reflected = abs2(first)
-        return (groups * (np.sqrt(reflected * np.abs(1 - reflected) / 2) * reciprocal(first))).imag
+        return np.asarray(groups * (np.sqrt(reflected * np.abs(1 - reflected) / 2) * reciprocal(first))).imag
 
     def grouped(self, values: Array, size: int) -> Array:
         whole = values if values.shape == self.shape else np.broadcast_to(values, self.shape)

@@ -137,7 +137,7 @@ class Problem(Node):
                 if not (goal.band or self.band):
                     raise InputError("there is no band. Add one, like 'band: 2400..2484 MHz'.")
                 self._check_ports_of(goal.among(list(self.terminals)))
-        by_state(self._ends)
+        by_state(self._ends)  # refuses ends whose states differ
         if sum(1 for _ in components(self.netlist)) > limits.PARTS:
             raise InputError(f"the network is past the limit of {limits.PARTS} parts.", (self.netlist_key,))
 
@@ -178,7 +178,7 @@ class Problem(Node):
     def netlist_key(self) -> str:
         return "network" if self.circuit is None else "circuit"
 
-    @property
+    @cached_property
     def terminals(self) -> Mapping[str, Port]:
         """Its ports by name. A ladder has the two ports source and load."""
         return self.ports or dict(zip(LADDER_NODES, (Port(self.source), Port(self.load or 0j)), strict=True))

@@ -15,8 +15,8 @@ from rfopt.goals.goal import Goal, merged
 from rfopt.goals.grids import GoalGrid
 from rfopt.goals.nyquist import Oscillation, oscillations
 
-ZOOMS = 5
-ZOOM_POINTS = 25
+ZOOMS = 4
+ZOOM_POINTS = 61
 MOST_PEAKS = 12
 FLAT = 2e-3  # a peak whose neighbours are this close to it, in dB, hides nothing
 ROUNDING = 1e-9

@@ -6,5 +6,5 @@ goals:
 network:
   - search: {max_parts: 4}
 parts:
-  L: {range: 1..97.6 nH, q: 50, values: E96}
-  C: {range: 0.2..97.6 pF, esr: 0.3 ohm, values: E96}
+  L: {range: 0.1..200 nH, q: 50, values: E96}
+  C: {range: 0.05..200 pF, esr: 0.3 ohm, values: E96}

@@ -114,7 +114,9 @@ def _stock_steps(first: Candidate, second: Candidate) -> float:
     values = first.space.values(np.array([first.point, second.point])).T
     stocks = (parameter.stock for parameter in first.space.parameters)
     return max(
-        np.ptp(np.interp(pair, own, range(len(own)))) for pair, own in zip(values, stocks, strict=True) if own
+        float(np.ptp(np.interp(pair, own, range(len(own)))))
+        for pair, own in zip(values, stocks, strict=True)
+        if own
     )
 
 

@@ -23,9 +23,9 @@ from rfopt.goals.objective import INFEASIBLE
 Choices = Sequence[Array]  # for each tuned value, those to try
 
 CIRCUIT_COST = 20  # of one evaluation, over a ladder's
-SIEVE_POINTS = 64  # over all goals
+SIEVE_POINTS, FEWEST_POINTS = 64, 4  # over all goals, and for each
 FEATURE_BYTES = 32  # for each choice at each point
-HALF_BYTES, KEPT_BYTES = 2**28, 2**27  # the most for one half's features, and for all that are kept
+HALF_BYTES, KEPT_BYTES = 2**28, 2**28  # the most for one half's features, and for all that are kept
 SAMPLE_ENTRIES = 1_000_000
 CHECKED_AT_ONCE = 8
 SAMPLE, WORTH_SCREENING = 150, 0.2  # designs, and the share of them that fail
@@ -57,12 +57,15 @@ class Enumerator:
     def __init__(self, grids: Grids, floor: float = -np.inf) -> None:
         self.grids, self.floor = grids, floor
         self.best: Candidate | None = None
-        self._halves: dict[Hashable, Array] = {}
+        self._halves: dict[tuple[bool, Hashable], tuple[Array, Array]] = {}
 
     @cached_property
     def _bilinear(self) -> BilinearForms:
-        grids = self.grids
-        return BilinearForms(grids.coarse, max(SIEVE_POINTS // len(grids.coarse.goals), 4))
+        goals = self.grids.coarse.goals
+        share = max(SIEVE_POINTS // len(goals), FEWEST_POINTS)
+        return BilinearForms(
+            self.grids.coarse, [FEWEST_POINTS if isinstance(g, Constraint) else share for g in goals]
+        )
 
     @property
     def merit_to_beat(self) -> float:
@@ -149,20 +152,19 @@ class Enumerator:
         self, elements: Network, choices: Choices, is_near: bool, name: Hashable
     ) -> tuple[Array, Array]:
         """Its choices, with zero for the other half's values, and their features."""
-        own = columns_of(elements)
-        values = combinations([choice if k in own else np.zeros(1) for k, choice in enumerate(choices)])
-        features = self._halves.get((is_near, name))
-        if features is None:
-            pieces = chunks(len(values), len(self.grids.coarse.sweep))
-            features = np.concatenate(
-                [self._features(elements, values[rows], is_near) for rows in pieces], axis=2
-            )
-            kept = features.nbytes + sum(half.nbytes for half in self._halves.values())
-            if name is not None and kept <= KEPT_BYTES:
-                self._halves[is_near, name] = features
+        if known := self._halves.get((is_near, name)):
+            return known
+        own = [choices[column] for column in columns_of(elements)]
+        values = np.zeros((prod(map(len, own)), len(choices)))
+        values[:, columns_of(elements)] = combinations(own)
+        carried = self._bilinear.from_source if is_near else self._bilinear.from_load
+        pieces = chunks(len(values), len(self.grids.coarse.sweep))
+        features = np.concatenate(
+            [sieve.features(carried(elements, as_batch(values[rows])), is_near) for rows in pieces], 2
+        )
+        if is_near:  # ladders come in order of their near halves, so an earlier one will not be met again
+            self._halves = {key: half for key, half in self._halves.items() if not key[0]}
+        kept = sum(array.nbytes for half in self._halves.values() for array in half)
+        if name is not None and kept <= KEPT_BYTES:
+            self._halves[is_near, name] = values, features
         return values, features
-
-    def _features(self, elements: Network, values: Array, is_near: bool) -> Array:
-        if is_near:
-            return sieve.source_features(self._bilinear.from_source(elements, as_batch(values)))
-        return sieve.load_features(self._bilinear.from_load(elements, as_batch(values)))

@@ -1,7 +1,7 @@
 """Drops the combinations of stock values that cannot beat the best so far, without evaluating them.
 
 The network is cut in two, and each half is evaluated once for each choice of its own values. At one
-frequency, a goal holds where a quadratic form in the halves' pairs is below a bound (waves.py).
+frequency, a goal holds where a quadratic form in the halves' pairs is below a bound (bilinear_forms.py).
 That form is the dot product of four real features of each half, so one matrix product tests every
 pairing. The sieve errs only by letting too much through; what passes is then evaluated in full.
 """
@@ -21,17 +21,15 @@ SURVIVORS_AT_ONCE = 20_000
 ROUNDING = 5e-6  # of a single-precision dot product, as a share of its squared terms
 
 
-def source_features(pair: Pair) -> Array:
-    """(2 forms, points, choices, 4), such that a form's squared size is this dotted with `load_features`."""
-    v, i = (array.mT for array in pair)
-    cross = 2 * v * i.conj()
-    return np.stack([abs2(v), abs2(i), cross.real, cross.imag], axis=-1, dtype=np.float32)
-
-
-def load_features(pair: Pair) -> Array:
-    v, i = (array.mT for array in pair)
-    cross = v * i.conj()
-    return np.stack([abs2(i), abs2(v), cross.real, cross.imag], axis=-1, dtype=np.float32)
+def features(pair: Pair, is_near: bool) -> Array:
+    """(forms, points, choices, 4). A form's squared size is the near half's dotted with the far half's."""
+    v, i = pair
+    cross = v * i.conj() * (2 if is_near else 1)
+    found = np.empty((len(v), *v.shape[:0:-1], 4), np.float32)
+    squares = abs2(v), abs2(i)
+    for k, feature in enumerate([*(squares if is_near else squares[::-1]), cross.real, cross.imag]):
+        found[..., k] = feature.mT
+    return found
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ def _tests(bilinear: BilinearForms, near: Array, far: Array, allowed: Array) -> 
             4, dtype=np.float32
         )
         mixed: Array = features[0, points] @ denominator
-        return mixed + features[1, points] @ numerator if numerator.any() else mixed
+        return mixed + features[-1, points] @ numerator if numerator.any() else mixed
 
     return _Tests(
         weighted(near, ~is_far), weighted(far, is_far), (sign + ROUNDING).astype(np.float32), points

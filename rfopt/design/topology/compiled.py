@@ -89,7 +89,8 @@ def linearizer(
     from rfopt.engine.kernels import ladder_quadratics
 
     bilinear = BilinearForms(grid)
-    ends = np.ascontiguousarray(np.concatenate((*bilinear.from_source(()), *bilinear.from_load(())), axis=1))
+    pairs = np.broadcast_arrays(*bilinear.from_source(()), *bilinear.from_load(()))
+    ends = np.ascontiguousarray(np.concatenate(pairs, axis=1))
     by_goal = [(*astuple(aim), goal.kind.is_matching) for goal, aim in zip(grid.goals, aims, strict=True)]
     goals = np.column_stack([bilinear.sign, bilinear.available, np.array(by_goal)[bilinear.goal_index]])
     tables = grid.sweep.once(
@@ -119,16 +120,15 @@ class _Tables:
         ]
         axes = []
         for elements, space in owners:
-            by_column = {}
+            by_column: dict[int, Axis] = {}
             for element in (element for element in elements if not is_site(element)):
                 self.steps[id(element)] = self._steps(element)
                 tabulate = self._tabulate_parts if _is_plain_arm(element) else self._tabulate_matrix
                 by_column |= tabulate(element, space) if _tuned(element) else {}
             axes += [by_column[column] for column in range(len(space))]
         self.axes, self.fixed = np.array(axes), np.concatenate(self._fixed)
-        self.tuned = tuple(
-            np.ascontiguousarray(np.concatenate(own)) for own in (self._immittances, self._matrices)
-        )
+        self.tuned = np.vstack(self._immittances).copy(), np.vstack(self._matrices).copy()  # in C order
+        del self._immittances, self._matrices
 
     def _tabulate_parts(self, arm: Any, space: Space) -> dict[int, Axis]:
         batch = as_batch(space.values(np.linspace(space.bounds.low, space.bounds.high, TABLE_ROWS)))

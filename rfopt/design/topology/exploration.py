@@ -26,7 +26,7 @@ CLOSER_LOOK = replace(restarts.RACE, max_iterations=50, tolerance=1e-3)
 RECURRENCES, SAME_DB = 8, 0.04  # random starts that have to come this close to the best design
 PASSES = 5  # into which the effort is divided where a start is dear
 SAME_COST = 0.99
-SHARPENED = 120
+SHARPENED, POWERS = 120, (8, 24)
 RUNS_PER_TASK = 1500
 
 
@@ -66,10 +66,10 @@ class Parent(NamedTuple):
 class FamilyMultistart:
     """`found` grows as the rounds go on, so an interrupted search still has the best so far."""
 
-    def __init__(self, family: Family, grids: Grids, margin: float, compiled: bool, is_brief: bool) -> None:
+    def __init__(self, family: Family, grids: Grids, margin: float, compiled: bool) -> None:
         self.family, self.grids, self.margin = family, grids, margin
         self.compiled = compiled and can_compile(family, grids.coarse)
-        self.rounds, self.powers = ((), ()) if is_brief else (ROUNDS, (8, 24))
+
         self.size = family.centres.shape[1]
         self.found = FamilyRuns(np.empty((0, self.size)), np.empty(0, int), np.empty(0))
         self.first_costs = np.empty(0)  # of the runs that did not start from a leader
@@ -115,7 +115,7 @@ class FamilyMultistart:
         """Yields the share of it that is done."""
         grid = self.grids.coarse
         linearize = linearizer(self.family, grid, hinges(grid.goals, max(self.margin, 0.0)), 4, self.compiled)
-        for index, later in enumerate([None, *self.rounds]):
+        for index, later in enumerate([None, *ROUNDS]):
             starts, members = (
                 self._later_starts(random, later_effort, *later)
                 if later
@@ -125,7 +125,7 @@ class FamilyMultistart:
             for runs in self._solve(linearize, starts, members, CLOSER_LOOK if later else FIRST_LOOK):
                 self.found, done = self.found.joined(runs), done + len(runs.members)
                 self.first_costs = np.append(self.first_costs, [] if later else runs.scores)
-                yield (index + done / len(members)) / (1 + len(self.rounds))
+                yield (index + done / len(members)) / (1 + len(ROUNDS))
 
     def _first_starts(
         self, random: np.random.Generator, effort: float, parents: Sequence[Parent]
@@ -220,11 +220,11 @@ class FamilyMultistart:
         grid = self.grids.fine
         rough = _distinct(self.found, 4).rows(slice(SHARPENED))
         margin = max(self.margin, float(self.family.merit(grid, rough.points, rough.members).max()))
-        for power in self.powers:
+        for power in POWERS:
             linearize = linearizer(self.family, grid, hinges(grid.goals, margin), power, self.compiled)
             settings = replace(restarts.SHARPEN, tolerance=power * 3e-4, good_enough=1e-9**power)
             rough = next(self._solve(linearize, rough.points, rough.members, settings))
-        rough = _distinct(rough, max([4, *self.powers]))
+        rough = _distinct(rough, POWERS[-1])
         merits = self.family.merit(grid, rough.points, rough.members)
         return FamilyRuns(rough.points, rough.members, merits).rows(np.argsort(-merits, kind="stable"))
 

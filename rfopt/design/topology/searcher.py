@@ -194,17 +194,21 @@ class Searcher:
     ) -> list[Candidate]:
         """The few rough designs of this size that are worth refining."""
         has_strips = any(getattr(site, "width", None) for site in searches(self.setup.network))
-        work = self.count * (MICROSTRIP_COST if has_strips else 1)
-        compiled = work >= COMPILE_FROM and max(self.sizes) > self.enumerated
+        compiled = self.count * (MICROSTRIP_COST if has_strips else 1) >= COMPILE_FROM
         restarts = self.setup.problem.solver.restarts
-        is_brief = size <= self.enumerated
-        finalists = BRIEF_FINALISTS if is_brief else VARIED_FINALISTS if self.wants_variety else FINALISTS
+        finalists = (
+            BRIEF_FINALISTS
+            if size <= self.enumerated
+            else VARIED_FINALISTS
+            if self.wants_variety
+            else FINALISTS
+        )
         rough: list[tuple[float, Topology, Array]] = []
         has_looked = bool(self.parents[size])  # without the ratings
         parents = [parent for own in (size, size - 1, size - 2) for parent in self.parents.get(own, ())]
         for topologies in self._families(size):
             family = Family(self.setup, self.options, topologies)
-            multistart = FamilyMultistart(family, grids, margin, compiled, is_brief)
+            multistart = FamilyMultistart(family, grids, margin, compiled)
             try:
                 effort = (
                     self._effort(family, grids, margin, has_looked)
