@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,7 +12,9 @@ import numpy as np
 import pytest
 import skrf
 from click.testing import CliRunner
+from ruamel.yaml import YAML
 
+import rfopt
 from rfopt.cli import main
 from rfopt.design.setup import set_up
 from rfopt.goals.grids import Terminations
@@ -110,3 +114,33 @@ def epigraph(functions, levels, bounds, margins):
     return Epigraph(
         lambda point: functions(point[None])[0], with_slopes, levels, margins, lambda visited: False
     )
+
+
+def run_page(page):
+    """Runs the commands, specs and snippets of a page of the manual, in order."""
+    namespace = {"__name__": __name__}
+    for language, text in re.findall(r"^```(\w*)\n(.*?)^```", page, re.M | re.S):
+        assert language in ("python", "yaml", "sh")
+        if language == "python":
+            exec(text, namespace)
+        elif language == "yaml":
+            _run_spec(text)
+        else:
+            for line in text.splitlines():
+                if "pytest" not in line and "benchmarks/" not in line:
+                    _run_command(line)
+
+
+def _run_command(line):
+    program, *arguments = shlex.split(line.removeprefix("uv run "), comments=True)
+    assert program == "rfopt"
+    ran = run(*arguments)
+    assert ran.exit_code == (1 if "exit status 1" in line else 0), f"{line}\n{ran.output}"
+
+
+def _run_spec(text):
+    if named := re.match(r"# (\S+\.yaml)\n", text):
+        Path(named[1]).write_text(text)  # a command below runs it
+    else:
+        least = {"load": "20-9j", "band": "868 MHz", "goals": [{"vswr": 2}]}
+        assert rfopt.match(least | YAML().load(text)).network

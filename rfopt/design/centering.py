@@ -158,9 +158,7 @@ class Centering:
         return self._first_allowed(design, np.array([step.point for step in steps]))
 
     def _shortfall(self, design: Candidate, points: Array) -> Array:
-        """In dB: from the constraints on the design's own boards, and for yield from the goals on the typical
-        one.
-        """
+        """In dB: from the constraints on its own boards and, for yield, from the goals on the typical one."""
         objective = design.objective
         broken = np.maximum(INFEASIBLE - objective.merit(points), 0)
         if not self.for_yield:

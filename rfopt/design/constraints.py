@@ -31,10 +31,7 @@ def standing_constraints(problem: Problem) -> list[Constraint]:
 
 
 def known_span(problem: Problem) -> Band:
-    """Where every file of the network, and every part that a kit may give, is known.
-
-    The ends do not count.
-    """
+    """Where every file of the network, and every part that a kit may give, is known. Ends do not count."""
     files = [part.measurement for _, part in components(problem.netlist) if part.measurement]
     spans = [
         *(file.span for file in files),

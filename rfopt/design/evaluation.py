@@ -1,7 +1,9 @@
 """Turns values into a design: its verified figures, and advice on its parts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from rfopt.analysis.boards import NO_TUNED_VALUES, has_spread
 from rfopt.analysis.dc import keeps_dc
@@ -20,7 +22,7 @@ from rfopt.design.refinement import Candidate
 from rfopt.design.result import Change, Design
 from rfopt.goals import heat
 from rfopt.goals.goal import Goal
-from rfopt.goals.grids import GoalGrid, dense_grid, sparse_grid
+from rfopt.goals.grids import GoalGrid, dense_grid, shared_points
 from rfopt.goals.problem import Problem
 from rfopt.goals.verification import read_goals
 from rfopt.measured.parts import part_number
@@ -38,26 +40,25 @@ class Evaluator:
         self.dense = dense_grid(problem, [*self.goals, *required, heat.delivery_goal(problem)])
 
     def design(self, network: Network) -> Design:
+        design = self.figures_of(network)
+        return replace(design, digits=self._digits(design, self._grid_for(design)))
+
+    def figures_of(self, network: Network) -> Design:
         *goal_results, delivery = read_goals(network, self.dense)
-        written = len(self.goals)
-        warnings = tuple(constraints.advice(network, goal_results))
-        design = Design(
+        written, warnings = len(self.goals), tuple(constraints.advice(network, goal_results))
+        return Design(
             network, tuple(goal_results[:written]), tuple(goal_results[written:]), delivery, warnings=warnings
         )
-        return replace(design, digits=self._digits(design))
 
     def _grid_for(self, design: Design) -> GoalGrid:
-        goal_results = design.goal_results + design.constraints
-        return sparse_grid(self.problem, [r.goal for r in goal_results], 25, 9).with_points(
-            [r.peaks for r in goal_results]
-        )
+        """A few points across each band, and the design's peaks."""
+        results = design.goal_results + design.constraints
+        points = [np.union1d(shared_points(r.goal.bands, 25, 9), r.peaks) for r in results]
+        return GoalGrid(self.problem, [r.goal for r in results], points)
 
-    def _digits(self, design: Design) -> int:
+    def _digits(self, design: Design, grid: GoalGrid) -> int:
         """The fewest that leave each figure as it is, and each goal that is met, met."""
-        if design.printed == design.network:
-            return design.digits
-        grid = self._grid_for(design)
-        figures = grid.figures(design.network, NO_TUNED_VALUES)[0].tolist()
+        figures = _figures(grid, design.network)
         enough = (
             n
             for n in range(design.digits, MOST_DIGITS)
@@ -67,12 +68,12 @@ class Evaluator:
 
     def tuned_design(self, candidate: Candidate) -> Design:
         space, point = candidate.space, candidate.point
-        values, design = space.final_values(point), self.design(candidate.network)
-        if not parts_alone(design.network) and all(goal_result.met for goal_result in design.goal_results):
-            design = replace(
-                design, constraints=design.shown[len(design.goal_results) :]
-            )  # a load that needs no network makes no heat
-        needless = self._needless(design, [p.name for p in space.parameters if p.low < p.high])
+        values, design = space.final_values(point), self.figures_of(candidate.network)
+        if not parts_alone(design.network) and all(result.met for result in design.goal_results):
+            # A load that needs no network makes no heat.
+            design = replace(design, constraints=design.shown[len(design.goal_results) :])
+        grid = self._grid_for(design)
+        needless = self._needless(design, grid, [p.name for p in space.parameters if p.low < p.high])
         by_name = {part.name: part for _, part in components(design.network)}
         changes, warnings = [], [*design.warnings, *heat.advice(design.constraints)]
         for parameter, value, side in zip(space.parameters, values, space.on_bounds(point), strict=True):
@@ -89,7 +90,10 @@ class Evaluator:
                 value, note = part.nominal.value, f"{part_number(part.file)} {note}".strip()
             start = parameter.start if parameter.start_given else None
             changes.append(Change(name, parameter.unit, start, float(value), note))
-        return replace(design, changes=tuple(changes), warnings=tuple(warnings), omitted=needless)
+        digits = self._digits(design, grid)
+        return replace(
+            design, changes=tuple(changes), warnings=tuple(warnings), omitted=needless, digits=digits
+        )
 
     def _is_all_that_is_sold(self, part: Component | None) -> bool:
         """Whether its range is its package's, which no user can widen."""
@@ -98,30 +102,40 @@ class Evaluator:
         sold = package.values[part.designator]
         return part.nominal.value in (sold[0], sold[-1]) or not self.problem.parts.setting(part, "range")
 
-    def _needless(self, design: Design, tuned: Sequence[str]) -> dict[str, str]:
+    def _needless(self, design: Design, grid: GoalGrid, tuned: Sequence[str]) -> dict[str, str]:
         """The tuned parts that can all go, each with what takes its place."""
-        grid, network, needless = self._grid_for(design), design.network, {}
+        network, needless = design.network, {}
         grid = grid.on(Deviations.stratified(TRIED_BOARDS)) if has_spread(self.problem, network) else grid
-        figures = grid.figures(network, NO_TUNED_VALUES)[0].tolist()
-        coupled = {name.lower() for coupling in of_kind(network, Coupling) for name in coupling.couple}
-        for where, part in components(design.network):
+        figures = _figures(grid, network)
+        for part, in_series in _removals(design.network, tuned):
+            without = _unfitted(network, part, in_series)
             if (
-                isinstance(part, Lumped | MeasuredPart)
-                and part.name in tuned
-                and str(part.name).lower() not in coupled
+                part.name not in needless
+                and _does_as_well(grid, without, figures)
+                and keeps_dc(network, without)
             ):
-                # A branch of its own may do better shorted or open. Any other part has its place in a group
-                # or an arm.
-                place = next((key for key in reversed(where) if isinstance(key, str)), None)
-                for in_series in (False, True) if place is None else (place == "series",):
-                    without = _unfitted(network, part, in_series)
-                    if keeps_dc(network, without) and _does_as_well(grid, without, figures):
-                        network, needless[str(part.name)] = (
-                            without,
-                            "use a wire" if in_series else "leave it open",
-                        )
-                        break
+                network, needless[str(part.name)] = without, "use a wire" if in_series else "leave it open"
         return needless
+
+
+def _removals(network: Network, names: Sequence[str]) -> Iterator[tuple[Component, bool]]:
+    """Each named part that could be left out, and whether a wire then takes its place.
+
+    One in an arm or a group goes in the way that suits that. A branch of its own may be opened or shorted.
+    """
+    coupled = {name.lower() for coupling in of_kind(network, Coupling) for name in coupling.couple}
+    for where, part in components(network):
+        if (
+            isinstance(part, Lumped | MeasuredPart)
+            and part.name in names
+            and str(part.name).lower() not in coupled
+        ):
+            place = next((key for key in reversed(where) if isinstance(key, str)), None)
+            yield from ((part, False), (part, True)) if place is None else [(part, place == "series")]
+
+
+def _figures(grid: GoalGrid, network: Network) -> list[float]:
+    return list(grid.figures(network, NO_TUNED_VALUES)[0])
 
 
 def _unfitted(network: Network, part: Component, in_series: bool) -> Network:
@@ -131,7 +145,7 @@ def _unfitted(network: Network, part: Component, in_series: bool) -> Network:
 
 
 def _does_as_well(grid: GoalGrid, network: Network, figures: Sequence[float]) -> bool:
-    for goal, old, new in zip(grid.goals, figures, grid.figures(network, NO_TUNED_VALUES)[0], strict=True):
+    for goal, old, new in zip(grid.goals, figures, _figures(grid, network), strict=True):
         kind = goal.kind
         is_deep = kind.is_reflection and kind.to_ratio(new) < DEEP_MATCH
         is_close = kind.sense * (old - new) * kind.db_per_unit < UNNOTICED_DB

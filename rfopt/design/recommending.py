@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rfopt.analysis.yields import NINE_IN_TEN
 from rfopt.design.result import Design
+from rfopt.goals.problem import Problem
 
 UNNOTICED_DB = 0.01  # between designs of exact parts
 PART_MUST_BUY_DB = 0.05  # on built boards
@@ -12,7 +13,15 @@ SAME_YIELD = 0.01
 HALF = 0.5
 
 
-def recommended(designs: Sequence[Design], maximize: str) -> Design:
+def recommended(
+    designs: Sequence[Design], problem: Problem, on_built_boards: bool, by_delivery: bool = False
+) -> Design:
+    if on_built_boards and problem.solver.maximize == "auto":
+        return _as_built(designs, by_delivery, problem.has_default_goal)
+    return _as_typical(designs, problem.solver.maximize)
+
+
+def _as_typical(designs: Sequence[Design], maximize: str) -> Design:
     """With exact parts, or on the typical board: the smallest that meets the goals, else the best."""
     if meeting := [design for design in designs if design.met]:
         per_part = YIELD_PER_PART if maximize == "yield" else 1.0
@@ -22,7 +31,7 @@ def recommended(designs: Sequence[Design], maximize: str) -> Design:
     return next(design for design in designs if design.merit >= best - unnoticed)
 
 
-def recommended_as_built(designs: Sequence[Design], by_delivery: bool, has_default_goal: bool) -> Design:
+def _as_built(designs: Sequence[Design], by_delivery: bool, has_default_goal: bool) -> Design:
     """The smallest that nine boards in ten pass; else the best yield, if half pass; else the least bad.
 
     The least bad delivers the most power if `by_delivery`, and else has the best margin.
@@ -37,13 +46,14 @@ def recommended_as_built(designs: Sequence[Design], by_delivery: bool, has_defau
         enough = NINE_IN_TEN if best_yield >= NINE_IN_TEN else max(best_yield - SAME_YIELD, HALF)
         return next(design for design in meeting if design.yield_fraction >= enough)
 
+    goal_results = designs[0].goal_results
+    kind = min(goal_results, key=lambda result: result.margin * result.goal.kind.db_per_unit).goal.kind
+    per_db = (
+        kind.db_per_unit if kind.unit else 1.0
+    )  # of a margin, in the unit of the goal that is most missed
+
     def worth(design: Design) -> float:
-        figure = -design.loss_as_built if by_delivery else design.margin_as_built / scale
+        figure = -design.loss_as_built if by_delivery else design.margin_as_built / per_db
         return figure - PART_MUST_BUY_DB * design.size
 
-    closest = min(
-        designs[0].goal_results,
-        key=lambda goal_result: goal_result.margin * goal_result.goal.kind.db_per_unit,
-    )
-    scale = closest.goal.kind.db_per_unit if closest.goal.kind.unit else 1.0
     return max(designs, key=worth)

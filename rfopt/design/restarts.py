@@ -13,6 +13,7 @@ from rfopt.goals.grids import GoalGrid
 from rfopt.goals.objective import Objective, hinges
 from rfopt.parameters import Bounds
 from rfopt.solvers.differences import Linearize
+from rfopt.solvers.levenberg_marquardt import AGREEING
 from rfopt.solvers.multistart import (
     RACE,
     SHARPEN,
@@ -24,11 +25,9 @@ from rfopt.solvers.multistart import (
 )
 from rfopt.solvers.protocol import Settings
 
-EXACT = 1e-6  # a residual: 60 dB of return loss
 SCREENED_PER_START = 20
-FIRST_STARTS, FIRST_LOOK = 24, replace(RACE, max_iterations=15, tolerance=1e-2)
-AGREEING = 1.05  # times the least cost
-DOMINANT = 0.6  # of the first starts
+FIRST_STARTS = 24
+FIRST_LOOK = replace(RACE, max_iterations=15, tolerance=1e-2, quorum=15)
 FEWEST_SHARPENED, MOST_SHARPENED = 8, 48
 MANY_VALUES = 10
 COMPILE_FROM = 500_000  # starts times values squared times points: NumPy then takes longer than loading Numba
@@ -54,13 +53,11 @@ class Restarts:
         return random_starts(centres, self.space.bounds, self.space.logarithmic, self.random)
 
     def first_look(self, margin: float) -> tuple[Array, bool]:
-        """The best point from a few starts, the network's own among them, and whether most of them led
-        there.
-        """
-        starts = np.vstack([self.space.start, self._independent_starts(FIRST_STARTS - 1)])
+        """The best point from a few starts, and whether most of them led there."""
+        starts = np.vstack([self.space.start, self.random_starts(FIRST_STARTS - 1)])
         found = self._multistart(starts, margin, 4, FIRST_LOOK, None)
-        agreeing = found.visits[found.costs <= max(AGREEING * found.costs[0], EXACT**4)].sum()
-        return found.points[0], bool(agreeing >= DOMINANT * FIRST_STARTS or found.costs[0] <= EXACT**4)
+        agreeing = found.visits[found.costs <= AGREEING * found.costs[0]].sum()
+        return found.points[0], bool(agreeing >= FIRST_LOOK.quorum)
 
     def round(self, count: int, elite: Array, margins: tuple[float, float]) -> LocalMinima:
         """Minimizes the residuals' fourth power from every start, and their eighth from the best.
@@ -73,9 +70,8 @@ class Restarts:
         nearby = nearby_starts(parents, self.space.bounds, self.space.logarithmic, self.random)
         starts = np.vstack([nearby, self._independent_starts(count - len(nearby))])
         rough = self._multistart(starts, margins[0], 4, RACE, np.arange(count) >= len(nearby))
-        rough = rough.rows(
-            slice(max(min(round(MOST_SHARPENED / self._longer), count // 6), FEWEST_SHARPENED))
-        )
+        kept = min(round(MOST_SHARPENED / self._longer), count // 6)
+        rough = rough.rows(slice(max(kept, FEWEST_SHARPENED)))
         margin = max(margins[1], float(self.objective.merit(rough.points, lenient=True).max()))
         sharp = self._multistart(rough.points, margin, 8, SHARPEN, rough.visits)
         costs = -self.objective.merit(sharp.points, lenient=True)
@@ -97,13 +93,7 @@ class Restarts:
             horizon=settings.horizon * longer,
         )
         linearize = self._linearized(margin, power, len(starts))
-        return multistart(
-            linearize, starts, self.space.bounds, settings, power, visits, self._distance, EXACT**power
-        )
-
-    def _distance(self, points: Array) -> Array:
-        """Of equally good designs, the one nearest to the start has the least extreme values."""
-        return np.asarray(np.abs(points - self.space.start).sum(axis=1))
+        return multistart(linearize, starts, self.space.bounds, settings, power, visits)
 
     @cached_property
     def _family(self) -> Family:

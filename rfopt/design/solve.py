@@ -1,7 +1,7 @@
 """Solves a problem: sets it up, tunes or searches under the constraints, and evaluates the outcome."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -23,7 +23,7 @@ from rfopt.design.constraints import RELAX_ADVICE, RESISTOR_ADVICE, require_stab
 from rfopt.design.etching import etched
 from rfopt.design.evaluation import Evaluator
 from rfopt.design.history import StepLog
-from rfopt.design.recommending import HALF, recommended, recommended_as_built
+from rfopt.design.recommending import HALF, recommended
 from rfopt.design.refinement import SMALL_BATCH
 from rfopt.design.result import Design, Match, SolverRun
 from rfopt.design.setup import Setup, set_up
@@ -35,7 +35,6 @@ from rfopt.errors import InputError
 from rfopt.goals import heat
 from rfopt.goals.goal import Constraint, Goal
 from rfopt.goals.grids import Grids
-from rfopt.goals.objective import INFEASIBLE
 from rfopt.goals.problem import Problem, with_network
 from rfopt.solvers.outcome import Stop
 
@@ -107,8 +106,7 @@ class Optimizer:
         on_heat = []
         if heat.applies(problem, self.possible_parts):
             efficient = self.find(self.delivery_grids, "auto", {})
-            most = max(found.best.merit for found in efficient.values())
-            on_heat = [heat.constraint(problem, -most)] if most > INFEASIBLE else []
+            on_heat = heat.constraints(problem, (found.best.merit for found in efficient.values()))
         if self.interrupted:
             return efficient, on_heat
         grids = self.grids([*problem.banded_goals, *constraints, *on_heat])
@@ -162,21 +160,13 @@ def solve(problem: Problem, progress: Progress = no_progress) -> Match:
     found, on_heat = optimizer.optimize()
     evaluator = Evaluator(problem, [*setup.constraints, *on_heat])
     designs = [_design(setup, evaluator, size, best) for size, best in found.items()]
-    if optimizer.is_on_built_boards and problem.solver.maximize == "auto":
-        design = recommended_as_built(designs, optimizer.by_delivery, problem.has_default_goal)
-    else:
-        design = recommended(designs, problem.solver.maximize)
+    design = recommended(designs, problem, optimizer.is_on_built_boards, optimizer.by_delivery)
     require_real_coils(design.network)
     stop = Stop.INTERRUPTED if optimizer.interrupted else found[design.size].best.stop
     warnings = (*setup.warnings, *found[design.size].warnings, *sampling_warnings(problem, design))
     if not optimizer.interrupted and len(problem.terminals) > 1:
         _require_gain(design)
-    if optimizer.searcher and problem.solver.method != "auto":
-        warnings += (f"A search has its own methods, so {problem.solver.method} was not used.",)
-    if problem.solver.maximize == "yield" and not design.met:
-        warnings += (
-            "No design meets the goals even with exact parts, so the margin was maximized, not the yield.",
-        )
+    warnings += tuple(_unused_settings(problem, design))
     run = SolverRun(
         "auto" if optimizer.searcher else problem.solver.method, stop, time.perf_counter() - began
     )
@@ -190,6 +180,13 @@ def solve(problem: Problem, progress: Progress = no_progress) -> Match:
         alternatives,
         by_delivery=optimizer.by_delivery,
     )
+
+
+def _unused_settings(problem: Problem, design: Design) -> Iterator[str]:
+    if searches(problem.netlist) and problem.solver.method != "auto":
+        yield f"A search has its own methods, so {problem.solver.method} was not used."
+    if problem.solver.maximize == "yield" and not design.met:
+        yield "No design meets the goals even with exact parts, so the margin was maximized, not the yield."
 
 
 def sampling_warnings(problem: Problem, design: Design) -> list[str]:

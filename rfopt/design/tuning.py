@@ -14,13 +14,14 @@ from rfopt.design.setup import Setup
 from rfopt.design.stock.choosing import best_of_all, has_stock, stock_designs
 from rfopt.goals.grids import Grids
 from rfopt.goals.objective import INFEASIBLE, Objective, is_exact
+from rfopt.solvers.gradient_descent import DescentSettings
 from rfopt.solvers.multistart import (
     EXPLORE,
     LocalMinima,
     round_sizes,
 )
 from rfopt.solvers.outcome import Outcome, Stop
-from rfopt.solvers.protocol import Minimization, Settings
+from rfopt.solvers.protocol import Minimization
 from rfopt.solvers.table import SOLVERS
 
 # What is being done, and the share of it that is finished.
@@ -33,7 +34,7 @@ GAIN_DB, SAME_DB = 0.01, 0.02
 FEW_VALUES = 4  # with no more, a minimum that has recurred needs no further round
 RECURRENCES = 4  # starts that must reach the best minimum
 PATIENCE = 3  # rounds with no gain
-TOLERANCE = 1e-7
+SQUARES_TOLERANCE = 1e-7
 
 
 @dataclass(frozen=True)
@@ -56,12 +57,8 @@ class Tuner:
     def __init__(
         self, setup: Setup, grids: Grids, progress: Progress, incumbents: Sequence[Array] = ()
     ) -> None:
-        self.space, self.settings, self.progress, self.incumbents = (
-            setup.space,
-            setup.problem.solver,
-            progress,
-            incumbents,
-        )
+        self.space, self.settings = setup.space, setup.problem.solver
+        self.progress, self.incumbents = progress, incumbents
         self.start = Candidate.at(setup.network, setup.space, grids.fine, setup.space.start)
         self.restarts, self.dense = Restarts(setup, grids.coarse), grids.dense
         self.unit = 1 / self.dense.goals[0].kind.db_per_unit  # of merit, per dB
@@ -100,14 +97,24 @@ class Tuner:
         return self.refined if has_stock(self.space) else best_verified(self.refined, self.dense)
 
     def _auto(self) -> list[Candidate]:
-        if any(parameter.start_given for parameter in self.space.parameters) or self.settings.restarts == 0:
+        has_start = any(parameter.start_given for parameter in self.space.parameters)
+        if descends := has_start or self.settings.restarts == 0 or len(self.dense.f) == 1:
             self._refine(self._descended())
         else:
             self.log.add([self.space.start], "levenberg-marquardt")
         for start in self.incumbents:
             self._refine(start)
         self._restart()
+        if self._is_exact and not descends:
+            self._prefer_descent()
         return self._ranked()
+
+    def _prefer_descent(self) -> None:
+        """Where many designs are exact, a descent from the middle of the ranges finds moderate values."""
+        earlier, self.log, self.refined = (self.log, self.refined), StepLog(), []
+        self._refine(self._descended())
+        if not self._is_exact:
+            self.log, self.refined = earlier
 
     def _descended(self) -> Array:
         descent = self._minimize_cost("gradient-descent", self.start.objective, self.space.start, 30, 1e-3)
@@ -139,12 +146,17 @@ class Tuner:
         return found
 
     def _minimize_cost(
-        self, method: str, objective: Objective, start: Array, iterations: int, tolerance: float = TOLERANCE
+        self,
+        method: str,
+        objective: Objective,
+        start: Array,
+        iterations: int,
+        tolerance: float = DescentSettings.tolerance,
     ) -> Outcome:
         """Continues the logged run, so its steps count against the iteration limit."""
         made, rate = self.log.steps, self.settings.learning_rate
         left = (self.settings.max_iterations or iterations) - len(made[1:])
-        settings = Settings(left, tolerance, good_enough=1e-6, longest_move=0.5, learning_rate=rate)
+        settings = DescentSettings(left, tolerance, good_enough=1e-6, longest_move=0.5, learning_rate=rate)
         outcome = SOLVERS[method].minimize(Minimization(objective.cost, start, self.space.bounds), settings)
         self.log.add(outcome.steps[1 if made else 0 :], method)
         return outcome
@@ -155,7 +167,7 @@ class Tuner:
         problem = Minimization(objective.cost, start, bounds, linearize, self._requested_restarts())
         limit = self.settings.max_iterations or iterations
         outcome = SOLVERS[method].minimize(
-            problem, replace(EXPLORE, max_iterations=limit, tolerance=TOLERANCE)
+            problem, replace(EXPLORE, max_iterations=limit, tolerance=SQUARES_TOLERANCE)
         )
         self.log.add([step.point for step in outcome.steps], method)
         return outcome
@@ -182,13 +194,16 @@ class Tuner:
                 return
 
     def _first_look_settles_it(self) -> bool:
-        point, is_dominant = self.restarts.first_look(self._targets(False)[0])
-        has_few = len(self.space) <= FEW_VALUES
-        if (
-            is_dominant or not has_few
-        ):  # with more values, this is the design that the next round has to confirm
-            self._refine(point, came_from="levenberg-marquardt")
-        return self._is_exact or (is_dominant and has_few and self._is_feasible and not self._targets_differ)
+        look, has_few = self.restarts.first_look(self._targets(False)[0]), len(self.space) <= FEW_VALUES
+        if look.is_deep and not self.refined:
+            # Many designs may be exact. The one reached from the middle of the ranges has moderate values.
+            self._refine(self.space.start)
+        # With many values, this is also the design that the next round has to confirm.
+        if not self._is_exact and (look.is_dominant or not has_few):
+            self._refine(look.point, came_from="levenberg-marquardt")
+        return self._is_exact or (
+            look.is_dominant and has_few and self._is_feasible and not self._targets_differ
+        )
 
     def _targets(self, at_margin: bool) -> tuple[float, float]:
         """Limits that are out of reach weight several goals differently from the least margin, and can lead

@@ -100,7 +100,7 @@ class NodalEngine:
             (np.add if sign > 0 else np.subtract)(matrix[..., j, k], entries[entry], out=matrix[..., j, k])
 
     def solve(self, admittances: Sequence[Matrix], candidates: int, is_adjoint: bool) -> Array:
-        """From those of the varying stamps, the kept nodes' voltages, as (nodes, observed, candidates,
+        """The kept nodes' voltages for the varying stamps' admittances: (nodes, observed, candidates,
         points).
         """
         solved = self.sweep.once("systems solved", lambda: [0])
@@ -139,7 +139,7 @@ class NodalEngine:
         ]
 
     def _solve_compiled(self, admittances: Sequence[Matrix], candidates: int, is_adjoint: bool) -> Array:
-        from rfopt.engine.kernels import nodal_voltages
+        from rfopt.engine.kernels.nodal import nodal_voltages
 
         entries = [entry for y in admittances for row in y for entry in row]
         values = np.empty((len(entries), candidates, len(self.sweep)), complex)

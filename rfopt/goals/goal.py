@@ -88,8 +88,9 @@ class Goal(Node):
     receiving: Annotated[int, _AS_GIVEN] = field(default=1, repr=False)
     place: Annotated[str, _AS_GIVEN] = field(
         default="", repr=False
-    )  # its ports in words, where it takes them
+    )  # its ports in words, if they need saying
     mode: Annotated[str | None, _AS_GIVEN] = field(default=None, repr=False)
+    # Whether its limits are in the metric's own unit already, such as ns, and no longer in SI units.
     is_read: Annotated[bool, _AS_GIVEN] = field(default=False, repr=False, compare=False)
     own_metric: Annotated[Metric | None, _AS_GIVEN] = field(default=None, repr=False)
 
@@ -186,9 +187,8 @@ class Goal(Node):
 class Constraint(Goal):
     """A goal of rfopt's own that is not traded against the others: a design has to keep it."""
 
-    clearance: Annotated[float, _AS_GIVEN] = (
-        1e-3  # the solvers aim this far inside, so that it also holds between their points
-    )
+    # The solvers aim this far inside, so that it also holds between their points.
+    clearance: Annotated[float, _AS_GIVEN] = 1e-3
 
 
 DEFAULT_GOAL = Goal("return_loss", 30.0)  # known by its identity from the same goal when a user writes it

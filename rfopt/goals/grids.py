@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, cached_property, partial
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +66,7 @@ class Terminations:
 
 
 class _Beside:
-    """Stays within the data, where that covers the frequency."""
+    """The responses just below and above each frequency. They stay within any data that covers it."""
 
     def __init__(self, problem: Problem, f: Array, boards: Deviations | None) -> None:
         self.problem, self.f, self.boards = problem, f, boards
@@ -162,8 +163,13 @@ class GoalGrid(Terminations):
 
 def crowded(bands: Sequence[Band], points: int) -> Array:
     """About `points` in each band, crowded at its edges, where an optimum's ripples crowd too."""
-    share = (1 - np.cos(np.linspace(0, np.pi, points))) / 2
-    return np.unique([np.clip(low + (high - low) * share, low, high) for low, high in merged(bands)])
+    share = (1 - np.cos(np.arange(points) * (np.pi / max(points - 1, 1)))) / 2
+    return np.unique([np.minimum(low + (high - low) * share, high) for low, high in merged(bands)])
+
+
+def shared_points(bands: Sequence[Band], points: int, least_per_band: int) -> Array:
+    """About `points` over all the bands."""
+    return crowded(bands, max(least_per_band, ceil(points / len(merged(bands)))))
 
 
 def dense(problem: Problem, bands: Sequence[Band], points: int = DENSE_POINTS) -> Array:
@@ -179,9 +185,7 @@ def dense(problem: Problem, bands: Sequence[Band], points: int = DENSE_POINTS) -
 
 
 def sparse_grid(problem: Problem, goals: Sequence[Goal], points: int, least_per_band: int) -> GoalGrid:
-    """About `points` for each goal, shared among its bands."""
-    shares = [max(least_per_band, -(-points // len(merged(goal.bands)))) for goal in goals]
-    return GoalGrid(problem, goals, [crowded(goal.bands, n) for goal, n in zip(goals, shares, strict=True)])
+    return GoalGrid(problem, goals, [shared_points(goal.bands, points, least_per_band) for goal in goals])
 
 
 def dense_grid(problem: Problem, goals: Sequence[Goal], points: int = DENSE_POINTS) -> GoalGrid:
@@ -204,7 +208,10 @@ class Grids(NamedTuple):
         boards: Deviations | None = None,
         fine_points: int = 0,
     ) -> "Grids":
-        """More values can make more ripples, and so need more points. Boards' spread blurs the ripples."""
+        """More values can make more ripples, and so need more points. Boards' spread blurs the ripples.
+
+        Without boards, the fine grid has at least `fine_points`.
+        """
         if boards:
             sizes = ((max(3, values), 3), (max(9, 2 * values + 1), 5), (65, 33))
             return cls(*(sparse_grid(problem, goals, *size).on(boards) for size in sizes))

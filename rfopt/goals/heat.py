@@ -4,13 +4,14 @@ Lossy parts can raise return loss by burning the power that the load reflects. S
 first tuned for the most delivered power, and no design may deliver much less than that one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rfopt.circuit.block import Antenna
 from rfopt.circuit.lumped import Resistor
 from rfopt.circuit.stages import Element
 from rfopt.circuit.tree import components, is_active, of_kind
 from rfopt.goals.goal import Constraint, Goal
+from rfopt.goals.objective import INFEASIBLE
 from rfopt.goals.problem import Problem
 from rfopt.goals.verification import GoalResult
 
@@ -30,10 +31,7 @@ def applies(problem: Problem, network: Sequence[Element]) -> bool:
 
 
 def throughput_goal(problem: Problem) -> Goal:
-    """The loss from the first port to the other ports and the antennas.
-
-    In a ladder, that is insertion loss.
-    """
+    """The loss from the first port to the other ports and the antennas: in a ladder, insertion loss."""
     return Goal("throughput" if problem.circuit else "insertion_loss", 0.0, problem.bands_of(0))
 
 
@@ -41,9 +39,10 @@ def delivery_goal(problem: Problem) -> Goal:
     return Goal("delivery", 0.0, problem.bands_of(0))
 
 
-def constraint(problem: Problem, least_loss_db: float) -> Constraint:
-    goal = throughput_goal(problem)
-    return Constraint(goal.metric, least_loss_db + ALLOWANCE_DB, goal.band)
+def constraints(problem: Problem, merits: Iterable[float]) -> list[Constraint]:
+    """From the merits of the designs that were tuned for `throughput_goal`. None if none is feasible."""
+    goal, most = throughput_goal(problem), max(merits)
+    return [Constraint(goal.metric, ALLOWANCE_DB - most, goal.band)] if most > INFEASIBLE else []
 
 
 def advice(goal_results: Sequence[GoalResult]) -> list[str]:

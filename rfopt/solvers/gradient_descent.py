@@ -7,6 +7,7 @@ divergence check is the non-monotone one of Grippo, Lampariello and Lucidi (SIAM
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,6 +24,13 @@ FIRST_MOVE = 0.1
 ROUNDING = 1e-14
 
 Move = Callable[[float], Array]  # from a learning rate to a trial point
+
+
+@dataclass(frozen=True)
+class DescentSettings(Settings):
+    """A looser tolerance, since a descent nears its minimum slowly."""
+
+    tolerance: float = 1e-7
 
 
 class GradientDescent(Solver):

@@ -19,6 +19,7 @@ from rfopt.solvers.protocol import Minimization, Settings, Solver
 
 LEAST_DAMPING = 1e-15
 MOST_GROWTH = 6.0
+AGREEING = 1.05  # times the least cost
 FAST_PACE = 0.1  # a run whose steps promise this share of its cost goes on, however far behind it is
 
 
@@ -40,6 +41,11 @@ class Runs:
     hessians: Array
     converged: Array
     steps: list[Step]
+
+    def agreeing(self) -> int:
+        """The count of runs that have about the least cost, once the run that has it has converged."""
+        best = self.costs.argmin()
+        return int(np.count_nonzero(self.costs <= AGREEING * self.costs[best])) if self.converged[best] else 0
 
     @property
     def first(self) -> Outcome:
@@ -71,19 +77,18 @@ def levenberg_marquardt(linearize: Linearize, starts: Array, bounds: Bounds, set
     ends = Runs(starts.copy(), here.cost.copy(), here.hessian.copy(), np.zeros(len(runs), bool), [])
     damping, scale = np.full((len(runs), 1), settings.damping), np.zeros_like(starts)
     path = [(points[0], here.cost[0], here.gradient[0])]
-    least = np.inf
+
     for _ in range(settings.max_iterations):
         scale = np.maximum(scale, here.hessian.diagonal(0, 1, 2))
         if settings.least_scale:
             scale = np.maximum(scale, settings.least_scale * scale.max(axis=1, keepdims=True))
         step, predicted = _step(points, here, damping * scale, bounds, settings)
-        least = min(least, np.fmin.reduce(here.cost))
-        active = predicted > np.maximum(
-            _least_pace(here.cost, least, settings) * here.cost, settings.good_enough
-        )
+
+        pace = _least_pace(here.cost, ends.costs, settings)
+        active = predicted > np.maximum(pace * here.cost, settings.good_enough)
         if np.count_nonzero(active) < len(runs):
             _record_ends(ends, runs, points, here, ~active)
-            if not active.any():
+            if not active.any() or ends.agreeing() >= settings.quorum:
                 break
             keep = np.flatnonzero(active)
             runs, points, step, predicted, damping, scale = (
@@ -104,10 +109,11 @@ def levenberg_marquardt(linearize: Linearize, starts: Array, bounds: Bounds, set
     return ends
 
 
-def _least_pace(costs: Array, least: float, settings: Settings) -> Array | float:
+def _least_pace(costs: Array, earlier: Array, settings: Settings) -> Array | float:
     """The relative decrease that a step has to promise. The further behind a run is, the more."""
     if settings.horizon == np.inf:
         return settings.tolerance
+    least = np.fmin.reduce(costs, initial=np.fmin.reduce(earlier))
     to_catch_up = np.log(costs / (least + 1e-300)) / settings.horizon
     return np.asarray(settings.tolerance + np.minimum(to_catch_up, FAST_PACE))
 

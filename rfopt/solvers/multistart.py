@@ -41,15 +41,13 @@ def multistart(
     power: int = 2,
     counts: Array | None = None,
     tie_break: Callable[[Array], Array] | None = None,
-    exact: float = 0.0,
 ) -> LocalMinima:
     """The minima of a sum of residuals ** power. Each start adds its `counts`, or one, to the visits.
 
-    Runs of near-equal cost are one minimum, as are all below the cost `exact`. Its point is that of the least
-    `tie_break`, or else cost.
+    Runs of near-equal cost are one minimum. Its point is that of the least `tie_break`, or else cost.
     """
     runs = levenberg_marquardt(linearize, starts, bounds, settings)
-    squares = np.maximum(runs.costs, exact) ** (2 / power)
+    squares = runs.costs ** (2 / power)
     group = _groups(squares)
     order = np.lexsort((tie_break(runs.points), group)) if tie_break else np.argsort(squares)
     best = order[np.unique(group[order], return_index=True)[1]]

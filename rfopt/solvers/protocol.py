@@ -54,6 +54,7 @@ class Settings:
     learning_rate: float | None = None  # None is dynamic
     # Of several runs, one ends when at its present pace it would need more steps than this to lead.
     horizon: float = np.inf
+    quorum: float = np.inf  # of several runs, all end when this many agree on the least cost
 
 
 class Solver(ABC):

@@ -53,15 +53,15 @@ def test_fit_and_inspect_take_no_plots():
 def test_a_damaged_cache_is_mended(monkeypatch, suffix, damage):
     import numba
 
-    from rfopt.engine.kernels import _compiled
+    from rfopt.engine.kernels.compiling import compiled
 
     def double(x):
         return 2 * x
 
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(Path("cache").resolve()))
-    _compiled(double)(1)
+    compiled(double)(1)
     (file,) = Path("cache").rglob(f"*.{suffix}")
     file.write_bytes(damage(file.read_bytes()))
     for hits in (0, 1):
-        kernel = _compiled(double)
+        kernel = compiled(double)
         assert (kernel(2), sum(kernel.stats.cache_hits.values())) == (4, hits)

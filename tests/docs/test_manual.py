@@ -1,14 +1,11 @@
 """Runs each page's commands, specs and snippets in order, and checks its links and tables."""
 
 import re
-import shlex
 import shutil
-from pathlib import Path
 from unittest import mock
 
 import pytest
-from helpers import CIRCUITS, ROOT, run
-from ruamel.yaml import YAML
+from helpers import CIRCUITS, ROOT, run_page
 
 import rfopt
 from rfopt import limits
@@ -18,44 +15,18 @@ from rfopt.solvers.table import SOLVERS
 from rfopt.spec.schema import spec_schema
 
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-NOT_RUN = ("pytest", "benchmarks/")  # these tests themselves, and the timings
 
 
 def text_of(name):
     return PAGES[name].read_text(encoding="utf-8")
 
 
-def run_command(line):
-    program, *arguments = shlex.split(line.removeprefix("uv run "), comments=True)
-    assert program == "rfopt"
-    ran = run(*arguments)
-    assert ran.exit_code == (1 if "exit status 1" in line else 0), f"{line}\n{ran.output}"
-
-
-def run_spec(text):
-    if named := re.match(r"# (\S+\.yaml)\n", text):
-        Path(named[1]).write_text(text)  # a command below runs it
-    else:
-        assert rfopt.match(
-            {"load": "20-9j", "band": "868 MHz", "goals": [{"vswr": 2}]} | YAML().load(text)
-        ).network
-
-
 @pytest.mark.parametrize("name", PAGES)
 def test_everything_on_the_page_runs(name):
     shutil.copytree(CIRCUITS, "circuits")
-    namespace = {"__name__": __name__}
+
     with mock.patch.dict(METRICS), mock.patch.dict(PART_KINDS), mock.patch.dict(SOLVERS):
-        for language, text in re.findall(r"^```(\w*)\n(.*?)^```", text_of(name), re.M | re.S):
-            assert language in ("python", "yaml", "sh")
-            if language == "python":
-                exec(text, namespace)
-            elif language == "yaml":
-                run_spec(text)
-            else:
-                for line in text.splitlines():
-                    if not any(word in line for word in NOT_RUN):
-                        run_command(line)
+        run_page(text_of(name))
 
 
 @pytest.mark.parametrize("name", PAGES)

@@ -18,7 +18,7 @@ from rfopt.circuit.wiring import require_real_coils
 from rfopt.design.etching import etched_space
 from rfopt.design.evaluation import Evaluator
 from rfopt.design.modes.searching import ModesDesign, ModeSearcher
-from rfopt.design.recommending import recommended, recommended_as_built
+from rfopt.design.recommending import recommended
 from rfopt.design.result import Change, Design, Match, SolverRun
 from rfopt.design.setup import Setup, bound, bound_netlist, scale_of, set_up
 from rfopt.design.solve import as_written, sampling_warnings
@@ -26,7 +26,6 @@ from rfopt.design.topology.topologies import network_of, pad_contents, searches
 from rfopt.design.tuning import Progress
 from rfopt.goals import heat
 from rfopt.goals.goal import Constraint
-from rfopt.goals.objective import INFEASIBLE
 from rfopt.goals.problem import Problem, in_the_mode
 from rfopt.goals.verification import GoalResult
 from rfopt.parameters import ByMode
@@ -52,10 +51,7 @@ def solve_modes(problem: Problem, progress: Progress) -> Match:
     searcher = ModeSearcher(setup, progress)
     found, on_heat = _optimized(searcher, setups)
     designs = [_design(setup, setups, on_heat, size, best) for size, best in found.items()]
-    if any(design.boards for design in designs) and problem.solver.maximize == "auto":
-        design = recommended_as_built(designs, False, False)
-    else:
-        design = recommended(designs, problem.solver.maximize)
+    design = recommended(designs, problem, any(design.boards for design in designs))
     warnings = [*setup.warnings, *_sampling_warnings(setups, design)]
     if problem.solver.method != "auto":
         warnings.append(f"Modes have their own methods, so {problem.solver.method} was not used.")
@@ -80,16 +76,16 @@ def _optimized(
     efficient: dict[int, ModesDesign] = {}
     on_heat: dict[str, list[Constraint]] = {name: [] for name in setups}
     if guarded:
-        efficient = searcher.run(
-            {n: [heat.throughput_goal(s.problem), *s.constraints] for n, s in setups.items()}, {}
-        )
-        if (most := max(design.merit for design in efficient.values())) > INFEASIBLE:
-            on_heat |= {name: [heat.constraint(setups[name].problem, -most)] for name in guarded}
+        for_delivery = {
+            name: [heat.throughput_goal(own.problem), *own.constraints] for name, own in setups.items()
+        }
+        efficient = searcher.run(for_delivery, {})
+        merits = [design.merit for design in efficient.values()]
+        on_heat |= {name: heat.constraints(setups[name].problem, merits) for name in guarded}
     if searcher.interrupted:
         return efficient, on_heat
-    return searcher.run(
-        {name: [*own.board_goals, *on_heat[name]] for name, own in setups.items()}, efficient
-    ), on_heat
+    goals = {name: [*own.board_goals, *on_heat[name]] for name, own in setups.items()}
+    return searcher.run(goals, efficient), on_heat
 
 
 def check_modes(problem: Problem) -> Match:
@@ -176,10 +172,7 @@ def _marked(result: GoalResult, mode: str) -> GoalResult:
 
 
 def _yield_of_all(modes: Mapping[str, Design]) -> Yield | None:
-    """Every mode is tried on the same boards, and a board has to pass in all.
-
-    Its settings are not retrimmed.
-    """
+    """Every mode is tried on the same boards, with its settings as they are. A board has to pass in all."""
     yields = {name: own.boards for name, own in modes.items() if own.boards}
     if len(yields) < len(modes):
         return None

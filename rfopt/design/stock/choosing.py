@@ -72,9 +72,8 @@ def stock_designs(
         *incumbents,
     ]:
         floor = -np.inf if keeps_all else max((design.merit for design in found), default=-np.inf)
-        if (
-            minimum in incumbents or minimum.merit > floor
-        ):  # stock can only do worse than its minimum's optimum
+        # Stock values can only do worse than the continuous optimum that they surround.
+        if minimum in incumbents or minimum.merit > floor:
             found += _around(minimum, grids, floor) if is_all_stock(minimum.space) else _mixed(minimum, grids)
     return distinct(sorted(found, key=_merit, reverse=True))
 

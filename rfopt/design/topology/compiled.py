@@ -20,7 +20,7 @@ from rfopt.circuit.unfitted import AnyPart
 from rfopt.design.bilinear_forms import BilinearForms
 from rfopt.design.topology.family import Family
 from rfopt.design.topology.topologies import Topology, is_site, searches
-from rfopt.engine.steps import END, FIXED, SECOND, SERIES, SHUNT, TUNED
+from rfopt.engine.kernels.steps import END, FIXED, SECOND, SERIES, SHUNT, TUNED
 from rfopt.goals.grids import GoalGrid
 from rfopt.goals.objective import Hinge
 from rfopt.grammar import Node
@@ -86,7 +86,7 @@ def linearizer(
 ) -> Linearizer:
     if not compiled:
         return partial(family.linearize, grid, aims, power)
-    from rfopt.engine.kernels import ladder_quadratics
+    from rfopt.engine.kernels.ladder import ladder_quadratics
 
     bilinear = BilinearForms(grid)
     pairs = np.broadcast_arrays(*bilinear.from_source(()), *bilinear.from_load(()))

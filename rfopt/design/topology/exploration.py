@@ -1,31 +1,44 @@
 """Tunes every topology of a family roughly. Each round gives more starts to fewer of them."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from rfopt.arrays import Array, chunks
+from rfopt.design.topology import starts
 from rfopt.design.topology.compiled import Linearizer, can_compile, linearizer
 from rfopt.design.topology.family import Family
+from rfopt.design.topology.starts import Parent, Starts
 from rfopt.goals.grids import Grids
 from rfopt.goals.objective import aimed_figure, hinges, level
-from rfopt.solvers import multistart as restarts
 from rfopt.solvers.levenberg_marquardt import MarquardtSettings, levenberg_marquardt
+from rfopt.solvers.multistart import RACE, SHARPEN
 
-FIRST_PER_VALUE, MOST_FIRST_RUNS = 3.0, 16_000  # starts for each value of each topology, and in one pass
-# Of each later round: the share of the topologies kept, the fewest and the most, and the starts for each
-# value.
-ROUNDS = ((0.4, 80, 250, 6.0), (0.08, 30, 40, 16.0))
+
+class Round(NamedTuple):
+    """The `share` of the topologies that it keeps, within two counts, and its starts for each value of
+    each.
+    """
+
+    share: float
+    fewest: int
+    most: int
+    starts: float
+
+
+FIRST_STARTS, MOST_FIRST_RUNS = 3.0, 16_000  # for each value of each topology, and in one pass
+LATER_ROUNDS = (Round(0.4, 80, 250, 6.0), Round(0.08, 30, 40, 16.0))
 PARENTS, MOST_CHILDREN = 40, 6000
-FIRST_LOOK = replace(restarts.RACE, max_iterations=45)
-CLOSER_LOOK = replace(restarts.RACE, max_iterations=50, tolerance=1e-3)
+FIRST_LOOK = replace(RACE, max_iterations=45)
+CLOSER_LOOK = replace(RACE, max_iterations=50, tolerance=1e-3)
 RECURRENCES, SAME_DB = 8, 0.04  # random starts that have to come this close to the best design
 PASSES = 5  # into which the effort is divided where a start is dear
-SAME_COST = 0.99
+SAME_COST = 0.02  # as a share
 SHARPENED, POWERS = 120, (8, 24)
 RUNS_PER_TASK = 1500
 
@@ -56,143 +69,80 @@ class FamilyRuns:
         return self.rows(order[np.sort(np.unique(self.members[order], return_index=True)[1])])
 
 
-class Parent(NamedTuple):
-    """A good design of a smaller size."""
-
-    roles: Array
-    point: Array
-
-
 class FamilyMultistart:
     """`found` grows as the rounds go on, so an interrupted search still has the best so far."""
 
-    def __init__(self, family: Family, grids: Grids, margin: float, compiled: bool) -> None:
-        self.family, self.grids, self.margin = family, grids, margin
+    def __init__(
+        self, family: Family, grids: Grids, margin: float, compiled: bool, random: np.random.Generator
+    ) -> None:
+        self.family, self.grids, self.margin, self.random = family, grids, margin, random
         self.compiled = compiled and can_compile(family, grids.coarse)
-
+        self.aims = hinges(grids.coarse.goals, max(margin, 0.0))
         self.size = family.centres.shape[1]
         self.found = FamilyRuns(np.empty((0, self.size)), np.empty(0, int), np.empty(0))
-        self.first_costs = np.empty(0)  # of the runs that did not start from a leader
+        self._random_costs = np.empty(0)  # of the runs that owe nothing to others
 
-    def explore(
-        self,
-        random: np.random.Generator,
-        effort: float,
-        progress: Callable[[float], None],
-        may_stop_early: bool,
-        parents: Sequence[Parent],
-    ) -> None:
-        """The effort is spent in passes, which end early once the best design has recurred.
+    def explore(self, effort: float, parents: Sequence[Parent], may_stop_early: bool) -> Iterator[float]:
+        """Spends the effort in passes, until the best design has recurred. Yields the share that is done.
 
         Where a start is dear, it is enough that a pass finds nothing better.
         """
         is_dear = may_stop_early and effort == 1 and not self.compiled
-        runs = effort * FIRST_PER_VALUE * self.size * len(self.family.topologies)
-        passes = PASSES if is_dear else max(round(runs / MOST_FIRST_RUNS), 1) if may_stop_early else 1
+        runs = effort * FIRST_STARTS * self.size * len(self.family.topologies)
+        passes = max(round(runs / MOST_FIRST_RUNS), 1) if may_stop_early else 1
+        passes, later_effort = (PASSES, effort / PASSES) if is_dear else (passes, effort)
+        linearize = linearizer(self.family, self.grids.coarse, self.aims, 4, self.compiled)
         for done in range(passes):
             best = self.found.scores.min(initial=np.inf)
-            for share in self._one_pass(
-                random, effort / passes, effort / PASSES if is_dear else effort, parents
-            ):
-                progress((done + share) / passes)
-            if self._has_recurred() or (is_dear and self.found.scores.min() >= best * SAME_COST):
+            self._first_round(linearize, effort / passes, parents)
+            for index, later in enumerate(LATER_ROUNDS, 1):
+                yield (done + index / (len(LATER_ROUNDS) + 1)) / passes
+                self._later_round(linearize, later_effort, later)
+            if self._has_recurred() or (is_dear and self.found.scores.min() >= best * (1 - SAME_COST / 2)):
                 break
+
+    def _first_round(self, linearize: Linearizer, effort: float, parents: Sequence[Parent]) -> None:
+        family, known = self.family, len(self.found.scores)
+        members = np.repeat(np.arange(len(family.topologies)), self._each(FIRST_STARTS * effort))
+        drawn = starts.at_random(family, members, self.random)
+        grown = starts.from_parents(family, parents, min(len(members) // 2, MOST_CHILDREN), self.random)
+        self._run(linearize, Starts(*map(np.concatenate, zip(drawn, grown, strict=True))), FIRST_LOOK)
+        self._random_costs = np.append(self._random_costs, self.found.scores[known : known + len(members)])
+
+    def _later_round(self, linearize: Linearizer, effort: float, later: Round) -> None:
+        kept = np.clip(later.share * len(self.family.topologies), later.fewest, later.most * max(effort, 1))
+        best = self.found.best_of_each().rows(slice(round(kept)))
+        leaders, each = Starts(best.points, best.members), self._each(later.starts * effort)
+        self._run(linearize, starts.around(self.family, leaders, each, self.random), CLOSER_LOOK)
+
+    def _each(self, per_value: float) -> int:
+        return max(1, round(per_value * self.size))
+
+    def _run(self, linearize: Linearizer, begun: Starts, settings: MarquardtSettings) -> None:
+        for runs in self._solve(linearize, *begun, settings):
+            self.found = self.found.joined(runs)
 
     def _has_recurred(self) -> bool:
         best, grid = self.found.best_of_each().rows(slice(1)), self.grids.coarse
-        (merit,), goal = self.family.merit(grid, best.points, best.members), grid.goals[0]
-        aim, near = (
-            hinges(grid.goals, max(self.margin, 0.0))[0],
-            SAME_DB / (goal.kind.db_per_unit if not goal.kind.unit else 1),
-        )
-        at_best, at_near = (aim(np.array(level(goal, aimed_figure(goal, merit - k * near)))) for k in (0, 1))
-        most = best.scores[0] * (at_near / at_best if len(grid.goals) == 1 else 1.01) ** 4
-        return bool(np.count_nonzero(self.first_costs <= most) >= RECURRENCES)
-
-    def _one_pass(
-        self, random: np.random.Generator, effort: float, later_effort: float, parents: Sequence[Parent]
-    ) -> Iterator[float]:
-        """Yields the share of it that is done."""
-        grid = self.grids.coarse
-        linearize = linearizer(self.family, grid, hinges(grid.goals, max(self.margin, 0.0)), 4, self.compiled)
-        for index, later in enumerate([None, *ROUNDS]):
-            starts, members = (
-                self._later_starts(random, later_effort, *later)
-                if later
-                else self._first_starts(random, effort, parents)
+        goal, nearness = grid.goals[0], 1.01  # in residual
+        if len(grid.goals) == 1:
+            (merit,) = self.family.merit(grid, best.points, best.members)
+            near = merit - (SAME_DB if goal.kind.unit else SAME_DB / goal.kind.db_per_unit)
+            at_near, at_best = self.aims[0](
+                np.array([level(goal, aimed_figure(goal, m)) for m in (near, merit)])
             )
-            done = 0
-            for runs in self._solve(linearize, starts, members, CLOSER_LOOK if later else FIRST_LOOK):
-                self.found, done = self.found.joined(runs), done + len(runs.members)
-                self.first_costs = np.append(self.first_costs, [] if later else runs.scores)
-                yield (index + done / len(members)) / (1 + len(ROUNDS))
-
-    def _first_starts(
-        self, random: np.random.Generator, effort: float, parents: Sequence[Parent]
-    ) -> tuple[Array, Array]:
-        """Random ones for every topology, and then those that grow a parent. With the topology of each."""
-        count = len(self.family.topologies)
-        each = max(1, round(effort * FIRST_PER_VALUE * self.size))
-        drawn = np.repeat(np.arange(count), each)
-        inherited, children = self._children(parents, min(len(drawn) // 2, MOST_CHILDREN), random)
-        members = np.append(drawn, children)
-        starts = self._random_starts(members, random)
-        starts[len(drawn) :] = np.where(np.isnan(inherited), starts[len(drawn) :], inherited)
-        return self.family.bounds.rows(members).clip(starts), members
-
-    def _children(
-        self, parents: Sequence[Parent], count: int, random: np.random.Generator
-    ) -> tuple[Array, Array]:
-        """Topologies that hold all of a parent's values in their order, with NaN for the values that they
-        add.
-        """
-        roles, points, members = self.family.roles, [np.empty((0, self.size))], [np.empty(0, int)]
-        for parent in parents:
-            matched, point = np.zeros(len(roles), int), np.full(roles.shape, np.nan)
-            wanted, values = np.append(parent.roles, -1), np.append(parent.point, np.nan)
-            for column in range(self.size):
-                fits = roles[:, column] == wanted[matched]
-                point[fits, column] = values[matched[fits]]
-                matched += fits
-            if len(holding := np.flatnonzero(matched == len(parent.roles))):
-                members.append(random.choice(holding, count // len(parents)))
-                points.append(point[members[-1]])
-        return np.concatenate(points), np.concatenate(members)
-
-    def _later_starts(
-        self,
-        random: np.random.Generator,
-        effort: float,
-        share: float,
-        fewest: int,
-        most: int,
-        per_value: float,
-    ) -> tuple[Array, Array]:
-        """For the leading topologies. A third are near each one's best so far."""
-        family, each = self.family, max(1, round(per_value * effort * self.size))
-        kept = np.clip(round(share * len(family.topologies)), fewest, most * max(effort, 1))
-        leaders = self.found.best_of_each().rows(slice(int(kept)))
-        members, centres = np.repeat(leaders.members, each), np.repeat(leaders.points, each, axis=0)
-        starts, near = self._random_starts(members, random), members[::3]
-        starts[::3] = restarts.nearby_starts(
-            centres[::3], family.bounds.rows(near), family.logarithmic[near], random
-        )
-        return starts, members
-
-    def _random_starts(self, members: Array, random: np.random.Generator) -> Array:
-        family = self.family
-        return restarts.random_starts(
-            family.centres[members], family.bounds.rows(members), family.logarithmic[members], random
-        )
+            nearness = at_near / at_best
+        return bool(np.count_nonzero(self._random_costs <= best.scores[0] * nearness**4) >= RECURRENCES)
 
     def parents(self) -> list[Parent]:
+        """Many topologies hold one design with some part left idle, so only distinct costs count."""
         ranked = self.found.best_of_each()
-        distinct = np.unique(np.log(ranked.scores + 1e-300) // 0.02, return_index=True)[1]
+        distinct = np.unique(np.log(ranked.scores + 1e-300) // SAME_COST, return_index=True)[1]
         best = ranked.rows(distinct[:PARENTS])
         return list(map(Parent, self.family.roles[best.members], best.points))
 
     def _solve(
-        self, linearize: Linearizer, starts: Array, members: Array, settings: MarquardtSettings
+        self, linearize: Linearizer, points: Array, members: Array, settings: MarquardtSettings
     ) -> Iterator[FamilyRuns]:
         """In tasks whose results do not depend on how many threads share them."""
 
@@ -200,16 +150,15 @@ class FamilyMultistart:
             own = members[rows]
             bounds = self.family.bounds.rows(own)
             runs = levenberg_marquardt(
-                lambda points, alive: linearize(points, own[alive]), starts[rows], bounds, settings
+                lambda trials, alive: linearize(trials, own[alive]), points[rows], bounds, settings
             )
             return FamilyRuns(runs.points, own, runs.costs)
 
-        tasks = 2 * -(-len(starts) // (2 * RUNS_PER_TASK)) if len(starts) > 500 else 1
-        pool = ThreadPoolExecutor(
-            workers() if self.compiled else 1
-        )  # small NumPy calls only fight for the lock
+        tasks = 2 * ceil(len(points) / (2 * RUNS_PER_TASK)) if len(points) > RUNS_PER_TASK / 3 else 1
+        # NumPy's small calls would only compete for the interpreter's lock.
+        pool = ThreadPoolExecutor(workers() if self.compiled else 1)
         try:
-            yield from pool.map(task, chunks(len(starts), 1, -(-len(starts) // tasks)))
+            yield from pool.map(task, chunks(len(points), 1, ceil(len(points) / tasks)))
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -222,7 +171,7 @@ class FamilyMultistart:
         margin = max(self.margin, float(self.family.merit(grid, rough.points, rough.members).max()))
         for power in POWERS:
             linearize = linearizer(self.family, grid, hinges(grid.goals, margin), power, self.compiled)
-            settings = replace(restarts.SHARPEN, tolerance=power * 3e-4, good_enough=1e-9**power)
+            settings = replace(SHARPEN, tolerance=power * 3e-4, good_enough=1e-9**power)
             rough = next(self._solve(linearize, rough.points, rough.members, settings))
         rough = _distinct(rough, POWERS[-1])
         merits = self.family.merit(grid, rough.points, rough.members)

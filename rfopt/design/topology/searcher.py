@@ -15,8 +15,9 @@ from rfopt.design.refinement import Candidate, best_verified, refine_minimax
 from rfopt.design.setup import Setup, bound
 from rfopt.design.stock.choosing import EXACT_PARTS, best_of_all, has_stock, is_all_stock, stock_designs
 from rfopt.design.topology.evolution import Evolution
-from rfopt.design.topology.exploration import FamilyMultistart, Parent
+from rfopt.design.topology.exploration import FIRST_STARTS, FamilyMultistart
 from rfopt.design.topology.family import Family, bind_options
+from rfopt.design.topology.starts import Parent
 from rfopt.design.topology.topologies import (
     Topology,
     network_of,
@@ -193,30 +194,20 @@ class Searcher:
         self, size: int, grids: Grids, margin: float, random: np.random.Generator
     ) -> list[Candidate]:
         """The few rough designs of this size that are worth refining."""
-        has_strips = any(getattr(site, "width", None) for site in searches(self.setup.network))
-        compiled = self.count * (MICROSTRIP_COST if has_strips else 1) >= COMPILE_FROM
-        restarts = self.setup.problem.solver.restarts
-        finalists = (
-            BRIEF_FINALISTS
-            if size <= self.enumerated
-            else VARIED_FINALISTS
-            if self.wants_variety
-            else FINALISTS
-        )
+
+        finalists = VARIED_FINALISTS if self.wants_variety else FINALISTS
+        finalists = BRIEF_FINALISTS if size <= self.enumerated else finalists
         rough: list[tuple[float, Topology, Array]] = []
         has_looked = bool(self.parents[size])  # without the ratings
         parents = [parent for own in (size, size - 1, size - 2) for parent in self.parents.get(own, ())]
+        restarts = self.setup.problem.solver.restarts
         for topologies in self._families(size):
             family = Family(self.setup, self.options, topologies)
-            multistart = FamilyMultistart(family, grids, margin, compiled)
+            multistart = FamilyMultistart(family, grids, margin, self._is_worth_compiling, random)
+            effort = self._effort(multistart.size, is_exact(grids.fine.goals, margin), has_looked)
             try:
-                effort = (
-                    self._effort(family, grids, margin, has_looked)
-                    if restarts is None
-                    else restarts / (3 * multistart.size)
-                )
-                progress = partial(self.progress, f"{size}-part ladders")
-                multistart.explore(random, effort, progress, restarts is None, parents)
+                for share in multistart.explore(effort, parents, may_stop_early=restarts is None):
+                    self.progress(f"{size}-part ladders", share)
             except KeyboardInterrupt:
                 if not (len(multistart.found.members) or rough):
                     raise
@@ -238,13 +229,20 @@ class Searcher:
             if not merit < worth_it
         ]
 
-    def _effort(self, family: Family, grids: Grids, margin: float, has_looked: bool) -> float:
-        """Full, unless a smaller network is as good as exact, every stock combination will be tried, or the
-        minima are known already.
-        """
-        if is_exact(grids.fine.goals, margin):
+    @property
+    def _is_worth_compiling(self) -> bool:
+        has_strips = any(getattr(site, "width", None) for site in searches(self.setup.network))
+        return self.count * (MICROSTRIP_COST if has_strips else 1) >= COMPILE_FROM
+
+    def _effort(self, values: int, smaller_is_exact: bool, has_looked: bool) -> float:
+        """As a share of the usual starts."""
+        if (restarts := self.setup.problem.solver.restarts) is not None:
+            return restarts / (FIRST_STARTS * values)
+        if smaller_is_exact:
             return 0.1
-        return 0.2 if has_looked else 0.3 if family.centres.shape[1] <= self.enumerated else 1.0
+        if has_looked:
+            return 0.2
+        return 0.3 if values <= self.enumerated else 1.0
 
     def _families(self, size: int) -> list[list[Topology]]:
         by_values: dict[int, list[Topology]] = {}

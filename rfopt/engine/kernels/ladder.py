@@ -1,93 +1,21 @@
-"""The only compiled code. It takes tables made by `circuit/`, and holds no model of a part and no solver.
+"""The least-squares model of many ladders at once, with exact slopes by the adjoint.
 
-Numba caches it on disk, beside this file or else in the user's cache folder.
+design/bilinear_forms.py describes the forms, and design/topology/compiled.py makes the tables.
 """
 
-import logging
-import pickle
-import zlib
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, TypeVar, cast
-
-import numba
 import numpy as np
-from numba.core import caching, event, serialize
 
 from rfopt.arrays import Array
-from rfopt.engine.steps import FIXED, SECOND, SHUNT, TUNED
-
-F = TypeVar("F", bound=Callable[..., Any])
+from rfopt.engine.kernels.compiling import compiled, inlined
+from rfopt.engine.kernels.steps import FIXED, SECOND, SHUNT, TUNED
 
 Tables = tuple[Array, Array]  # immittances as (rows, points), and ABCD matrices as (rows, 4, points)
 Found = tuple[Array, Array, Array, Array]  # for each value: its immittance and slope, or its matrix and slope
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "arcp", "nsz"}}
-_LANES = 128  # systems that are solved together
-_PIVOT_RATIO = 8.0  # rows are swapped only for a pivot this much larger, as sparse solvers do
 _KNEE = 1 - 1e-9  # as in metrics.mismatch_loss
 
 
-class _CheckedCode(caching.CompileResultCacheImpl):  # type: ignore[misc]
-    """Stored with a checksum, since damaged machine code would crash the process."""
-
-    def reduce(self, compiled: Any) -> tuple[int, bytes]:
-        data = serialize.dumps(super().reduce(compiled))
-        return zlib.crc32(data), data
-
-    def rebuild(self, context: Any, stored: tuple[int, bytes]) -> Any:
-        checksum, data = stored
-        return super().rebuild(context, pickle.loads(data)) if zlib.crc32(data) == checksum else None
-
-
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    """A cache only saves time, so one that is damaged or cannot be written counts as empty."""
-
-    _impl_class = _CheckedCode
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except Exception:  # a damaged pickle can raise anything
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(Exception):  # saving reads the index, which may still be damaged
-            super().save_overload(signature, compiled)
-
-
-def _compiled(function: F) -> F:
-    kernel = numba.njit(**_OPTIONS)(function)
-    with suppress(RuntimeError):  # no folder can be written to
-        kernel._cache = _Cache(function)  # what `cache=True` does; Numba has no option for the class
-    return cast(F, kernel)
-
-
-def _inlined(function: F) -> F:
-    """For one that allocates nothing. Counting references to its arrays would take as long as its work."""
-    return cast(F, numba.njit(**_OPTIONS, forceinline=True, _nrt=False)(function))
-
-
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    told = False
-
-    def on_start(self, started: Any) -> None:
-        if not self.told and started.data["dispatcher"].py_func.__module__ == __name__:
-            self.told = True
-            logging.getLogger("rfopt").warning(
-                "Compiling the solver's inner loops for this machine. This takes a few seconds, once."
-            )
-
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _CompileNotice())
-
-
-@_inlined
+@inlined
 def _place(axis: Array, coordinate: float) -> tuple[int, float]:
     """The row of a table below a coordinate, and the share of the way to the next."""
     place = (coordinate - axis[0]) * axis[1]
@@ -95,7 +23,7 @@ def _place(axis: Array, coordinate: float) -> tuple[int, float]:
     return int(axis[3]) + row * int(axis[4]), place - row
 
 
-@_inlined
+@inlined
 def _look_up_part(table: Array, axis: Array, coordinate: float, value: Array, slope: Array) -> None:
     """A part's immittance and its slope, between the two nearest rows."""
     (row, share), per_unit = _place(axis, coordinate), axis[1]
@@ -104,7 +32,7 @@ def _look_up_part(table: Array, axis: Array, coordinate: float, value: Array, sl
         value[m], slope[m] = table[row, m] + step * share, step * per_unit
 
 
-@_inlined
+@inlined
 def _look_up_matrix(table: Array, axes: Array, point: Array, matrix: Array, slopes: Array) -> None:
     """An element's ABCD matrix and its slope in each of its one or two values, by bilinear interpolation."""
     (row, along), across, last = _place(axes[0], point[0]), 0.0, len(point) - 1
@@ -123,7 +51,7 @@ def _look_up_matrix(table: Array, axes: Array, point: Array, matrix: Array, slop
             matrix[entry, m] = corner[m] + along * first + across * (second + along * twist)
 
 
-@_inlined
+@inlined
 def _join_resonator(value: Array, slope: Array) -> None:
     """It is the reciprocal of its two parts' sum. The first part carries it; the second, nothing."""
     for m in range(value.shape[1]):
@@ -134,12 +62,12 @@ def _join_resonator(value: Array, slope: Array) -> None:
         slope[1, m] *= -arm * arm
 
 
-@_inlined
+@inlined
 def _values_of(program: Array, step: int) -> int:
     return 2 if step + 1 < len(program) and program[step + 1, 0] == TUNED + SECOND else 1
 
 
-@_inlined
+@inlined
 def _look_up(program: Array, point: Array, axes: Array, tables: Tables, found: Found) -> None:
     (immittances, matrices), (value, slope, matrix, matrix_slope) = tables, found
     for step in range(len(program)):
@@ -153,13 +81,13 @@ def _look_up(program: Array, point: Array, axes: Array, tables: Tables, found: F
                 _join_resonator(value[k - 1 : k + 1], slope[k - 1 : k + 1])
 
 
-@_inlined
+@inlined
 def _through(a: Array, b: Array, c: Array, d: Array, v: Array, i: Array) -> None:
     for m in range(len(v)):
         v[m], i[m] = a[m] * v[m] + b[m] * i[m], c[m] * v[m] + d[m] * i[m]
 
 
-@_inlined
+@inlined
 def _toward_source(program: Array, found: Found, fixed: Array, v: Array, i: Array, seen: Array) -> None:
     """Carries the load's pair to the source.
 
@@ -183,7 +111,7 @@ def _toward_source(program: Array, found: Found, fixed: Array, v: Array, i: Arra
                 across[m] += value[k, m] * through[m]
 
 
-@_inlined
+@inlined
 def _toward_load(
     program: Array, found: Found, fixed: Array, v: Array, i: Array, seen: Array, change: Array
 ) -> None:
@@ -205,7 +133,7 @@ def _toward_load(
                 across[m] += value[k, m] * through[m]
 
 
-@_inlined
+@inlined
 def _forms(
     program: Array, found: Found, fixed: Array, ends: Array, work: Array, sizes: Array, changes: Array
 ) -> None:
@@ -229,7 +157,7 @@ def _forms(
         _toward_load(program, found, fixed, v, i, work, changes[form])
 
 
-@_inlined
+@inlined
 def _residual(goal: Array, size: float, upper: float) -> tuple[float, float, float, float]:
     """A point's residual, its slopes in the two forms' squared sizes, and the slope of its hinge."""
     sign, available, offset, scale, logarithmic = goal[0], goal[1], goal[2], goal[3], goal[4]
@@ -249,7 +177,7 @@ def _residual(goal: Array, size: float, upper: float) -> tuple[float, float, flo
     return (smooth - offset) * scale, by_size * rate, by_upper * rate, rate
 
 
-@_inlined
+@inlined
 def _weigh(goals: Array, sizes: Array, power: int, weights: Array) -> float:
     """The cost. The Hessian is the square of a row of slopes and a row of turns, and `weights` make those.
 
@@ -268,7 +196,7 @@ def _weigh(goals: Array, sizes: Array, power: int, weights: Array) -> float:
     return cost
 
 
-@_inlined
+@inlined
 def _add_up(changes: Array, weights: Array, rows: Array, gradient: Array, hessian: Array) -> None:
     n, count = changes.shape[1:]
     for k in range(n):
@@ -285,7 +213,7 @@ def _add_up(changes: Array, weights: Array, rows: Array, gradient: Array, hessia
             hessian[k, j] = hessian[j, k] = total
 
 
-@_compiled
+@compiled
 def ladder_quadratics(
     points: Array,
     axes: Array,
@@ -314,100 +242,3 @@ def ladder_quadratics(
         cost[run] = _weigh(goals, sizes, power, weights)
         _add_up(changes, weights, slopes, gradient[run], hessian[run])
     return cost, gradient, hessian
-
-
-@_compiled
-def _eliminate(real: Array, imaginary: Array, lanes: int) -> None:
-    """Gaussian elimination of (rows, columns and right sides, lanes), with the pivots chosen lane by lane."""
-    size, width = real.shape[:2]
-    factor = np.empty((2, lanes))
-    for top in range(size):
-        for row in range(top + 1, size):
-            used, swaps = 0, 0
-            for m in range(lanes):
-                below = abs(real[row, top, m]) + abs(imaginary[row, top, m])
-                factor[0, m] = below - _PIVOT_RATIO * (abs(real[top, top, m]) + abs(imaginary[top, top, m]))
-                used, swaps = used + (below != 0), swaps + (factor[0, m] > 0)
-            if swaps:
-                _swap_rows(real, top, row, factor[0], lanes)
-                _swap_rows(imaginary, top, row, factor[0], lanes)
-            if used:  # a nodal matrix is sparse, and all lanes have the same zeros
-                _divide(
-                    real[row, top], imaginary[row, top], real[top, top], imaginary[top, top], factor, lanes
-                )
-                for k in range(top + 1, width):
-                    _subtract(real[row, k], imaginary[row, k], real[top, k], imaginary[top, k], factor, lanes)
-    for top in range(size - 1, -1, -1):
-        for k in range(size, width):
-            _divide(real[top, k], imaginary[top, k], real[top, top], imaginary[top, top], factor, lanes)
-            for m in range(lanes):
-                real[top, k, m], imaginary[top, k, m] = factor[0, m], factor[1, m]
-            for row in range(top):
-                _subtract(real[row, k], imaginary[row, k], real[row, top], imaginary[row, top], factor, lanes)
-
-
-@_inlined
-def _swap_rows(values: Array, top: int, row: int, wanted: Array, lanes: int) -> None:
-    for k in range(top, values.shape[1]):
-        upper, lower = values[top, k], values[row, k]
-        for m in range(lanes):
-            a, b = upper[m], lower[m]
-            upper[m], lower[m] = (b, a) if wanted[m] > 0 else (a, b)
-
-
-@_inlined
-def _divide(a: Array, b: Array, c: Array, d: Array, quotient: Array, lanes: int) -> None:
-    """(a + jb) / (c + jd)."""
-    real, imaginary = quotient[0], quotient[1]
-    for m in range(lanes):
-        scale = 1 / (c[m] * c[m] + d[m] * d[m] + 1e-290)
-        real[m], imaginary[m] = (a[m] * c[m] + b[m] * d[m]) * scale, (b[m] * c[m] - a[m] * d[m]) * scale
-
-
-@_inlined
-def _subtract(a: Array, b: Array, c: Array, d: Array, factor: Array, lanes: int) -> None:
-    """a + jb less the factor times c + jd."""
-    real, imaginary = factor[0], factor[1]
-    for m in range(lanes):
-        a[m] -= real[m] * c[m] - imaginary[m] * d[m]
-        b[m] -= real[m] * d[m] + imaginary[m] * c[m]
-
-
-@_compiled
-def nodal_voltages(fixed: Array, values: Array, places: Array) -> Array:
-    """Solves many small systems side by side, which the processor does several at a time and LAPACK cannot.
-
-    fixed: the matrix with the right sides after it, as (rows, columns, points).
-    values: (entries, candidates times points). places: an entry, its row, its column and its sign.
-    """
-    (size, width, points), total = fixed.shape, values.shape[1]
-    lanes = points * max(_LANES // points, 1) if points <= 2 * _LANES else _LANES
-    real, imaginary = np.empty((size, width, lanes)), np.empty((size, width, lanes))
-    tiled = np.empty((2, size, width, points + lanes))
-    for m in range(points + lanes):
-        tiled[0, :, :, m], tiled[1, :, :, m] = fixed[:, :, m % points].real, fixed[:, :, m % points].imag
-    voltages = np.empty((size, width - size, total), np.complex128)
-    for first in range(0, total, lanes):
-        count, start = min(lanes, total - first), first % points
-        for row in range(size):
-            for k in range(width):
-                a, b, c, d = (
-                    real[row, k],
-                    imaginary[row, k],
-                    tiled[0, row, k, start:],
-                    tiled[1, row, k, start:],
-                )
-                for m in range(count):
-                    a[m], b[m] = c[m], d[m]
-        for entry, row, k, sign in places:
-            a, b, own = real[row, k], imaginary[row, k], values[entry, first:]
-            for m in range(count):
-                a[m] += sign * own[m].real
-                b[m] += sign * own[m].imag
-        _eliminate(real, imaginary, count)
-        for row in range(size):
-            for k in range(size, width):
-                a, b, out = real[row, k], imaginary[row, k], voltages[row, k - size, first:]
-                for m in range(count):
-                    out[m] = complex(a[m], b[m])
-    return voltages

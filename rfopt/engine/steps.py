@@ -1,7 +1,0 @@
-"""The kinds of step in a ladder, as the kernel reads them."""
-
-SERIES, SHUNT = 0, 1
-SECOND = 2  # added for the second part of a resonator
-FIXED = 4  # an ABCD matrix
-END = 8  # padding
-TUNED = 16  # an ABCD matrix that depends on one value; with SECOND, the other value of the step before
