@@ -7,6 +7,8 @@ import numpy as np
 
 from rfopt.analysis.boards import NO_TUNED_VALUES, has_spread
 from rfopt.analysis.dc import keeps_dc
+from rfopt.analysis.yields import NINE_IN_TEN
+from rfopt.arrays import Array
 from rfopt.circuit.component import Component
 from rfopt.circuit.deviations import Deviations
 from rfopt.circuit.elements import Network, parts_alone
@@ -58,13 +60,14 @@ class Evaluator:
 
     def _digits(self, design: Design, grid: GoalGrid) -> int:
         """The fewest that leave each figure as it is, and each goal that is met, met."""
-        figures = _figures(grid, design.network)
-        enough = (
-            n
-            for n in range(design.digits, MOST_DIGITS)
-            if _does_as_well(grid, rounded(design.network, n), figures)
-        )
-        return next(enough, MOST_DIGITS)
+
+        def does_as_well(digits: int) -> bool:
+            return _does_as_well(
+                grid.goals, figures, grid.figures(rounded(design.network, digits), NO_TUNED_VALUES)
+            )
+
+        figures = grid.figures(design.network, NO_TUNED_VALUES)
+        return next(filter(does_as_well, range(design.digits, MOST_DIGITS)), MOST_DIGITS)
 
     def tuned_design(self, candidate: Candidate) -> Design:
         space, point = candidate.space, candidate.point
@@ -73,7 +76,7 @@ class Evaluator:
             # A load that needs no network makes no heat.
             design = replace(design, constraints=design.shown[len(design.goal_results) :])
         grid = self._grid_for(design)
-        needless = self._needless(design, grid, [p.name for p in space.parameters if p.low < p.high])
+        needless, gains = self._needless(design, grid, [p.name for p in space.parameters if p.low < p.high])
         by_name = {part.name: part for _, part in components(design.network)}
         changes, warnings = [], [*design.warnings, *heat.advice(design.constraints)]
         for parameter, value, side in zip(space.parameters, values, space.on_bounds(point), strict=True):
@@ -92,7 +95,7 @@ class Evaluator:
             changes.append(Change(name, parameter.unit, start, float(value), note))
         digits = self._digits(design, grid)
         return replace(
-            design, changes=tuple(changes), warnings=tuple(warnings), omitted=needless, digits=digits
+            design, changes=tuple(changes), warnings=(*warnings, *gains), omitted=needless, digits=digits
         )
 
     def _is_all_that_is_sold(self, part: Component | None) -> bool:
@@ -102,20 +105,43 @@ class Evaluator:
         sold = package.values[part.designator]
         return part.nominal.value in (sold[0], sold[-1]) or not self.problem.parts.setting(part, "range")
 
-    def _needless(self, design: Design, grid: GoalGrid, tuned: Sequence[str]) -> dict[str, str]:
-        """The tuned parts that can all go, each with what takes its place."""
+    def _needless(
+        self, design: Design, grid: GoalGrid, tuned: Sequence[str]
+    ) -> tuple[dict[str, str], list[str]]:
+        """The tuned parts that can all go, each with what takes its place; and a note if the design gains."""
         network, needless = design.network, {}
-        grid = grid.on(Deviations.stratified(TRIED_BOARDS)) if has_spread(self.problem, network) else grid
-        figures = _figures(grid, network)
+        built = grid.on(Deviations.stratified(TRIED_BOARDS)) if has_spread(self.problem, network) else None
+        figures = new = _typical_and_built(network, grid, built)
         for part, in_series in _removals(design.network, tuned):
             without = _unfitted(network, part, in_series)
+            tried = _typical_and_built(without, grid, built)
             if (
                 part.name not in needless
-                and _does_as_well(grid, without, figures)
+                and _does_as_well(grid.goals, figures, tried)
                 and keeps_dc(network, without)
             ):
-                network, needless[str(part.name)] = without, "use a wire" if in_series else "leave it open"
-        return needless
+                network, new = without, tried
+                needless[str(part.name)] = "use a wire" if in_series else "leave it open"
+        written = grid.goals[: len(self.goals)]
+        gains = [
+            f"{goal.label} is about {after:.3g} {goal.kind.unit}".strip()
+            for goal, before, after in zip(written, figures[0], new[0], strict=False)
+            if not _is_no_worse(goal, after, before)
+        ]
+        note = f"The figures shown are with {', '.join(needless)} fitted. Built from the parts list, "
+        return needless, [f"{note}{' and '.join(gains)}."] if gains else []
+
+
+def _typical_and_built(network: Network, typical: GoalGrid, built: GoalGrid | None) -> Array:
+    """As (cases, goals): on the typical board; and on the median board, nine in ten and all."""
+    figures = typical.figures(network, NO_TUNED_VALUES)
+    if built is None:
+        return figures
+    senses = np.array([goal.kind.sense for goal in built.goals])
+    by_board = senses * built.figures_by_board(network, NO_TUNED_VALUES)[0]
+    return np.vstack(
+        [figures, senses * np.quantile(by_board, [0.5, 1 - NINE_IN_TEN, 0], axis=0, method="lower")]
+    )
 
 
 def _removals(network: Network, names: Sequence[str]) -> Iterator[tuple[Component, bool]]:
@@ -134,21 +160,20 @@ def _removals(network: Network, names: Sequence[str]) -> Iterator[tuple[Componen
             yield from ((part, False), (part, True)) if place is None else [(part, place == "series")]
 
 
-def _figures(grid: GoalGrid, network: Network) -> list[float]:
-    return list(grid.figures(network, NO_TUNED_VALUES)[0])
-
-
 def _unfitted(network: Network, part: Component, in_series: bool) -> Network:
     return map_components(
         network, lambda other: (Link() if in_series else Empty()) if other is part else other
     )
 
 
-def _does_as_well(grid: GoalGrid, network: Network, figures: Sequence[float]) -> bool:
-    for goal, old, new in zip(grid.goals, figures, _figures(grid, network), strict=True):
-        kind = goal.kind
-        is_deep = kind.is_reflection and kind.to_ratio(new) < DEEP_MATCH
-        is_close = kind.sense * (old - new) * kind.db_per_unit < UNNOTICED_DB
-        if not (is_deep or is_close) or goal.margin(new) < 0 <= goal.margin(old):
-            return False
-    return True
+def _does_as_well(goals: Sequence[Goal], old: Array, new: Array) -> bool:
+    """From figures as (cases, goals)."""
+    cases = zip(old.tolist(), new.tolist(), strict=True)
+    return all(all(map(_is_no_worse, goals, before, after)) for before, after in cases)
+
+
+def _is_no_worse(goal: Goal, old: float, new: float) -> bool:
+    kind = goal.kind
+    is_deep = kind.is_reflection and kind.to_ratio(new) < DEEP_MATCH
+    is_close = kind.sense * (old - new) * kind.db_per_unit < UNNOTICED_DB
+    return (is_deep or is_close) and not goal.margin(new) < 0 <= goal.margin(old)

@@ -194,16 +194,11 @@ class Tuner:
                 return
 
     def _first_look_settles_it(self) -> bool:
-        look, has_few = self.restarts.first_look(self._targets(False)[0]), len(self.space) <= FEW_VALUES
-        if look.is_deep and not self.refined:
-            # Many designs may be exact. The one reached from the middle of the ranges has moderate values.
-            self._refine(self.space.start)
-        # With many values, this is also the design that the next round has to confirm.
-        if not self._is_exact and (look.is_dominant or not has_few):
-            self._refine(look.point, came_from="levenberg-marquardt")
-        return self._is_exact or (
-            look.is_dominant and has_few and self._is_feasible and not self._targets_differ
-        )
+        point, is_dominant = self.restarts.first_look(self._targets(False)[0])
+        has_few = len(self.space) <= FEW_VALUES
+        if is_dominant or not has_few:  # with many values, the next round has to confirm this design
+            self._refine(point, came_from="levenberg-marquardt")
+        return self._is_exact or (is_dominant and has_few and self._is_feasible and not self._targets_differ)
 
     def _targets(self, at_margin: bool) -> tuple[float, float]:
         """Limits that are out of reach weight several goals differently from the least margin, and can lead

@@ -289,3 +289,25 @@ def test_many_states_of_stock_parts_take_bounded_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 150e6
+
+
+def test_a_part_that_the_typical_board_needs_is_not_omitted_for_the_worst_boards_sake():
+    spec = {"source": "3-1j", "load": 50, "band": "1710..1980 MHz", "goals": [{"return_loss": 6}]}
+    result = rfopt.match(spec | {"network": ladder("pC sC pL"), "parts": {"package": "0402"}})
+    without = [{"shunt": "empty"}, *result.network[1:]]
+    assert result.met
+    assert not rfopt.check(spec | {"network": without, "parts": {"package": "0402"}}).met
+    assert not result.details.design.omitted
+
+
+def test_where_omitting_a_part_gains_the_figure_without_it_is_given():
+    spec = {
+        "load": "50+10j",
+        "band": "2400..2484 MHz",
+        "goals": [{"return_loss": 10}],
+        "parts": {"package": "0402"},
+    }
+    linked = after(rfopt.check(spec | {"network": [{"series": "link"}]}))
+    assert (
+        f"return loss is about {linked:.3g} dB" in rfopt.match(spec | {"network": ladder("sL")}).warnings[-1]
+    )

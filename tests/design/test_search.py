@@ -12,8 +12,9 @@ from helpers import CIRCUITS, ROOT, after, ladder, problem_of, run, run_json
 import rfopt
 from rfopt.circuit.search import Search
 from rfopt.design.setup import set_up
-from rfopt.design.topology.compiled import linearizer
+from rfopt.design.topology.compiled import can_compile, linearizer
 from rfopt.design.topology.family import Family, bind_options
+from rfopt.design.topology.starts import Parent, from_parents
 from rfopt.design.topology.topologies import stretches_by_site, topologies_by_size
 from rfopt.goals.grids import Grids
 from rfopt.goals.objective import hinges
@@ -43,17 +44,48 @@ def test_each_distinct_ladder_is_made_once():
 def test_the_kernel_agrees_with_finite_differences(goals):
     network = [{"line": {"z0": 70, "degrees": 20, "at": "2 GHz"}}, *search(4), {"shunt": {"R": 900}}]
     setup = set_up(problem_of(WIFI | {"source": "30+8j", "goals": goals, "network": network}))
-    family = Family(setup, bind_options(setup), topologies_by_size(stretches_by_site(setup.network))[4])
-    grid, members = Grids.of(setup.problem, setup.problem.banded_goals, 4).coarse, np.arange(108)
-    points = family.centres + np.random.default_rng(0).uniform(-1, 1, family.centres.shape)
+    assert_kernel_agrees(setup, topologies_by_size(stretches_by_site(setup.network))[4], 0.01)
+
+
+@pytest.mark.parametrize("line", [{"z0": "25..110"}, {"width": "0.3..3 mm"}])
+def test_the_kernel_agrees_on_lines_stubs_and_other_tuned_elements(line):
+    network = [
+        {"transformer": {"turns": "0.5..2"}},
+        {"search": {"max_parts": 2, "use": ["line", "stub"], **line}},
+    ]
+    setup = set_up(problem_of(WIFI | {"network": network, "substrate": {"er": 4.4, "height": "0.8 mm"}}))
+    assert_kernel_agrees(setup, topologies_by_size(stretches_by_site(setup.network))[2] * 10, 0.05)
+
+
+def assert_kernel_agrees(setup, topologies, within):
+    """Its slopes are those between two rows of a table."""
+    family, count = Family(setup, bind_options(setup), topologies), len(topologies)
+    grid = Grids.of(setup.problem, setup.problem.banded_goals, 4).coarse
+    assert can_compile(family, grid)
+    points = family.bounds.clip(
+        family.centres + np.random.default_rng(0).uniform(-0.7, 0.7, family.centres.shape)
+    )
     compiled, plain = (
-        linearizer(family, grid, hinges(grid.goals, 0), 4, flag)(points, members) for flag in (True, False)
+        linearizer(family, grid, hinges(grid.goals, 0), 4, flag)(points, np.arange(count))
+        for flag in (True, False)
     )
     for found, expected in zip(compiled, plain, strict=True):
-        found, expected = found.reshape(108, -1), expected.reshape(108, -1)
+        found, expected = found.reshape(count, -1), expected.reshape(count, -1)
         errors = np.abs(found - expected).max(axis=1) / np.abs(expected).max(axis=1)
-        assert np.median(errors) < 0.01
-        assert np.quantile(errors, 0.9) < 0.05
+        assert np.median(errors) < within
+        assert np.quantile(errors, 0.9) < 5 * within
+
+
+def test_a_child_keeps_its_parents_values_in_their_order():
+    setup = set_up(problem_of(WIFI | {"network": search(3)}))
+    by_size, options = topologies_by_size(stretches_by_site(setup.network)), bind_options(setup)
+    small, large = (Family(setup, options, by_size[size]) for size in (2, 3))
+    for roles, point in zip(small.roles, small.centres + np.array([0.1, -0.2]), strict=True):
+        children = from_parents(large, [Parent(roles, point)], 20, np.random.default_rng(0))
+        assert len(children.points) == 20
+        for child, member in zip(*children, strict=True):
+            kept = np.isin(child, point)
+            assert (list(child[kept]), list(large.roles[member][kept])) == (list(point), list(roles))
 
 
 def test_a_search_does_at_least_as_well_as_tuning_each_ladder():
