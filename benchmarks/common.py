@@ -45,7 +45,7 @@ def peer_job(spec, points=21):
         kind: {key: value for key in ("q", "esr", "esl", "cp") if (value := getattr(keys, key, None))}
         for kind, keys in parts.items()
     }
-    return Job(ends.f, ends.source, ends.load, ranges, loss)
+    return Job(ends.f, *ends.ports.impedances, ranges, loss)
 
 
 def write_load(path, points=401, detuning=0.0):

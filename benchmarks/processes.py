@@ -33,6 +33,10 @@ def main():
         imports, *ours = np.median([list(map(seconds_of, commands.values())) for _ in range(11)], axis=0)
         for name, seconds in zip(list(commands)[1:], ours, strict=True):
             report(name, seconds, imports, "the imports", f"{seconds / imports:.2f} of their time")
+        for example in sorted(CIRCUITS.glob("*.yaml")):
+            command = [*RFOPT, "match", example, "--out", folder]
+            seconds = np.median([seconds_of(command) for _ in range(3)])
+            report(example.name, seconds, imports, "the imports", f"{seconds / imports:.1f} times their time")
         for k, detuning in enumerate(np.linspace(-0.02, 0.02, 200)):
             write_load(Path(folder, f"unit_{k}.s1p"), detuning=detuning)
         batch = [*RFOPT, "match", spec, "--load", f"{folder}/unit_*.s1p", "--json", "--jobs"]

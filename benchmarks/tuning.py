@@ -75,7 +75,9 @@ def compare(spec):
 
 def main(*specs):
     rows = [compare(spec) for spec in specs or sorted((Path(__file__).parent / "specs").glob("*.yaml"))]
-    totals = {name: sum(row[name] for row in rows) for name in rows[0]}
-    ours = totals.pop("rfopt")
-    for peer, seconds in totals.items():
-        report("tuning, the whole set", ours, seconds, peer)
+    for peer in list(rows[0])[1:]:
+        ratios = [row[peer] / row["rfopt"] for row in rows]
+        print(
+            f"beside {peer}: {np.exp(np.log(ratios).mean()):.3g}x as a geometric mean, "
+            f"{min(ratios):.2g}x at worst"
+        )

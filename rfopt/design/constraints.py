@@ -8,7 +8,7 @@ from rfopt.analysis.device import merits
 from rfopt.circuit.block import Block
 from rfopt.circuit.catalogue import PartSpec
 from rfopt.circuit.elements import Network
-from rfopt.circuit.tree import components, is_active
+from rfopt.circuit.tree import components, is_active, of_kind
 from rfopt.design.stock.values import kits_of
 from rfopt.errors import InputError
 from rfopt.goals.goal import Band, Constraint, merged
@@ -19,6 +19,7 @@ from rfopt.goals.verification import ROUNDING, GoalResult
 from rfopt.units import engineering
 
 BEYOND_THE_BANDS = 10
+WELL_ABOVE, AMPLE_GAIN = 3.0, 2.0  # times the top of the bands, and as the size of an S-parameter
 RESISTOR_ADVICE = (
     "A resistor at the device's output usually cures that: one in series for high frequencies, or one to "
     "ground, behind an inductor or a stub, for low ones. Add it with a range, like {R: 1..300 ohm}."
@@ -77,6 +78,21 @@ def require_stabilizable(problem: Problem, parts: Network, constraints: Sequence
                 f"{found.k.min():.3f} at {at}. {RESISTOR_ADVICE} {RELAX_ADVICE}",
                 ("network",),
             )
+
+
+def unseen_gain(problem: Problem) -> list[str]:
+    """Warns of a device whose data ends near the bands, where it can still oscillate."""
+    top, found = problem.bands[-1][1], []
+    for device in of_kind(problem.netlist, Block):
+        data = device.measurement
+        gain = float(np.abs(data.s[-1]).max())
+        if device.is_active and data.span[1] < WELL_ABOVE * top and gain > AMPLE_GAIN:
+            found.append(
+                f"{data.name} ends at {engineering(data.span[1], 'Hz')}, "
+                f"where it still has {20 * np.log10(gain):.0f} dB "
+                "of gain. Stability above that is unknown: use data that reaches higher."
+            )
+    return found
 
 
 def _instability(goal_result: GoalResult) -> str:

@@ -17,7 +17,7 @@ from rfopt.circuit.switch import with_named_switches
 from rfopt.circuit.tree import map_components, rewritten
 from rfopt.circuit.tuned_values import bind, named, parameter_for
 from rfopt.design.checks import check_data, check_ends, check_microstrip, check_units, check_windings
-from rfopt.design.constraints import standing_constraints
+from rfopt.design.constraints import standing_constraints, unseen_gain
 from rfopt.design.stock.values import kit_notes, listed_values, sold_values, stocked, with_usable_kit
 from rfopt.errors import InputError, inside
 from rfopt.goals.goal import Constraint, Goal
@@ -44,7 +44,7 @@ class Setup:
 
 
 def set_up(problem: Problem, scale: Scale | None = None) -> Setup:
-    warnings = check_data(problem) + kit_notes(problem)
+    warnings = check_data(problem) + kit_notes(problem) + unseen_gain(problem)
     terminations = _sparse_terminations(problem)
     warnings += check_ends(terminations)
     scale = scale or _scale(terminations)

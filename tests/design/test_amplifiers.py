@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import skrf
 from helpers import CIRCUITS, DATA, after, ladder, needs_data, read_network, respond, s_matrix
 
 import rfopt
@@ -145,3 +146,10 @@ def test_a_table_of_impedances_is_a_termination():
     )
     with pytest.raises(rfopt.InputError, match="runs past the table"):
         rfopt.check(spec | {"source": {"table": table}, "band": "1.1 GHz"})
+
+
+def test_data_that_ends_near_the_band_with_gain_left_is_pointed_out():
+    whole = skrf.Network(CIRCUITS / "data/fet.s2p")
+    for device, is_cut in ((whole, False), (whole["0-3ghz"], True)):
+        warnings = rfopt.check({"load": 50, "band": "2.4 GHz", "network": [{"block": device}]}).warnings
+        assert any("Stability above that is unknown" in warning for warning in warnings) == is_cut
