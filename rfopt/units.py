@@ -101,11 +101,11 @@ def _from_text(text: str, unit: str) -> float | None:
 
 
 def _split(text: str) -> tuple[str, str]:
-    """The digits and the suffix: `4n7H` is ("4.7", "nH")."""
+    """The digits and the suffix: `4n7H` is ("4.7", "nH"). An R means ohms only if no unit follows it."""
     text = _GROUPING.sub("", text)
     if found := _LETTER_AS_POINT.fullmatch(text):
         whole, letter, fraction, rest = found.groups()
-        return f"{whole or 0}.{fraction}", letter if letter in "rR" else letter + rest
+        return f"{whole or 0}.{fraction}", (rest or letter) if letter in "rR" else letter + rest
     found = _QUANTITY.fullmatch(text)
     return (found[1], found[2].replace(" ", "")) if found else ("", "")
 

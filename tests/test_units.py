@@ -11,6 +11,7 @@ from rfopt.units import engineering, parse_impedance, parse_quantity, parse_rang
     [
         ("H", 4.7e-9, ["4n7", "4N7", "4.7nh", "4,7 nH", "0.0047 µH", "0.0047 μH", "4.7e-9", "4n7H"]),
         ("F", 1.5e-12, ["1p5", "1,5 pF", "1500 fF", "1.5PF"]),
+        ("H", 4.7e-6, ["4R7 uH", "4u7"]),
         ("F", 2.0, ["2 F", "2"]),
         (
             "Hz",
@@ -18,7 +19,7 @@ from rfopt.units import engineering, parse_impedance, parse_quantity, parse_rang
             ["868 mhz", "868MHZ", "0.868 GHz", "868M", "868_000_000", "868_000 kHz", "868\u00a0MHz"],
         ),
         ("Hz", 0.868, ["868 mHz"]),
-        ("ohm", 4.7, ["4R7", "4.7 Ω", "4.7 Ω", "4.7 Ohms", "4700 mohm"]),
+        ("ohm", 4.7, ["4R7", "4R7 ohm", "4.7 Ω", "4.7 Ω", "4.7 Ohms", "4700 mohm"]),
         ("m", 0.508e-3, ["20 mil", "0.508mm", "508 um"]),
         ("W", 0.1, ["20 dBm", "100 mW", "-10 dBW"]),
     ],
@@ -45,6 +46,11 @@ def test_spellings_of_a_range(text):
 def test_what_is_not_surely_an_inductance_is_refused(text):
     with pytest.raises(InputError):
         parse_quantity(text, "H")
+
+
+def test_an_inductor_marked_with_an_r_is_no_resistor():
+    with pytest.raises(InputError):
+        parse_quantity("4R7 uH", "ohm")
 
 
 @given(st.floats(1e-17, 1e17), st.sampled_from(["H", "F", "Hz", "ohm", "s", "m", "W", ""]))
