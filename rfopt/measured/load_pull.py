@@ -1,5 +1,6 @@
 """Load-pull data: what a device gives at each of many loads, interpolated only between them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,17 +14,21 @@ from rfopt.errors import InputError, quoted, suggestion
 from rfopt.measured.exports import in_hertz
 from rfopt.measured.headings import read_heading
 from rfopt.measured.measurement import CALIBRATION_NOISE, reflection_of
-from rfopt.measured.table import bare_name, read_table
+from rfopt.measured.table import Table, bare_name, read_table
 
-_RESISTANCE, _REACTANCE = (
-    ("r", "rl", "rload", "resistance", "zre", "rez"),
-    ("x", "xl", "xload", "reactance", "zim", "imz"),
-)
-_REAL, _IMAGINARY = ("gammare", "regamma", "gammareal"), ("gammaim", "imgamma", "gammaimag")
-_MAGNITUDE, _ANGLE = (
-    ("gamma", "gammamag", "mag", "magnitude"),
-    ("gammaphase", "gammaangle", "gammaang", "phase", "angle", "ang"),
-)
+# Each way to give the load, with the names that its two columns may have.
+_LOAD_COLUMNS = {
+    "impedance": (
+        ("r", "rl", "rload", "resistance", "zre", "rez"),
+        ("x", "xl", "xload", "reactance", "zim", "imz"),
+    ),
+    "rectangular": (("gammare", "regamma", "gammareal"), ("gammaim", "imgamma", "gammaimag")),
+    "polar": (
+        ("gamma", "gammamag", "mag", "magnitude"),
+        ("gammaphase", "gammaangle", "gammaang", "phase", "angle", "ang"),
+    ),
+}
+_RADIANS = re.compile(r"\brad", re.IGNORECASE)  # and not Grad, which is German for degrees
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,21 +108,17 @@ def read_load_pull(path: Path, names: Sequence[str], z0: float) -> LoadPull:
     places = {column_key(table.names[k]): k for k in table.numeric}
     if len(places) < len(table.numeric):
         raise InputError(f"{path.name} has two columns of one name. Rename one.")
-    for name in (name for name in names if column_key(name) not in places):
-        raise InputError(f"{path.name} has no column {quoted(name)}. {suggestion(name, table.names)}")
+    if missing := [name for name in names if column_key(name) not in places]:
+        raise InputError(
+            f"{path.name} has no column {quoted(missing[0])}. {suggestion(missing[0], table.names)}"
+        )
     frequency = [k for k in table.numeric if read_heading(table.names[k]).part == "frequency"][:1]
-    load, pair = _load_columns(path, places)
+    form, pair = _load_columns(path, places)
     rows, _ = table.complete_rows([*frequency, *pair, *(places[column_key(name)] for name in names)])
-    first, second = (table.column(k)[rows] for k in pair)
-    angle = second if "rad" in table.names[pair[1]].lower() else np.radians(second)
-    reflections = {
-        "impedance": reflection_of(first + 1j * second, z0),
-        "parts": first + 1j * second,
-        "polar": first * np.exp(1j * angle),
-    }[load]
-    if np.abs(reflections).max() > 1 + CALIBRATION_NOISE or (load == "polar" and first.min() < 0):
-        raise InputError(f"{path.name} has loads that are not passive. Check what its columns hold.")
-    f = in_hertz(table, frequency[0])[rows] if frequency else np.zeros(len(first))
+    if not rows.any():
+        raise InputError(f"{path.name} has no data: every row has an empty cell. Export it again.")
+    reflections = _reflections(table, form, pair, rows, z0)
+    f = in_hertz(table, frequency[0])[rows] if frequency else np.zeros(len(reflections))
     columns = {name: table.column(places[column_key(name)])[rows] for name in names}
     points = [
         _points(path, reflections[f == own], {n: v[f == own] for n, v in columns.items()})
@@ -126,13 +127,22 @@ def read_load_pull(path: Path, names: Sequence[str], z0: float) -> LoadPull:
     return LoadPull(path, np.unique(f) if frequency else np.empty(0), points)
 
 
+def _reflections(table: Table, form: str, pair: Sequence[int], rows: Array, z0: float) -> Array:
+    first, second = (table.column(k)[rows] for k in pair)
+    if form == "impedance":
+        reflections = reflection_of(first + 1j * second, z0)
+    elif form == "rectangular":
+        reflections = first + 1j * second
+    else:
+        angle = second if _RADIANS.search(table.names[pair[1]]) else np.radians(second)
+        reflections = first * np.exp(1j * angle)
+    if np.abs(reflections).max() > 1 + CALIBRATION_NOISE or (form == "polar" and first.min() < 0):
+        raise InputError(f"{table.path.name} has loads that are not passive. Check what its columns hold.")
+    return reflections
+
+
 def _load_columns(path: Path, places: Mapping[str, int]) -> tuple[str, list[int]]:
-    forms = {
-        "impedance": (_RESISTANCE, _REACTANCE),
-        "parts": (_REAL, _IMAGINARY),
-        "polar": (_MAGNITUDE, _ANGLE),
-    }
-    for form, spellings in forms.items():
+    for form, spellings in _LOAD_COLUMNS.items():
         found = [[places[key] for key in own if key in places] for own in spellings]
         if all(found):
             return form, [own[0] for own in found]
