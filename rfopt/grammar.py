@@ -35,6 +35,7 @@ class Style:
 
     with_units: bool
     file_name: Callable[[Any], str]
+    omits_package_keys: bool = True  # those of a part's keys that its package would give it anyway
 
 
 @dataclass(frozen=True, repr=False)  # each dataclass prints its fields' forms into its docstring, on import
@@ -291,7 +292,7 @@ def uncertain(plain: Form, is_signed: bool = False) -> Form:
         is_share = texts[1].endswith("%")
         first, second = texts if is_share else with_shared_unit(texts)
         typical = plain.read(parse_quantity(first, plain.unit), folder)
-        spread = typical * parse_quantity(second, "") if is_share else parse_quantity(second, plain.unit)
+        spread = abs(typical) * parse_quantity(second, "") if is_share else parse_quantity(second, plain.unit)
         if not 0 <= spread <= (np.inf if is_signed else typical):
             raise InputError(f"the spread in {quoted(written)} must be from zero to the typical value.")
         plain.read(typical - spread, folder)

@@ -39,6 +39,11 @@ def number(value: Value, batch: Batch) -> Any:
     return batch[value.column] if isinstance(value, Tuned) else value
 
 
+def is_same(first: object, second: object) -> bool:
+    """`Uncertain` numbers compare by their typical values alone, so this compares their spreads too."""
+    return first == second and getattr(first, "spread", 0) == getattr(second, "spread", 0)
+
+
 class Sweep:
     """Frequencies, with whatever is worth computing once for them.
 
@@ -179,12 +184,12 @@ class Component(Node):
         """Those of its keys that are as its package gives them."""
         package = PACKAGES.get(getattr(self, "package", None) or "")
         typical = package.keys[self.designator] if package else {}
-        own = {key: getattr(self, key, None) for key in typical}
-        same = {key: v for key, v in own.items() if v == typical[key] and type(v) is type(typical[key])}
+        same = {key: value for key, value in typical.items() if is_same(getattr(self, key, None), value)}
         return {key: value for key, value in same.items() if key != "q_at" or "q" in same}
 
     def to_grammar(self, style: Style) -> Any:
-        return Node.to_grammar(replace(self, **dict.fromkeys(self.package_keys)), style)
+        omitted = self.package_keys if style.omits_package_keys else {}
+        return Node.to_grammar(replace(self, **dict.fromkeys(omitted)), style)
 
     def with_values(self, changes: Mapping[str, Any]) -> "Component":
         return replace(self, **changes) if changes else self

@@ -5,16 +5,16 @@ from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any
 
 from rfopt.circuit.catalogue import PartSpec
-from rfopt.circuit.component import Component
+from rfopt.circuit.component import Component, is_same
 from rfopt.circuit.lumped import Capacitors, Inductors, Lumped, Resistors
 from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.packages import PACKAGE, PACKAGES
 from rfopt.errors import InputError
-from rfopt.grammar import Node, node
+from rfopt.grammar import Node, fields_of, node
 
 # These say which values may be chosen, and nothing about a part once its value is known.
 _CHOOSING_KEYS = ("range", "values")
-_RIVALS = {"cp": "srf", "srf": "cp", "kit": "values"}
+_RIVALS = {"cp": "srf", "srf": "cp", "kit": "values"}  # a part with the second takes no default for the first
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,17 +44,28 @@ class Parts(Node):
 
     def taken_from(self, part: Component) -> Component:
         """The inverse of `applied_to`, so that a change to `parts` still reaches a saved design."""
-        inherited = [key for key, value in self._defaults(part).items() if getattr(part, key) == value]
-        return replace(part, **dict.fromkeys([*inherited, *part.package_keys]))
+        inherited = [key for key, value in self._defaults(part).items() if is_same(getattr(part, key), value)]
+        own = replace(part, **dict.fromkeys(inherited))
+        if not part.package_keys:
+            return own
+        bare = replace(own, **dict.fromkeys(part.package_keys))
+        # A key that equals the package's has to stay if `parts` would give it another value.
+        wanted, restored = (fields_of(self._completed(each)).values() for each in (part, bare))
+        return bare if all(map(is_same, wanted, restored)) else own
+
+    def _completed(self, part: Component) -> Component:
+        defaults = self._defaults(part)
+        if part.main_key not in part.tuned():
+            defaults.pop("kit", None)
+        part = _with_defaults(part, defaults)
+        return _with_defaults(part, _from_package(part))
 
     def applied_to(self, part: Component) -> Component:
-        is_fixed = part.main_key not in part.tuned()
-        if is_fixed and getattr(part, "kit", None):
+        if getattr(part, "kit", None) and part.main_key not in part.tuned():
             raise InputError(
                 "a fixed value cannot come from a kit. Write 'tune', or {file: ...} for one part.", ("kit",)
             )
-        part = _with_defaults(part, self._defaults(part) | ({"kit": None} if is_fixed else {}))
-        part = _with_defaults(part, _from_package(part))
+        part = self._completed(part)
         if hasattr(part, "q"):
             part.require_with("q_at", "q")
             part.require_with("q_exponent", "q_at")
@@ -71,10 +82,7 @@ def _with_defaults(part: Component, defaults: Mapping[str, Any]) -> Component:
 
 
 def _from_package(part: Component) -> dict[str, Any]:
-    """A measured part has its own loss.
-
-    A written `q` is constant, so it does not take the package's `q_at`.
-    """
+    """A measured part has its own loss. A written `q` is constant, so it takes no `q_at` from here."""
     if not isinstance(part, PartSpec) or part.package is None:
         return {}
     keys = dict(PACKAGES[part.package].keys[part.designator])

@@ -44,7 +44,8 @@ def spec_text(problem: Problem, folder: Path, heading: str, unsaved: list[Measur
     def file_name(data: Any) -> str:
         return path_from(folder, data.path) if data.path else saved_name(data, unsaved)
 
-    style = Style(with_units=True, file_name=file_name)
+    # `taken_from` leaves out the package's keys here, since it knows whether `parts` would override them.
+    style = Style(with_units=True, file_name=file_name, omits_package_keys=False)
     netlist: dict[str, Any] = {
         problem.netlist_key: list(map_components(problem.netlist, problem.parts.taken_from))
     }

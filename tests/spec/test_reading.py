@@ -10,6 +10,8 @@ from helpers import CIRCUITS, ROOT, after, run
 from ruamel.yaml import YAML
 
 import rfopt
+from rfopt.circuit.board import Board
+from rfopt.grammar import read_node
 from rfopt.spec.document import read_document
 
 CLEAN = "load: 20 ohm\nband: 300 MHz\nnetwork:\n  - shunt: {C: 12 pF}\n  - series: {L: 13 nH}\n"
@@ -88,6 +90,11 @@ def test_a_slip_is_named_with_its_line(old, new, message):
 def test_a_normalized_problem_is_not_taken_for_a_slip():
     text = "source: 1\nload: 0.5\nband: 1 rad/s\nnetwork: [{shunt: {C: 1}}, {series: {L: 0.5}}]"
     assert after(check(text)) > 200
+
+
+def test_a_spread_in_percent_may_follow_a_negative_value():
+    launch = read_node(Board, {"launch": "-20 ps +- 10%"}, Path()).launch
+    assert (launch, launch.spread) == pytest.approx((-20e-12, 2e-12), abs=0, rel=1e-12)
 
 
 def test_another_file_is_read_with_the_port_extension_of_the_spec():
