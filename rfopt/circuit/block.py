@@ -28,7 +28,7 @@ _BLOCK_FILE = with_settings(
 
 @dataclass(frozen=True)
 class Scattering(Multiport):
-    """In a ladder it has two ports, and port 1 faces the source."""
+    """A component given by its S-parameters. In a ladder it has two ports, and port 1 faces the source."""
 
     letter = "U"
 
@@ -80,12 +80,12 @@ class Scattering(Multiport):
         """Frickey, IEEE Trans. MTT 42, 1994, for real references."""
         (s11, s12), (s21, s22) = np.moveaxis(s, (-2, -1), (0, 1))
         near, far = self.measurement.reference
-        loop, below = s12 * s21, 2 * (s21 + 1e-30) * (near * far) ** 0.5
+        s12_s21, denominator = s12 * s21, 2 * (s21 + 1e-30) * (near * far) ** 0.5
         return MatrixStage(
-            ((1 + s11) * (1 - s22) + loop) * near / below,
-            ((1 + s11) * (1 + s22) - loop) * near * far / below,
-            ((1 - s11) * (1 - s22) - loop) / below,
-            ((1 - s11) * (1 + s22) + loop) * far / below,
+            ((1 + s11) * (1 - s22) + s12_s21) * near / denominator,
+            ((1 + s11) * (1 + s22) - s12_s21) * near * far / denominator,
+            ((1 - s11) * (1 - s22) - s12_s21) / denominator,
+            ((1 - s11) * (1 + s22) + s12_s21) * far / denominator,
         )
 
     def reverse_ratio(self, batch: Batch, sweep: Sweep) -> Any:
@@ -131,16 +131,16 @@ class Block(MeasuredSettings, Scattering):
 
     def check(self) -> None:
         self.check_position()
-        for data in (self.choices.values() or [self.block]) if self.ports == 2 else ():
-            require_both_ways(data)
+        if self.ports == 2:
+            for data in self.choices.values() or [self.block]:
+                require_both_ways(data)
 
     def s_matrix(self, batch: Batch, sweep: Sweep) -> Array:
         if not self.choices:
             return _s_matrix(self.block, sweep)
-        every = self.choices.values()
-        return self.picked(
-            sweep.once(self.block, lambda: np.array([_s_matrix(d, sweep) for d in every])), batch
-        )
+        choices = self.choices.values()
+        table = sweep.once(self.block, lambda: np.array([_s_matrix(data, sweep) for data in choices]))
+        return self.picked(table, batch)
 
     def to_grammar(self, style: Style) -> Any:
         return self.with_named_positions(super().to_grammar(style))
@@ -152,9 +152,7 @@ class Block(MeasuredSettings, Scattering):
 
 @dataclass(frozen=True)
 class Antenna(Scattering):
-    """A block whose absorbed power is radiated, times its `radiation_efficiency`: one, or one for each
-    port.
-    """
+    """A block that radiates what it absorbs, times `radiation_efficiency`: one, or one for each port."""
 
     letter = "ANT"
     symbol = "M-20 0H0v-32m0 16-11-16h22L0-16"

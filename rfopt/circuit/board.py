@@ -1,6 +1,7 @@
 """The printed board under the parts: vias, pads, traces and zero-ohm links."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 from rfopt.errors import InputError
@@ -9,8 +10,13 @@ from rfopt.grammar import Form, Node, quantity, read_node, read_word, reference_
 _INDUCTANCE = uncertain(quantity("H", "not negative"))
 
 # For each, the unit that a bare number has probably lost, and the most that any board has.
-_LARGEST = {"via": ("nH", 1e-6), "link": ("nH", 1e-6), "pad": ("pF", 1e-9)}
-_LARGEST |= dict.fromkeys(("trace", "launch"), ("ps", 1e-7))
+_LARGEST = {
+    "via": ("nH", 1e-6),
+    "link": ("nH", 1e-6),
+    "pad": ("pF", 1e-9),
+    "trace": ("ps", 1e-7),
+    "launch": ("ps", 1e-7),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,9 +43,10 @@ class Board(Node):
 
 
 NO_BOARD = "none"
-BOARD = Form(
-    lambda written, folder: (
-        read_word(written, [NO_BOARD]) if isinstance(written, str) else read_node(Board, written, folder)
-    ),
-    {"anyOf": [{"enum": [NO_BOARD]}, reference_to(Board)]},
-)
+
+
+def _read_board(written: object, folder: Path) -> Board | str:
+    return read_word(written, [NO_BOARD]) if isinstance(written, str) else read_node(Board, written, folder)
+
+
+BOARD = Form(_read_board, {"anyOf": [{"enum": [NO_BOARD]}, reference_to(Board)]})

@@ -53,20 +53,23 @@ def _write_fitted_part(part: TwoTerminal, style: Style) -> Any:
 _PARTS = list_of(
     Form(_read_fitted_part, {"type": ["string", "number", "object"]}, _write_fitted_part), limits.SEARCH_PARTS
 )
-FITTED = Form(
-    lambda written, folder: _PARTS.read(
-        re.split(r"(?<!\d),|,(?!\d)", written.strip("[]")) if isinstance(written, str) else written, folder
-    ),
-    _PARTS.schema,
-    _PARTS.write,
-)
+
+
+def _read_fitted(written: object, folder: Path) -> Any:
+    """A list, or text that is parted by commas. A comma between two digits is a decimal mark."""
+    if isinstance(written, str):
+        written = re.split(r"(?<!\d),|,(?!\d)", written.strip("[]"))
+    return _PARTS.read(written, folder)
+
+
+FITTED = Form(_read_fitted, _PARTS.schema, _PARTS.write)
 
 
 def _read_measured(written: object, folder: Path) -> Measured:
     is_text = isinstance(written, str)
     measured = read_termination({"file": written} if is_text else written, folder)
     if not isinstance(measured, Measured):
-        raise InputError("this is the file that the analyzer saved, like try1.s1p.")
+        raise InputError("this is not a measurement. Name the file that the analyzer saved, like try1.s1p.")
     return measured
 
 
@@ -84,8 +87,7 @@ def require_one_for_each_pad(fitted: Sequence[TwoTerminal], pads: Sequence[str])
     if len(fitted) != len(pads):
         raise InputError(
             f"there are {len(pads)} pads, and {len(fitted)} entries. Write one for each pad, "
-            "from the source; "
-            "a spare pad is `link` or `empty`.",
+            "from the source; a spare pad is `link` or `empty`.",
             ("fitted",),
         )
 

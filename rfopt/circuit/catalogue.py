@@ -21,16 +21,16 @@ Tolerance = str | Sequence[str]  # as written; of several, the largest holds
 
 
 def values_form(unit: str) -> Form:
-    drawer = list_of(quantity(unit), limits.STOCK_VALUES)
+    listed = list_of(quantity(unit), limits.STOCK_VALUES)
 
     def read(written: Any, folder: Path) -> Any:
         is_series = isinstance(written, str) and written.strip()[:1].isalpha()
-        return read_word(written.replace("-", ""), E_SERIES) if is_series else drawer.read(written, folder)
+        return read_word(written.replace("-", ""), E_SERIES) if is_series else listed.read(written, folder)
 
     def write(values: Values, style: Style) -> Any:
-        return values if isinstance(values, str) else drawer.write(values, style)
+        return values if isinstance(values, str) else listed.write(values, style)
 
-    return Form(read, drawer.schema, write)
+    return Form(read, listed.schema, write)
 
 
 def kit_form(unit: str) -> Form:
@@ -43,6 +43,7 @@ def kit_form(unit: str) -> Form:
 
 @cache
 def _share_and_amount(text: str, unit: str) -> tuple[float, float]:
+    """A tolerance as (relative, absolute), of which one is zero."""
     size = tidy(text).removeprefix("±").removeprefix("+/-").removeprefix("+-").strip()
     is_share = size.endswith("%")
     if not (is_share or any(character.isalpha() and character not in "eE" for character in size)):

@@ -97,6 +97,7 @@ class Sweep:
         return self if count == 1 else Sweep(self.f[: len(self) // count], self.substrate, self.board)
 
     def measured(self, curve: Interpolant) -> Array:
+        """The curve at each point, moved by the deviations' multiple of its error of interpolation."""
         values = curve.at(self.f)
         shift = self.deviations.data_error if self.deviations else 0
         return values + shift * curve.error(self.f) if shift else values
@@ -133,10 +134,10 @@ class DefaultRange(NamedTuple):
     step: float | None = None
 
 
-UNIT_SLIP = 1e5  # a reactance this far from the system's impedance belongs to no matching network
+UNIT_SLIP = 1e5  # a reactance this many times above or below the system's impedance has a wrong unit
 BARE_NUMBER = 0.01  # henries or farads from here up look like a number that lost its prefix
 LEAST_SHARE = 1e-3  # of its nominal value, for a part whose tolerance reaches zero
-REACH = 100  # a part this far from the system's impedance is a wire or an open
+REACH = 100  # a part this many times below or above the system's impedance is a wire or an open
 BOX = "M-20-8h40v16h-40z"
 
 
@@ -201,6 +202,7 @@ class Component(Node):
         return forms(type(self))[key].unit
 
     def tuned(self) -> dict[str, Tuned]:
+        """Its tuned values by key, the main one first."""
         found = {key: value for key, value in vars(self).items() if isinstance(value, Tuned)}
         return dict(sorted(found.items(), key=lambda item: item[0] != self.main_key))
 
@@ -216,9 +218,8 @@ class Component(Node):
         value = nominal
         if sweep.deviations is not None and (tolerance := getattr(self, "tolerance", None)) is not None:
             share = sweep.deviation((str(self.name), "value"))
-            value = np.maximum(
-                nominal + spread_of(tolerance, nominal, self.nominal.unit) * share, LEAST_SHARE * nominal
-            )
+            error = spread_of(tolerance, nominal, self.nominal.unit) * share
+            value = np.maximum(nominal + error, LEAST_SHARE * nominal)
         for reel in getattr(self, "reels", None) or ():
             if np.any(is_from_reel := reel.holds(nominal)):
                 value = np.where(is_from_reel, sweep.actual(reel.actual, reel.quantity), value)
@@ -226,7 +227,9 @@ class Component(Node):
 
     @property
     def reel(self) -> Reel | None:
-        reels = () if self.main_key in self.tuned() else getattr(self, "reels", None) or ()
+        if self.main_key in self.tuned():
+            return None
+        reels = getattr(self, "reels", None) or ()
         return next((reel for reel in reels if reel.holds(self.nominal.value)), None)
 
     def hard_limits(self, key: str, scale: Scale) -> tuple[float, float]:
@@ -267,10 +270,8 @@ class Component(Node):
         """The key that each mode sets for itself, if it has one."""
         if getattr(self, "position", None) is not None:
             return "position"
-        is_adjustable = getattr(self, "adjustable", False) or isinstance(
-            vars(self).get(self.main_key), ByMode
-        )
-        return self.main_key if is_adjustable else None
+        is_by_mode = isinstance(vars(self).get(self.main_key), ByMode)
+        return self.main_key if is_by_mode or getattr(self, "adjustable", False) else None
 
     def value_text(self, digits: int) -> str:
         """Its main value, then each other required number by its key."""

@@ -14,7 +14,7 @@ from rfopt.arrays import Array
 LIGHT = 299_792_458.0
 MU_0 = 1.25663706e-6
 FREE_SPACE = MU_0 * LIGHT  # ohms
-MOST_OF_CUTOFF = 0.5  # the tee's terms in frequency are held here, beyond which its formulas fail
+MOST_OF_CUTOFF = 0.5  # of f / cutoff: the tee's formulas fail above this, so the ratio is capped
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,20 +70,17 @@ def step(first: StripLine, second: StripLine) -> tuple[Array, Array]:
     """
     ratio = first.guide_width / second.guide_width
     henries = -MU_0 * first.height / np.pi * np.log(np.sin(np.pi / 2 * np.minimum(ratio, 1 / ratio)))
-    is_first_wider = np.asarray(first.width > second.width)
-    per_metre = [own.z0.real * own.effective_er**0.5 / LIGHT for own in (first, second)]
-    replaced = np.where(is_first_wider, open_end(first), open_end(second)) * np.abs(
-        per_metre[0] - per_metre[1]
-    )
-    henries = np.maximum(henries - replaced, 0)
-    farads = sum(
-        open_end(own)
-        * own.effective_er**0.5
-        / (LIGHT * own.z0.real)
-        * np.maximum(1 - other.width / own.width, 0)
-        for own, other in ((first, second), (second, first))
-    )
+    wide_end = np.where(first.width > second.width, open_end(first), open_end(second))
+    henries_per_metre = [line.z0.real * line.effective_er**0.5 / LIGHT for line in (first, second)]
+    henries = np.maximum(henries - wide_end * np.abs(henries_per_metre[0] - henries_per_metre[1]), 0)
+    farads = _end_capacitance(first, second) + _end_capacitance(second, first)
     return henries, np.asarray(farads)
+
+
+def _end_capacitance(line: StripLine, other: StripLine) -> Array:
+    """Of the part of its end that the other strip leaves open. Zero if the other is wider."""
+    whole_end = open_end(line) * line.effective_er**0.5 / (LIGHT * line.z0.real)
+    return np.asarray(whole_end * np.maximum(1 - other.width / line.width, 0))
 
 
 class Tee(NamedTuple):
@@ -100,7 +97,7 @@ class Tee(NamedTuple):
 
 def tee(before: StripLine, after: StripLine, stub: StripLine) -> Tee:
     """Hammerstad, IEEE MTT-S Digest, 1981, with the geometric mean of the two through lines' turns."""
-    lines, z_stub = dict.fromkeys((before, after)), stub.z0.real  # like lines are worked out once
+    lines, z_stub = dict.fromkeys((before, after)), stub.z0.real  # equal lines are worked out once
     ratios = [line.z0.real / z_stub for line in lines]
     shifts = [
         0.055 * stub.guide_width * r * (1 - 2 * r * line.over_cutoff**2)

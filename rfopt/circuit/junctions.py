@@ -13,13 +13,12 @@ from rfopt.circuit.stages import Element
 from rfopt.circuit.tree import Tree, map_components, of_kind, rewritten
 from rfopt.parameters import Value
 
-_NO_NEIGHBOURS = ("_width_before", "_width_after", "_width_facing")
-
 
 def without_junctions(tree: Tree) -> Tree:
     def alone(part: Component) -> Component:
-        keys = [key for key in _NO_NEIGHBOURS if getattr(part, key, None)]
-        return part.with_values(dict.fromkeys(keys) | ({"_arms": ()} if getattr(part, "_arms", ()) else {}))
+        if isinstance(part, Stub):
+            return replace(part, _width_before=None, _width_after=None, _width_facing=None, _arms=())
+        return replace(part, _width_before=None) if isinstance(part, Line) else part
 
     return map_components(tree, alone)
 
@@ -60,11 +59,11 @@ def _steps(elements: Sequence[Element]) -> list[Element]:
 
 def _tees(arms: Sequence[Element], before: Value | None, after: Value | None) -> list[Element]:
     """Each two stubs face each other in a cross, and one that is left over has a tee."""
-    stubs, joined = of_kind(arms, Stub), []
-    for k, stub in enumerate(stubs):
-        facing = stubs[k ^ 1].width if k ^ 1 < len(stubs) else None
-        own = (k % 2,) if facing else (0, 1)
-        joined.append(
-            replace(stub, _width_before=before, _width_after=after, _width_facing=facing, _arms=own)
-        )
+    stubs = [replace(stub, _width_before=before, _width_after=after) for stub in of_kind(arms, Stub)]
+    joined = []
+    for first, second in zip(stubs[::2], stubs[1::2], strict=False):
+        joined.append(replace(first, _width_facing=second.width, _arms=(0,)))
+        joined.append(replace(second, _width_facing=first.width, _arms=(1,)))
+    if len(stubs) % 2:
+        joined.append(replace(stubs[-1], _width_facing=None, _arms=(0, 1)))
     return [Shunt(stub) for stub in joined]

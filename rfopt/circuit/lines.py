@@ -75,14 +75,8 @@ class TransmissionLine(Component):
                 10 * board.height,
             )
         if key == "length":
-            speed = (
-                board.speed
-                if board
-                else self.velocity_factor
-                if isinstance(self.velocity_factor, float)
-                else 1.0
-            )
-            radian = speed * LIGHT / scale.w
+            velocity_factor = self.velocity_factor if isinstance(self.velocity_factor, float) else 1.0
+            radian = (board.speed if board else velocity_factor) * LIGHT / scale.w  # in metres
             return DefaultRange(radian * np.pi / 4, 0, radian * np.pi, radian)
         special = {
             "z0": DefaultRange(scale.z, scale.z_low / 5, scale.z_high * 4),
@@ -154,9 +148,8 @@ class Line(TransmissionLine, Element):
         line = MatrixStage(cosh, sinh * z0, sinh * (1 / z0), cosh)
         if not (self.width and self._width_before and has_discontinuities(sweep)):
             return line
-        return matrix_of(
-            [step_stage(strip(self._width_before, batch, sweep), strip(self.width, batch, sweep)), line]
-        )
+        before, own = (strip(width, batch, sweep) for width in (self._width_before, self.width))
+        return matrix_of([step_stage(before, own), line])
 
 
 @dataclass(frozen=True)
@@ -181,7 +174,8 @@ class Stub(TransmissionLine, TwoTerminal):
         super().check()
         if (self.stub == "radial") != (self.angle is not None) or (self.angle and not self.width):
             raise InputError(
-                "a radial stub, and no other, has a width, a length and an angle, like 'angle: 60'."
+                "a radial stub needs a width, a length and an angle, like 'angle: 60'. "
+                "No other stub has an angle."
             )
         if isinstance(self.angle, float) and self.angle > WIDEST_SECTOR:
             raise InputError(f"a radial stub's angle is at most {WIDEST_SECTOR} degrees.", ("angle",))
@@ -204,11 +198,10 @@ class Stub(TransmissionLine, TwoTerminal):
             return (z0 * sinh, cosh) if self.stub == "short" else (z0 * cosh, sinh)
         length = number(self.length or 0.0, batch)
         if self.angle is not None:
-            v, i = radial_pair(
-                width := number(self.width or 0.0, batch), length, number(self.angle, batch), sweep
-            )
-            is_one = np.ndim(length) == np.ndim(width) == np.ndim(number(self.angle, batch)) == 0
-            return line_stage(line, extra).toward_source(*((v[0], i[0]) if is_one else (v, i)))
+            width, angle = number(self.width or 0.0, batch), number(self.angle, batch)
+            v, i = radial_pair(width, length, angle, sweep)
+            is_fixed = np.ndim(length) == np.ndim(width) == np.ndim(angle) == 0
+            return line_stage(line, extra).toward_source(*((v[0], i[0]) if is_fixed else (v, i)))
         board = sweep.substrate if has_discontinuities(sweep) else None
         if self.stub == "open":
             return line_stage(line, length + extra + (open_end(line) if board else 0)).toward_source(1.0, 0.0)
@@ -243,7 +236,7 @@ class Stub(TransmissionLine, TwoTerminal):
         lines, junction = self.junction(batch, sweep)
         v, i = self._at_root(batch, sweep, lines[2], junction.stub)
         shunt = ShuntStage(junction.turns2 * (i * reciprocal(v) + 1j * junction.susceptance))
-        # Like lines have like arms, which are then worked out once.
+        # Lines of equal width have equal arms, which are then worked out once.
         lengths = {lines[k]: junction.arms[k] for k in self._arms}
         stages = {line: line_stage(line, length) for line, length in lengths.items()}
         before, after = ([stages[lines[k]]] if k in self._arms else [] for k in (0, 1))
@@ -259,7 +252,7 @@ class Stub(TransmissionLine, TwoTerminal):
 
     def spice_note(self, at: str) -> str:
         caution = ". Its junction may have negative L or C, which suit only an AC analysis"
-        return super().spice_note(at) + caution * bool(self._arms)
+        return super().spice_note(at) + (caution if self._arms else "")
 
     def spice_cards(self, cards: Cards, pins: Pins) -> None:
         common = pins[0][1]

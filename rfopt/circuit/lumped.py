@@ -33,6 +33,7 @@ from rfopt.parameters import Tuned, Value
 
 COIL = "M-20 0" + "a5 7 0 0 1 10 0" * 4
 PLATES = "M-20 0h16m0-11v22m8-22v22m0-11h16"
+OPEN = 1e30  # ohms: an open circuit, kept finite
 
 
 @dataclass(frozen=True)
@@ -228,9 +229,8 @@ class Inductor(Inductors, _Reactive):
 
     def spice_cards(self, cards: Cards, pins: Pins) -> None:
         across = self.capacitance_across(NO_VALUES, Sweep(np.ones(1)))
-        key, is_coupled = str(self.name).lower(), str(self.name).lower() in cards.windings
         card = self._series_cards(cards, pins)
-        if is_coupled:
+        if (key := str(self.name).lower()) in cards.windings:
             cards.windings[key] = card
         if across:
             cards.add("C", f"{self.name}_cp", *pins[0], across)
@@ -271,7 +271,8 @@ class ConstantPhase(Component, TwoTerminal):
     n: Annotated[Value, tunable("", "not negative")]
 
     def check(self) -> None:
-        if ((self.n.high or self.n.start or 0) if isinstance(self.n, Tuned) else self.n) > 1:
+        largest = (self.n.high or self.n.start or 0) if isinstance(self.n, Tuned) else self.n
+        if largest > 1:
             raise InputError("n lies from 0 to 1.", ("n",))
 
     def hard_limits(self, key: str, scale: Scale) -> tuple[float, float]:
@@ -280,10 +281,8 @@ class ConstantPhase(Component, TwoTerminal):
     def default_range(self, key: str, scale: Scale) -> DefaultRange:
         if key == "n":
             return DefaultRange(0.8, 0, 1, 0.2)
-        least, most = (
-            1 / (REACH * scale.z_high * max(scale.w_high, 1)),
-            REACH / (scale.z_low * min(scale.w_low, 1)),
-        )
+        least = 1 / (REACH * scale.z_high * max(scale.w_high, 1))
+        most = REACH / (scale.z_low * min(scale.w_low, 1))
         return DefaultRange(1 / (scale.z * scale.w**0.8), least, most)
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:

@@ -77,11 +77,10 @@ class MeasuredPart(MeasuredSettings, PartSpec, Component, DataFile, TwoTerminal)
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
         if self.choices:
-            every = (replace(self, position=float(k)).expanded() for k in range(1, len(self.choices) + 1))
+            parts = (replace(self, position=float(k)).expanded() for k in range(1, len(self.choices) + 1))
             key = self.file, self.fixture, self.name
-            return self.picked(
-                sweep.once(key, lambda: np.array([p.impedance(batch, sweep) for p in every])), batch
-            )
+            table = sweep.once(key, lambda: np.array([part.impedance(batch, sweep) for part in parts]))
+            return self.picked(table, batch)
         z = sweep.once((self.file, self.fixture), lambda: part_impedance(self.file, sweep.f, self.fixture))
         if sweep.deviations is None and not self.reels:
             return z
@@ -124,5 +123,7 @@ class MeasuredPart(MeasuredSettings, PartSpec, Component, DataFile, TwoTerminal)
 
         around = Sweep(np.clip(np.geomspace(0.9 * (f[0] or f[-1] / 10), 1.1 * f[-1], 15), *self.file.span))
         x = around.w / around.w.mean()
-        wide = (self.impedance if self.is_capacitor else self.admittance)(NO_VALUES, around)
-        return float(nnls(np.column_stack([x, -1 / x]), wide.imag)[0][0] / around.w.mean())
+        immittance = (self.impedance if self.is_capacitor else self.admittance)(NO_VALUES, around)
+        # Its imaginary part is parasitic * w - 1 / (value * w).
+        (rising, _), _ = nnls(np.column_stack([x, -1 / x]), immittance.imag)
+        return float(rising / around.w.mean())

@@ -19,8 +19,7 @@ from rfopt.grammar import FLAG, Node, quantity, uncertain
 from rfopt.measured.measurement import REFERENCE
 from rfopt.units import engineering
 
-NODES = 16
-
+NODES = 16  # of the Chebyshev series
 NARROWEST, WIDEST = 0.01, 100.0  # in heights: where the model's formulas hold
 THICKEST, COARSEST = 0.1, 0.01  # metres
 
@@ -59,9 +58,8 @@ class Substrate(Node):
     @property
     def spreads(self) -> dict[str, float]:
         """Of each of its keys that varies from board to board."""
-        found = {key: getattr(getattr(self, key), "spread", 0.0) for key in ("er", "height")} | {
-            "etch": self.etch
-        }
+        found = {key: getattr(getattr(self, key), "spread", 0.0) for key in ("er", "height")}
+        found["etch"] = self.etch
         return {key: spread for key, spread in found.items() if spread}
 
     def shifted(self, key: str, share: float, width: float, f: Array) -> Array:
@@ -74,12 +72,12 @@ class Substrate(Node):
 
     @cached_property
     def feed_width(self) -> float:
-        """That of a 50 ohm line."""
+        """The width of a 50 ohm line."""
         return self.width_for(REFERENCE, 1e9) or self.height
 
     @property
     def speed(self) -> float:
-        """Roughly, as a share of light's."""
+        """A rough velocity factor, from an effective permittivity of (er + 1) / 2."""
         return float(((self.er + 1) / 2) ** -0.5)
 
     def line(self, width: float, f: Array) -> Array:

@@ -67,11 +67,8 @@ class Model(Scattering):
     @cached_property
     def measurement(self) -> Measurement:
         """At its frequencies, with each tuned value at its start, or else in the middle of its range."""
-        starts = {
-            k: (v.low + v.high) / 2 if v.start is None else v.start
-            for k, v in self.values.items()
-            if k in self.tuned()
-        }
+        tuned = {name: self.values[name] for name in self.tuned()}
+        starts = {name: (v.low + v.high) / 2 if v.start is None else v.start for name, v in tuned.items()}
         f = np.atleast_1d(np.asarray(self.frequencies, float))
         s = self._s(f, {**self.values, **starts})
         return checked(
@@ -80,12 +77,9 @@ class Model(Scattering):
 
     def s_matrix(self, batch: Batch, sweep: Sweep) -> Array:
         f, columns = sweep.distinct
-        rows = [
-            {name: float(batch[v.column, k, 0]) for name, v in self.tuned().items()}
-            for k in range(batch.shape[1])
-        ]
-        if not self.tuned():
+        if not (tuned := self.tuned()):
             return sweep.once(self, lambda: self._s(f, self.values)[columns])
+        rows = [{name: float(row[v.column]) for name, v in tuned.items()} for row in batch[:, :, 0].T]
         return np.array([self._s(f, {**self.values, **row})[columns] for row in rows])
 
     def stage(self, batch: Batch, sweep: Sweep) -> Stage:

@@ -61,13 +61,18 @@ class ControlledSource(Multiport):
         return DefaultRange(-usual.start, -usual.high, usual.high, usual.start) if is_signed else usual
 
     def equations(self, batch: Batch, sweep: Sweep) -> tuple[Array, Array]:
-        gain = self.actual(self.main_key, batch, sweep) * np.exp(
-            -sweep.jw * self.actual("delay", batch, sweep)
-        )
-        v_in, v_out = self.senses_voltage, self.gives_voltage
-        p = [[not v_in, 0], [-gain * v_in, v_out]]
-        q = [[v_in, 0], [-gain * (not v_in), not v_out]]
-        return stacked(p), stacked(q)
+        delay = self.actual("delay", batch, sweep)
+        gain = self.actual(self.main_key, batch, sweep) * np.exp(-sweep.jw * delay)
+        p: Matrix = [[0, 0], [0, 0]]
+        q: Matrix = [[0, 0], [0, 0]]
+        # The input is an open if it senses voltage, and a short if it senses current.
+        sensed, zero = (p, q) if self.senses_voltage else (q, p)
+        zero[0][0] = 1
+        # The output's voltage or current is the gain times what is sensed.
+        given = p if self.gives_voltage else q
+        given[1][1], sensed[1][0] = 1, -gain
+        both = stacked([*p, *q])
+        return both[..., :2, :], both[..., 2:, :]
 
     @property
     def description(self) -> str:

@@ -87,9 +87,7 @@ def _read_item(written: Any, folder: Path) -> Node:
 
 @dataclass(frozen=True)
 class Branch(Element):
-    """A two-terminal part between two nodes; or anything with ports, with a node or a pair of nodes for
-    each.
-    """
+    """A two-terminal part between two nodes, or a part with ports, each at a node or a pair of nodes."""
 
     child = "part"
     nodes: Annotated[Sequence[Any], _NODES]
@@ -119,17 +117,15 @@ class Branch(Element):
         elif len(self.nodes) != (ports := self.part.ports if isinstance(self.part, Multiport) else 2):
             what = self.part.measurement.name if isinstance(self.part, Scattering) else "this"
             raise InputError(
-                f"{what} has {ports} port{'s' * (ports > 1)}, and `nodes` lists {len(self.nodes)}. "
+                f"{what} has {ports} port{'s' if ports > 1 else ''}, and `nodes` lists {len(self.nodes)}. "
                 "Give each port a node, or a pair of nodes like [b, e].",
                 ("nodes",),
             )
 
     def to_grammar(self, style: Style) -> Any:
         written = self.part.to_grammar(style)
-        return {
-            "nodes": _NODES.write(self.nodes, style),
-            **({"part": written} if isinstance(written, str) else written),
-        }
+        keys = {"part": written} if isinstance(written, str) else written
+        return {"nodes": _NODES.write(self.nodes, style), **keys}
 
 
 @dataclass(frozen=True)
@@ -145,7 +141,7 @@ class Coupling(Component, Element):
         if len({name.lower() for name in self.couple}) != 2:
             raise InputError("name two inductors, like [La, Lb].", ("couple",))
         written = (self.k.start, self.k.low, self.k.high) if isinstance(self.k, Tuned) else (self.k,)
-        if any(abs(number or 0) > 1 for number in written):
+        if any(abs(k or 0) > 1 for k in written):
             raise InputError(
                 f"the coupling of {' and '.join(self.couple)} is above 1. It lies from -1 to 1.", ("k",)
             )
@@ -157,9 +153,8 @@ class Coupling(Component, Element):
         return f"k = {self.key_text('k', digits)}"
 
     def spice_cards(self, cards: Cards, pins: Pins) -> None:
-        cards.add(
-            "K", self.name, *(cards.windings[name.lower()] for name in self.couple), number(self.k, NO_VALUES)
-        )
+        windings = (cards.windings[name.lower()] for name in self.couple)
+        cards.add("K", self.name, *windings, number(self.k, NO_VALUES))
 
 
 def _read_entry(written: Any, folder: Path) -> Element:
@@ -189,15 +184,14 @@ class Port(Node):
     @classmethod
     def prepared(cls, given: dict[str, Any], folder: Path) -> dict[str, Any]:
         """Between two nodes, a two-port file is a balanced load."""
-        file, nodes = given.get("impedance"), given.get("nodes")
+        file = given.get("impedance")
+        nodes: Any = given.get("nodes")
         is_file = is_network(file) or (isinstance(file, str | Path) and names_data_file(file))
-        if is_file and is_list(nodes) and GROUND not in _PAIR.read([*nodes, GROUND][:2], folder):  # type: ignore[misc]
-            with inside("impedance"):
-                data = open_measurement(file, folder)
-            return given | {
-                "impedance": {"file": data, "balanced": data.ports == 2 and data.was_measured(1, 1)}
-            }
-        return given
+        if not (is_file and is_list(nodes)) or GROUND in _PAIR.read([*nodes, GROUND][:2], folder):
+            return given
+        with inside("impedance"):
+            data = open_measurement(file, folder)
+        return given | {"impedance": {"file": data, "balanced": data.ports == 2 and data.was_measured(1, 1)}}
 
     def check(self) -> None:
         if self.nodes and len(set(self.pair(""))) == 1:

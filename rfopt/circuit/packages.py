@@ -27,7 +27,7 @@ class Package:
     keys: Mapping[str, Mapping[str, Any]]
     footprints: Mapping[str, str]
     board: Board
-    up_to: float  # the highest frequency at which rfopt assumes this package
+    up_to: float  # the highest frequency at which rfopt assumes this package; 0 if it never does
 
 
 def _sold(low: float, high: float, unit: float) -> tuple[float, ...]:

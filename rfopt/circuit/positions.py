@@ -1,6 +1,4 @@
-"""Parts with a few positions, of which each mode picks one: a switch's contacts, or a file for each
-setting.
-"""
+"""Parts with a few positions, of which each mode picks one: a switch, or a file for each setting."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -55,7 +53,7 @@ class Positioned(Node):
 
     @property
     def positions(self) -> Sequence[Any]:
-        """What each is called."""
+        """The name or number of each position."""
         raise NotImplementedError
 
     def check_position(self) -> None:
@@ -80,6 +78,11 @@ def choices_of(data: Measurement) -> Mapping[str, Measurement]:
     return data.choices if isinstance(data, Settings) else {}
 
 
+def _natural_order(file: Path) -> str:
+    """Sorts `state2` before `state10`."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), file.name)
+
+
 def _read_choices(written: Any, folder: Path, single: Form) -> Mapping[str, Any]:
     """Empty, unless several files or sweeps are named."""
     if isinstance(written, Mapping):
@@ -91,9 +94,7 @@ def _read_choices(written: Any, folder: Path, single: Form) -> Mapping[str, Any]
         return {}
     path = folder / Path(written).expanduser()
     if not path.is_file() and any(mark in str(written) for mark in "*?"):
-        files = sorted(
-            matching_files(path), key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(9), file.name)
-        )
+        files = sorted(matching_files(path), key=_natural_order)
         return {file.stem: single.read(file, folder) for file in files}
     found = read_settings(path) if path.suffix.lower() in _SEVERAL_SWEEPS and path.is_file() else {}
     return {name: single.read(data, folder) for name, data in found.items()} if len(found) > 1 else {}
@@ -148,20 +149,19 @@ class MeasuredSettings(Positioned):
 
     @classmethod
     def with_position(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """`given` has its file read."""
+        """`given`, whose file is read already, with its position as a number, or tuned if it has none."""
         names, position = list(choices_of(given[cls.file_key])), given.get("position")
-        if not names or position in (None, "tune"):
-            return given | {"position": Tuned()} if names else given
+        if not names:
+            return given
+        if position in (None, "tune"):
+            return given | {"position": Tuned()}
 
         def place(written: Any) -> Any:
             if isinstance(written, Mapping):
                 return {mode: place(own) for mode, own in written.items()}
-            is_name = isinstance(written, str) and (written in names or not written.isdigit())
-            return (
-                names.index(written if written in names else read_word(written, names)) + 1
-                if is_name
-                else written
-            )
+            if not isinstance(written, str) or (written.isdigit() and written not in names):
+                return written
+            return names.index(written if written in names else read_word(written, names)) + 1
 
         with inside("position"):
             return given | {"position": place(position)}
@@ -174,9 +174,7 @@ class MeasuredSettings(Positioned):
         return replace(self, position=None, **changes)
 
     def with_named_positions(self, written: dict[str, Any]) -> dict[str, Any]:
-        if isinstance(self.position, ByMode):
-            names = self.positions
-            return written | {
-                "position": {mode: names[round(k) - 1] for mode, k in self.position.values.items()}
-            }
-        return written
+        if not isinstance(self.position, ByMode):
+            return written
+        by_name = {mode: self.positions[round(k) - 1] for mode, k in self.position.values.items()}
+        return written | {"position": by_name}

@@ -9,7 +9,7 @@ _E24 = (10, 11, 12, 13, 15, 16, 18, 20, 22, 24, 27, 30, 33, 36, 39, 43, 47, 51, 
 _E96 = tuple(round(100 * 10 ** (k / 96)) for k in range(96))
 E_SERIES = {"E3": _E24[::8], "E6": _E24[::4], "E12": _E24[::2], "E24": _E24, "E48": _E96[::2], "E96": _E96}
 
-Values = str | Sequence[float]  # the name of a series, or what is in the drawer
+Values = str | Sequence[float]  # the name of a series, or a list of the values in stock
 
 
 @cache

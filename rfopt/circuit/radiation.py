@@ -67,10 +67,15 @@ def _rows_of(path: Path) -> dict[float, str]:
             f"{path.name} needs a header with a frequency and one efficiency, like 'MHz,efficiency (%)'."
         )
     rows, _ = table.complete_rows([first, *others])
-    f, name = in_hertz(table, first)[rows], table.names[others[0]].lower()
-    unit = "dB" if "db" in name else "%" if "%" in name or "percent" in name else ""
+    f, unit = in_hertz(table, first)[rows], _unit_in(table.names[others[0]].lower())
     shares = (f"{share!r} {unit}" for share in table.column(others[0])[rows].tolist())
     return dict(zip(f.tolist(), shares, strict=True))
+
+
+def _unit_in(heading: str) -> str:
+    if "db" in heading:
+        return "dB"
+    return "%" if "%" in heading or "percent" in heading else ""
 
 
 def _write(efficiency: Efficiency, style: Style) -> Any:

@@ -12,7 +12,7 @@ from rfopt.measured.parts import Nominal
 from rfopt.units import engineering, parse_quantity
 
 LETTERS = {"H": "L", "F": "C", "ohm": "R"}
-SAME_VALUE = 1e-5  # relative; a kit moves equal values a hair apart
+SAME_VALUE = 1e-5  # relative; more than the steps by which `Kit.values` parts equal values
 
 
 class Reel(NamedTuple):
@@ -53,7 +53,7 @@ def _read_reels(written: Any, folder: Path) -> tuple[Reel, ...]:
     for key, actual in written.items():
         with inside(str(key)):
             nominal = read_nominal(key)
-            quantity(nominal.unit).read(nominal.value, folder)
+            quantity(nominal.unit).read(nominal.value, folder)  # refuses zero
             reels.append(Reel(nominal, uncertain(quantity(nominal.unit)).read(actual, folder)))
     return tuple(reels)
 

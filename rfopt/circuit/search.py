@@ -44,8 +44,9 @@ class Search(Element):
 
     @property
     def most_parts(self) -> int:
-        room = len(self.pads) if self.pads else USUAL_PARTS if self.max_parts is None else self.max_parts
-        return room if self.max_parts is None else min(room, self.max_parts)
+        if self.max_parts is None:
+            return len(self.pads) if self.pads else USUAL_PARTS
+        return min(len(self.pads), self.max_parts) if self.pads else self.max_parts
 
     def pads_taken(self, places: Sequence[str]) -> list[int] | None:
         """The pad of each part, or None if they do not fit. Any other pad is a link or is left empty."""

@@ -1,6 +1,4 @@
-"""A place in a ladder or a circuit that each candidate fills in its own way, so that many topologies share
-a batch.
-"""
+"""A place in a network that each candidate fills in its own way, so that many topologies share a batch."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -48,7 +46,7 @@ class Slot(Element, TwoTerminal):
             stage: Stage = options[0][0].stage(options[0][1], sweep)
             return stage
         matrix = np.zeros((4, batch.shape[1], len(sweep)), complex)
-        matrix[::3] = 1
+        matrix[::3] = 1  # A = D = 1, so an empty slot is a through
         for choice, values, rows in options:
             for entry, value in zip(matrix, matrix_of([choice.stage(values, sweep)]), strict=True):
                 if np.ndim(value):

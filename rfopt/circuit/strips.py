@@ -52,7 +52,8 @@ def _strip(width: Any, line: Array, sweep: Sweep) -> StripLine:
     return StripLine(np.maximum(width + etched, width / 10), line[0], line[1], sweep.w, height, er)
 
 
-def _within(widths: Array, low: float, high: float, sweep: Sweep) -> StripLine:
+def _interpolated(widths: Array, low: float, high: float, sweep: Sweep) -> StripLine:
+    """Strips of these widths, interpolated over the range from `low` to `high`."""
     series = sweep.once(
         ("microstrip", low, high), lambda: series_in_width(lambda w: _on_boards(w, sweep), low, high)
     )
@@ -61,7 +62,7 @@ def _within(widths: Array, low: float, high: float, sweep: Sweep) -> StripLine:
 
 def strip(width: Value, batch: Batch, sweep: Sweep) -> StripLine:
     if isinstance(width, Tuned):
-        return _within(batch[width.column], width.low or 0.0, width.high or 0.0, sweep)
+        return _interpolated(batch[width.column], width.low or 0.0, width.high or 0.0, sweep)
     return sweep.once(("microstrip", width), lambda: _strip(width, _on_boards(width, sweep), sweep))
 
 
@@ -75,12 +76,8 @@ def cosh_sinh(exponent: Array) -> tuple[Array, Array]:
     # Four real functions take half the time of the two complex ones.
     cosh, sinh, cos, sin = np.cosh(nepers), np.sinh(nepers), np.cos(exponent.imag), np.sin(exponent.imag)
     found = np.empty((2, *exponent.shape), complex)
-    found[0].real, found[0].imag, found[1].real, found[1].imag = (
-        cosh * cos,
-        sinh * sin,
-        sinh * cos,
-        cosh * sin,
-    )
+    found[0].real, found[0].imag = cosh * cos, sinh * sin
+    found[1].real, found[1].imag = sinh * cos, cosh * sin
     return found[0], found[1]
 
 
@@ -107,10 +104,11 @@ def radial_pair(throat: Any, length: Any, degrees: Any, sweep: Sweep) -> Pair:
     def arc(radius: Any) -> StripLine:
         assert sweep.substrate
         low, high = NARROWEST * sweep.substrate.height, WIDEST * sweep.substrate.height
-        return _within(np.clip(np.reshape(radius * angle, (-1, 1)), low, high), low, high, sweep)
+        return _interpolated(np.clip(np.reshape(radius * angle, (-1, 1)), low, high), low, high, sweep)
 
     rim = arc(radii[-1])
-    pair: Pair = line_stage(rim, open_end(rim) * has_discontinuities(sweep)).toward_source(1.0, 0.0)
+    fringe = open_end(rim) if has_discontinuities(sweep) else 0.0
+    pair: Pair = line_stage(rim, fringe).toward_source(1.0, 0.0)
     for near, far in reversed(list(pairwise(radii))):
         pair = line_stage(arc((near + far) / 2), far - near).toward_source(*pair)
     # The throat is a chord, so copper also lies between it and the first arc: a segment of the circle.

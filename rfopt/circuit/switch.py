@@ -1,5 +1,6 @@
-"""A switch: throws in parallel, each behind a contact that is a resistance when on and a capacitance when
-off.
+"""A switch: throws in parallel, each behind a contact.
+
+A contact is a resistance when on, and a capacitance when off.
 """
 
 from collections.abc import Sequence
@@ -14,15 +15,13 @@ from rfopt.arrays import Array
 from rfopt.circuit.cards import WIRE, Cards, Pins
 from rfopt.circuit.catalogue import PartSpec
 from rfopt.circuit.component import BARE_NUMBER, Batch, Component, Sweep, number
-from rfopt.circuit.lumped import TwoTerminal
+from rfopt.circuit.lumped import OPEN, TwoTerminal
 from rfopt.circuit.parts import PART, PART_KINDS, InParallel, InSeries
 from rfopt.circuit.positions import Positioned
 from rfopt.circuit.tree import Tree, of_kind, rewritten
 from rfopt.errors import InputError, Where
 from rfopt.grammar import NAME, Style, integer, list_of, quantity
 from rfopt.parameters import ByMode, Tuned
-
-OPEN = 1e30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +32,7 @@ class _SwitchKeys(Positioned):
 
 @dataclass(frozen=True, kw_only=True)
 class Contact(_SwitchKeys, PartSpec, Component, TwoTerminal):
-    """That of one `throw`. It holds all the keys of its switch."""
+    """The contact of one `throw`. It holds all the keys of its switch."""
 
     letter = "SW"
     has_spice_cards = True
@@ -107,9 +106,8 @@ class Switch(_SwitchKeys, TwoTerminal):
             raise InputError("no switch's coff is that large. Write the unit, like pF.", ("coff",))
 
     def expanded(self) -> "Throws":
-        keys: dict[str, Any] = {key: getattr(self, key) for key in _SHARED_KEYS} | {
-            "position": self.position or Tuned()
-        }
+        keys: dict[str, Any] = {key: getattr(self, key) for key in _SHARED_KEYS}
+        keys["position"] = self.position or Tuned()
         contacts = (Contact(throw=k, throws=len(self.switch), **keys) for k in self.positions)
         throws = Throws(tuple(InSeries(pair) for pair in zip(contacts, self.switch, strict=True)))
         return throws.called(self.name) if self.name else throws
@@ -144,7 +142,8 @@ class Throws(InParallel):
     @property
     def as_written(self) -> Switch:
         keys = {key: getattr(self.first, key) for key in _SHARED_KEYS}
-        keys |= {"position": None} if isinstance(self.first.position, Tuned) else {}
+        if isinstance(self.first.position, Tuned):
+            keys["position"] = None
         return Switch(tuple(part for _, part in self.pairs), self.first.switch_name or None, **keys)
 
     def to_grammar(self, style: Style) -> Any:

@@ -39,19 +39,20 @@ from rfopt.parameters import Uncertain
 from rfopt.units import engineering, engineering_impedance, parse_impedance
 
 MOST_TURNS = 1e5  # of phase, that a port extension may take out
+_MEASURED_KEYS = {"file", "port", "delay", "columns", "balanced"}
+_NETWORK_KEYS = ("width", "kit", "tolerance", "package")  # which no part of a termination may have
 
 
 @dataclass(frozen=True)
 class Measured(DataFile, TwoTerminal):
     """A measured termination: one `port` of a file, with the others ended in their references.
 
-    `delay` is the one-way port extension to take out. If `balanced`, it floats between the two ports of a
-    file.
+    `delay` is the one-way port extension to take out.
+    If `balanced`, it floats between the two ports of a file.
     """
 
     port: Annotated[int | None, integer(1, limits.PORTS)] = None
     delay: Annotated[float | None, quantity("s", "any")] = None
-
     balanced: Annotated[bool, FLAG] = False
     radiation_efficiency: Annotated[Efficiency | None, EFFICIENCY] = None
 
@@ -65,16 +66,12 @@ class Measured(DataFile, TwoTerminal):
             require_both_ways(file)
         if self.port is not None and self.port > file.ports:
             raise InputError(f"{file.name} has no port {self.port}. Choose 1 to {file.ports}.", ("port",))
-        if (
-            self.port is None
-            and not self.balanced
-            and any(file.was_measured(k, k) or file.was_measured(k, 0) for k in range(1, file.ports))
-        ):
+        has_others = any(file.was_measured(k, k) or file.was_measured(k, 0) for k in range(1, file.ports))
+        if self.port is None and not self.balanced and has_others:
             raise InputError(
-                f"{file.name} has {file.ports} ports. "
-                f"Write {{file: {file.name}, port: 1}} for the reflection of "
-                "one; add 'fixture: series' if the file is a part between two ports, or 'balanced: true' "
-                "if they are the two terminals of one load."
+                f"{file.name} has {file.ports} ports. Write {{file: {file.name}, port: 1}} for the "
+                "reflection of one; add 'fixture: series' if the file is a part between two ports, or "
+                "'balanced: true' if they are the two terminals of one load."
             )
         if self._index and not file.was_measured(self._index, self._index):
             raise InputError(
@@ -133,9 +130,9 @@ class Measured(DataFile, TwoTerminal):
 
 
 def _differential(s: Array) -> Array:
-    """Sdd of a two-port whose common mode is left open (Bockelman and Eisenstadt, IEEE Trans.
+    """Sdd of a two-port whose common mode is left open.
 
-    MTT 43, 1995).
+    The modes are those of Bockelman and Eisenstadt, IEEE Trans. MTT 43, 1995.
     """
     modes = np.array([[1, -1], [1, 1]]) / 2**0.5
     (dd, dc), (cd, cc) = np.moveaxis(modes @ s @ modes.T, 0, -1)
@@ -188,9 +185,7 @@ Termination = complex | TwoTerminal
 
 def read_termination(written: object, folder: Path) -> Termination:
     keys = set(map(plain_key, written)) if isinstance(written, Mapping) else set()
-    if isinstance(written, Measured) or (
-        keys & {"file", "port", "delay", "columns", "balanced"} and "fixture" not in keys
-    ):
+    if isinstance(written, Measured) or (keys & _MEASURED_KEYS and "fixture" not in keys):
         return read_node(Measured, written, folder)
     if isinstance(written, Tabulated) or keys & {"table", "conjugate"}:
         return read_node(Tabulated, written, folder)
@@ -204,7 +199,7 @@ def read_termination(written: object, folder: Path) -> Termination:
 
 def read_impedance(written: object) -> complex:
     z = parse_impedance(written)
-    quantity("ohm", "any").read(abs(z), Path())
+    quantity("ohm", "any").read(abs(z), Path())  # refuses a size beyond any real circuit
     if z.real < 0:
         raise InputError(
             f"{engineering_impedance(z)} is not a passive impedance. Give a positive resistance."
@@ -220,9 +215,8 @@ def _fixed(part: TwoTerminal) -> TwoTerminal:
             raise InputError(
                 "a source or load cannot be tuned. Fix this value, or move it to network.", where
             )
-        if any(getattr(component, key, None) for key in ("width", "kit", "tolerance", "package")) or any(
-            isinstance(value, Uncertain) for value in vars(component).values()
-        ):
+        has_spread = any(isinstance(value, Uncertain) for value in vars(component).values())
+        if has_spread or any(getattr(component, key, None) for key in _NETWORK_KEYS):
             raise InputError(
                 "microstrip, kits, packages and tolerances belong to the network. Move this part there.",
                 where,
@@ -264,7 +258,6 @@ def measurements(termination: Termination) -> Iterator[Measurement]:
         yield termination.file
     elif isinstance(termination, Tabulated):
         yield termination.data
-
     elif isinstance(termination, TwoTerminal):
         yield from (part.measurement for _, part in components(termination) if part.measurement)
 

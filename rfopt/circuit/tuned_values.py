@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rfopt.arrays import Array
-from rfopt.circuit.component import Component, Scale
+from rfopt.circuit.component import Component, DefaultRange, Scale
 from rfopt.circuit.lumped import Capacitor, Inductor
 from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.tree import Tree, components, map_components
@@ -89,12 +89,9 @@ def parameter_for(
 ) -> Parameter:
     """Settles what a tuned value leaves open: from `limits` if given, else from the problem's scale."""
     usual, unit = component.default_range(key, scale), component.unit_of(key)
-    given = [value for value in (tuned.start, tuned.low, tuned.high) if value is not None]
-    spread = 1 if usual.step else 10
-    widest = min([usual.low, *(v / spread for v in given)]), max([usual.high, *(v * spread for v in given)])
-    least, most = component.hard_limits(key, scale)
-    low, high = limits or (max(widest[0], min([least, *given])), min(widest[1], max([most, *given])))
-    low, high = low if tuned.low is None else tuned.low, high if tuned.high is None else tuned.high
+    low, high = limits or _open_range(tuned, usual, component.hard_limits(key, scale))
+    low = low if tuned.low is None else tuned.low
+    high = high if tuned.high is None else tuned.high
     if tuned.start is not None and not low <= tuned.start <= high:
         raise InputError(
             f"the start {engineering(tuned.start, unit)} is outside the range "
@@ -110,6 +107,16 @@ def parameter_for(
     return Parameter(
         component.value_name(key), start, low, high, unit, step, start_given=tuned.start is not None
     )
+
+
+def _open_range(tuned: Tuned, usual: DefaultRange, hard_limits: tuple[float, float]) -> tuple[float, float]:
+    """The usual range, widened around the numbers that are written. Only those may pass a hard limit."""
+    given = [value for value in (tuned.start, tuned.low, tuned.high) if value is not None]
+    margin = 1 if usual.step else 10
+    low = min([usual.low, *(value / margin for value in given)])
+    high = max([usual.high, *(value * margin for value in given)])
+    least, most = hard_limits
+    return max(low, min([least, *given])), min(high, max([most, *given]))
 
 
 def filled(tree: Tree, values: Array) -> Tree:
@@ -130,8 +137,8 @@ def in_mode(tree: Tree, mode: str) -> Tree:
     """With each setting that is written by mode at its value in this one."""
 
     def set_for_mode(component: Component) -> Component:
-        value = getattr(component, key := component.setting_key or "name")
-        if not isinstance(value, ByMode):
+        key = component.setting_key
+        if key is None or not isinstance(value := getattr(component, key), ByMode):
             return component
         if mode not in value.values:
             raise InputError(

@@ -8,7 +8,7 @@ import numpy as np
 
 from rfopt.arrays import Array
 from rfopt.circuit.component import Batch, Sweep
-from rfopt.circuit.lumped import TwoTerminal
+from rfopt.circuit.lumped import OPEN, TwoTerminal
 from rfopt.grammar import Style
 
 
@@ -56,7 +56,7 @@ class Empty(Unfitted):
     dc_resistance = math.inf
 
     def impedance(self, batch: Batch, sweep: Sweep) -> Array:
-        return np.full(len(sweep), 1e30, complex)
+        return np.full(len(sweep), OPEN, complex)
 
 
 WORDS = {part.word: part for part in (Link(), Empty(), AnyPart())}

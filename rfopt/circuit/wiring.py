@@ -19,18 +19,20 @@ def check_wiring(ports: Mapping[str, Port], circuit: Sequence[Element]) -> None:
     for name, port in ports.items():
         for node in port.pair(name):
             uses.setdefault(node, []).append(("ports", name))
-    groups = []
     for index, branch in enumerate(circuit):
-        if isinstance(branch, Branch):
-            groups.append({node for pair in branch.pairs for node in pair} - {GROUND})
-            for node in (node for pair in branch.pairs for node in pair):
-                uses.setdefault(node, []).append(("circuit", index, "nodes"))
+        for node in _nodes_of(branch):
+            uses.setdefault(node, []).append(("circuit", index, "nodes"))
     uses.pop(GROUND, None)
     if len(uses) > limits.NODES:
         raise InputError(f"{len(uses):,} nodes are past the limit of {limits.NODES}.", ("circuit",))
     _require_two_uses(uses)
     _check_couplings(circuit)
-    _require_connected(ports, circuit, groups)
+    _require_connected(ports, circuit)
+
+
+def _nodes_of(entry: Element) -> list[str]:
+    """Each node as often as the entry uses it. A coupling has none."""
+    return [node for pair in entry.pairs for node in pair] if isinstance(entry, Branch) else []
 
 
 def _require_two_uses(uses: Mapping[str, list[Where]]) -> None:
@@ -50,8 +52,9 @@ def _require_two_uses(uses: Mapping[str, list[Where]]) -> None:
             )
 
 
-def _require_connected(ports: Mapping[str, Port], circuit: Sequence[Element], groups: list[set[str]]) -> None:
+def _require_connected(ports: Mapping[str, Port], circuit: Sequence[Element]) -> None:
     """Every entry is joined to some port, and every port to the first, by more than ground."""
+    groups = [set(_nodes_of(entry)) - {GROUND} for entry in circuit]
     by_name = {str(e.part.name).lower(): set(e.nodes) - {GROUND} for e in circuit if _is_inductor(e)}
     groups += [
         by_name[a.lower()] | by_name[b.lower()] for a, b in (e.couple for e in of_kind(circuit, Coupling))
@@ -65,7 +68,7 @@ def _require_connected(ports: Mapping[str, Port], circuit: Sequence[Element], gr
                 f"the port {quoted(name)} has no way to the first port but through gnd.", ("ports", name)
             )
     for index, branch in enumerate(circuit):
-        if isinstance(branch, Branch) and not reached & {node for pair in branch.pairs for node in pair}:
+        if isinstance(branch, Branch) and reached.isdisjoint(_nodes_of(branch)):
             raise InputError(
                 "this entry has no way to any port. Check its nodes.", ("circuit", index, "nodes")
             )
@@ -75,9 +78,8 @@ def merged_sets(sets: Iterable[set[str]]) -> list[set[str]]:
     """With those that share a member joined."""
     joined: list[set[str]] = []
     for members in sets:
-        joined = [other for other in joined if not other & members] + [
-            members.union(*(o for o in joined if o & members))
-        ]
+        merged = members.union(*(other for other in joined if other & members))
+        joined = [*(other for other in joined if not other & members), merged]
     return joined
 
 

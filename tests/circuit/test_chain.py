@@ -14,9 +14,9 @@ def random_network(random, lossy):
         if kind > 2:
             return {["series", "parallel"][kind - 3]: [part(depth + 1), part(depth + 1)]}
         stub = {"stub": random.choice(["open", "short"]), **line()}
-        return [{"L": random.uniform(1e-9, 3e-8), **loss}, {"C": random.uniform(3e-13, 9e-12), **loss}, stub][
-            kind
-        ]
+        inductor = {"L": random.uniform(1e-9, 3e-8), **loss}
+        capacitor = {"C": random.uniform(3e-13, 9e-12), **loss}
+        return [inductor, capacitor, stub][kind]
 
     def line():
         return {"z0": random.uniform(20, 120), "degrees": random.uniform(5, 170), "at": 1e9}
@@ -38,11 +38,9 @@ def random_end(random):
 
 
 def mirrored(element):
-    return (
-        {"transformer": {"turns": 1 / element["transformer"]["turns"]}}
-        if "transformer" in element
-        else element
-    )
+    if "transformer" in element:
+        return {"transformer": {"turns": 1 / element["transformer"]["turns"]}}
+    return element
 
 
 @pytest.mark.parametrize("seed", range(25))
