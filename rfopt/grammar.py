@@ -38,7 +38,7 @@ class Style:
     omits_package_keys: bool = True  # those of a part's keys that its package would give it anyway
 
 
-@dataclass(frozen=True, repr=False)  # each dataclass prints its fields' forms into its docstring, on import
+@dataclass(frozen=True, repr=False)  # a repr would slow the import: dataclasses put it in docstrings
 class Form:
     read: Callable[[Any, Path], Any]  # what was written, and the folder that paths start from
     schema: Schema
@@ -201,7 +201,7 @@ def read_one_of(kinds: Mapping[str, type[N]], what: str, written: object, folder
     if len(named) > 1:
         raise InputError(f"{' and '.join(named)} are in one entry. Give each its own, in a list.")
     if not named:
-        known_keys(dict([next(iter(written.items()))]), kinds)
+        known_keys(dict([next(iter(written.items()))]), kinds)  # raises, with a hint on the first key
     return read_node(kinds[named[0]], written, folder)
 
 
@@ -228,14 +228,14 @@ def list_of(item: Form, most: int, least: int = 1) -> Form:
 
 
 NUMBER_OR_TEXT: Schema = {"type": ["number", "string"]}
-_LARGEST = 1e18  # of any quantity in SI units, and its inverse the smallest: products stay finite
+_SMALLEST, _LARGEST = 1e-24, 1e18  # of any quantity in SI units, so that products stay finite
 
 
 def _require_sign(number: float, unit: str, sign: str) -> None:
     if (sign == "positive" and number <= 0) or (sign == "not negative" and number < 0):
         allowed = "positive" if sign == "positive" else "zero or positive"
         raise InputError(f"{engineering(number, unit)} must be {allowed}.")
-    if number and not 1e-6 / _LARGEST < abs(number) < _LARGEST:
+    if number and not _SMALLEST < abs(number) < _LARGEST:
         raise InputError(f"{number:g} {unit} is beyond any real circuit. Check the number and its unit.")
 
 
@@ -250,8 +250,8 @@ def write_value(number: Value, unit: str, style: Style) -> float | str:
     start = "" if number.start is None else engineering(number.start, unit, None)
     if number.low is None or number.high is None:
         return f"tune {start}".strip()
-    limits = f"{engineering(number.low, unit, None)}..{engineering(number.high, unit, None)}"
-    return f"{start} in {limits}" if start else limits
+    ends = f"{engineering(number.low, unit, None)}..{engineering(number.high, unit, None)}"
+    return f"{start} in {ends}" if start else ends
 
 
 def quantity(unit: str, sign: str = "positive") -> Form:
@@ -295,7 +295,7 @@ def uncertain(plain: Form, is_signed: bool = False) -> Form:
         spread = abs(typical) * parse_quantity(second, "") if is_share else parse_quantity(second, plain.unit)
         if not 0 <= spread <= (np.inf if is_signed else typical):
             raise InputError(f"the spread in {quoted(written)} must be from zero to the typical value.")
-        plain.read(typical - spread, folder)
+        plain.read(typical - spread, folder)  # the low end has to be a valid value too
         return Uncertain(typical, spread) if spread else typical
 
     return replace(plain, read=read)
@@ -346,9 +346,10 @@ def span(unit: str, single: bool = False) -> Form:
 
     def read(written: object, _: Path) -> tuple[float, float]:
         is_pair = is_list(written) or (isinstance(written, str) and is_range(tidy(written)))
-        low, high = (
-            (parse_quantity(written, unit),) * 2 if single and not is_pair else parse_range(written, unit)
-        )
+        if single and not is_pair:
+            low = high = parse_quantity(written, unit)
+        else:
+            low, high = parse_range(written, unit)
         _require_sign(low, unit, "not negative")
         _require_sign(high, unit, "not negative" if single else "positive")
         return low, high
@@ -361,7 +362,8 @@ def span(unit: str, single: bool = False) -> Form:
 
 def integer(least: int, most: int) -> Form:
     def read(written: object, _: Path) -> int:
-        number = int(written) if re.fullmatch("[0-9]{1,30}", str(written)) else parse_quantity(written, "")  # type: ignore[call-overload]
+        is_digits = re.fullmatch("[0-9]{1,30}", str(written))  # a float would round a long seed
+        number = int(str(written)) if is_digits else parse_quantity(written, "")
         if number != int(number) or not least <= number <= most:
             raise InputError(
                 f"{quoted(written)} must be a whole number within the limit of {least} to {most:,}."

@@ -173,7 +173,8 @@ def parse_impedance(written: object) -> complex:
 def _exponent_for(value: float, unit: str) -> int:
     if unit not in _SPELLINGS or value == 0 or not math.isfinite(value):
         return 0
-    exponent = min(max(3 * (Decimal(repr(value)).adjusted() // 3), -15), 3 if unit == "m" else 12)  # Mm is mm
+    largest = 3 if unit == "m" else 12  # Mm would read back as mm
+    exponent = min(max(3 * (Decimal(repr(value)).adjusted() // 3), -15), largest)
     # Engineers say 0.5 pF, 0.8 nH, 0.3 ohm and 0.4 mm.
     customary = {"F": -12, "H": -9, "ohm": 0, "m": -3}.get(unit)
     return customary if customary is not None and 0.01 <= abs(value) / 10**customary < 1 else exponent
@@ -193,7 +194,8 @@ def engineering_range(low: float, high: float, unit: str, digits: int | None = 6
     first, last = engineering(low, unit, digits), engineering(high, unit, digits)
     if low == high:
         return first
-    (number, suffix), last_suffix = first.partition(" ")[::2], last.partition(" ")[2]
+    number, _, suffix = first.partition(" ")
+    last_suffix = last.partition(" ")[2]
     return f"{number}..{last}" if suffix == last_suffix or low == 0 else f"{first}..{last}"
 
 

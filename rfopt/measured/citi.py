@@ -85,7 +85,7 @@ def _datasets(path: Path, package: _Package, is_named: bool) -> Iterator[Dataset
     for index in product(*(range(shape[k]) for k in others)):
         setting = [f"{names[k]}={package.values[k][at]:.12g}" for k, at in zip(others, index, strict=True)]
         yield Dataset(
-            ", ".join([package.name] * is_named + setting),
+            ", ".join([package.name, *setting] if is_named else setting),
             package.values[axis],
             {name: values[index] for name, values in quantities.items()},
         )

@@ -56,10 +56,10 @@ def measurement_of(path: Path, dataset: Dataset) -> Measurement:
     z0 = np.full(matrix.shape[:2], dataset.reference, complex)
     if kind == "S":
         for index, port in enumerate(ports):
-            names = [
-                name for name in (f"PORTZ[{port}]", f"PORTZ({port})", "Z0") if name in dataset.quantities
-            ]
-            z0[:, index] = dataset.quantities[names[0]] if names else dataset.reference
+            for name in (f"PORTZ[{port}]", f"PORTZ({port})", "Z0"):
+                if name in dataset.quantities:
+                    z0[:, index] = dataset.quantities[name]
+                    break
     else:
         matrix = scattering(path, kind.lower(), matrix, z0)
     return checked(path.name, dataset.f, matrix, z0, path=path, notes=dataset.notes)

@@ -76,7 +76,8 @@ def _split_columns(above: list[str], rows: list[str], parts: tuple[str, str]) ->
     has_real_first = all(
         float(cells[0].partition(_JOINT)[2] or 0) == 0 for cells in table if _is_pair(cells[0])
     )
-    split -= {0} if has_real_first else set()
+    if has_real_first:
+        split.discard(0)
     body = [
         "\t".join(_parted(cell) if k in split else cell.partition(_JOINT)[0] for k, cell in enumerate(cells))
         for cells in table

@@ -113,7 +113,8 @@ class _Export:
                 if first != index and heading.part != "swr" and not self._are_variants(first, index):
                     both = f"{quoted(self.names[first])} and {quoted(self.names[index])}"
                     raise self._refusal(f"has several traces, {both}, and only one can be the load")
-                own.unnamed |= {heading.part} if heading.trace is None else set()
+                if heading.trace is None:
+                    own.unnamed.add(heading.part)
         return found
 
     def _are_variants(self, first: int, second: int) -> bool:
@@ -202,8 +203,8 @@ class _Export:
         has_s = any(trace.kind == "s" for trace in self.traces)
         columns = [k for k, heading in enumerate(self.headings) if heading.trace == REFERENCE_COLUMN]
         if given is None and has_s and columns:
-            turns = [1j if self.headings[k].part == "imaginary" else 1 + 0j for k in columns[:2]]
-            return np.asarray(sum(turn * self._column(k) for k, turn in zip(columns, turns, strict=False)))
+            units = {k: 1j if self.headings[k].part == "imaginary" else 1 + 0j for k in columns[:2]}
+            return np.asarray(sum(unit * self._column(k) for k, unit in units.items()))
         ohms = given or (self._reference_in_title() if has_s else REFERENCE)
         return np.full(self.rows.sum(), ohms, complex)
 

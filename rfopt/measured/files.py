@@ -91,13 +91,10 @@ def read_settings(
 def _by_setting(path: Path, datasets: list[Dataset]) -> dict[str, Measurement]:
     if not datasets:
         raise InputError(f"{path.name} has no data. Export it again.")
-    are_distinct = len({dataset.setting for dataset in datasets}) == len(datasets)
-    return {
-        dataset.setting if are_distinct else f"block {k} {dataset.setting}".strip(): measurement_of(
-            path, dataset
-        )
-        for k, dataset in enumerate(datasets, 1)
-    }
+    names = [dataset.setting for dataset in datasets]
+    if len(set(names)) < len(names):
+        names = [f"block {k} {name}".strip() for k, name in enumerate(names, 1)]
+    return {name: measurement_of(path, dataset) for name, dataset in zip(names, datasets, strict=True)}
 
 
 def matching_files(path: Path) -> list[Path]:

@@ -37,111 +37,39 @@ class Heading(NamedTuple):
     variant: str = ""  # "linear" or "unwrapped"
 
 
-S11, S21, Z11, Y11, REFERENCE_COLUMN = (
-    Trace("s"),
-    Trace("s", 2, 1),
-    Trace("z"),
-    Trace("y"),
-    Trace("reference"),
-)
+S11, S21, Z11, Y11 = Trace("s"), Trace("s", 2, 1), Trace("z"), Trace("y")
+REFERENCE_COLUMN = Trace("reference")
 
 _ANGLES = dict.fromkeys(["deg", "degree", "degrees", "grad", "°"], math.pi / 180)
 _ANGLES |= dict.fromkeys(["rad", "radian", "radians"], 1.0)
 _PREFIXES = {"": 1.0, "k": 1e3, "K": 1e3, "M": 1e6, "meg": 1e6, "m": 1e-3, "u": 1e-6, "μ": 1e-6}
 
+# fmt: off
 # In order: the first that has one of the heading's words counts.
 _PARTS = {
-    "phase": {
-        "phase",
-        "returnphase",
-        "ph",
-        "phz",
-        "ang",
-        "cang",
-        "angle",
-        "arg",
-        "theta",
-        "θ",
-        "φ",
-        "∠",
-        *_ANGLES,
-    },
+    "phase": {"phase", "returnphase", "ph", "phz", "ang", "cang", "angle", "arg", "theta", "θ", "φ", "∠",
+              *_ANGLES},
     "real": {"real", "re", "r", "rs", "rin", "resistance", "g", "conductance"},
-    "imaginary": {
-        "imag",
-        "imaginary",
-        "im",
-        "i",
-        "x",
-        "xs",
-        "jx",
-        "xin",
-        "reactance",
-        "b",
-        "jb",
-        "susceptance",
-    },
+    "imaginary": {"imag", "imaginary", "im", "i", "x", "xs", "jx", "xin", "reactance", "b", "jb",
+                  "susceptance"},
     "swr": {"swr", "vswr"},
     "loss": {"rl", "returnloss", "loss"},
     "dB": {"db", "logmag", "log"},
-    "magnitude": {
-        "mag",
-        "magnitude",
-        "linmag",
-        "lin",
-        "linear",
-        "abs",
-        "absolute",
-        "mod",
-        "modulus",
-        "amplitude",
-        "|",
-    },
+    "magnitude": {"mag", "magnitude", "linmag", "lin", "linear", "abs", "absolute", "mod", "modulus",
+                  "amplitude", "|"},
 }
 _TRACES = {
     REFERENCE_COLUMN: {"ref", "reference", "z0", "zo", "zref"},
     Y11: {"y", "yin", "admittance", "g", "b", "jb", "conductance", "susceptance"},
     Z11: {"z", "zin", "zs", "impedance", "rs", "rin", "x", "xs", "jx", "xin", "resistance", "reactance"},
     S21: {"transmission", "transmissionloss", "transmissionphase", "insertion", "gain"},
-    S11: {
-        "s",
-        "gamma",
-        "γ",
-        "rho",
-        "reflection",
-        "refl",
-        "swr",
-        "vswr",
-        "rl",
-        "return",
-        "returnloss",
-        "returnphase",
-    },
+    S11: {"s", "gamma", "γ", "rho", "reflection", "refl", "swr", "vswr", "rl", "return", "returnloss",
+          "returnphase"},
 }
 # Any other word beside an impedance may be a unit, or make it a parallel or a normalized one.
-_HARMLESS = {
-    "trc",
-    "trace",
-    "tr",
-    "mem",
-    "ch",
-    "data",
-    "in",
-    "input",
-    "series",
-    "load",
-    "port",
-    "part",
-    "imp",
-    "measured",
-    "simulated",
-    "formatted",
-    "value",
-    "unwrapped",
-    "coefficient",
-    "coeff",
-    "of",
-}
+_HARMLESS = {"trc", "trace", "tr", "mem", "ch", "data", "in", "input", "series", "load", "port", "part",
+             "imp", "measured", "simulated", "formatted", "value", "unwrapped", "coefficient", "coeff", "of"}
+# fmt: on
 _KNOWN = _HARMLESS.union(*_PARTS.values(), *_TRACES.values())
 _VARIANTS = {"linear": {"lin", "linear", "linmag"}, "unwrapped": {"unwrapped"}}
 _SPELLINGS = (
@@ -184,8 +112,10 @@ def read_heading(name: str) -> Heading:
     labels = frozenset(own) - _KNOWN - ({"u"} if entry else set())  # Rohde & Schwarz's unit of a ratio
     if is_unsigned or _OTHER.search(text) or (labels and (trace is None or trace.kind != "s")):
         return Heading("")
-    angle = next((_ANGLES[word] for word in reversed(words) if word in _ANGLES), None)
-    scale = angle if part == "phase" else _PREFIXES[unit[1]] if unit else None
+    if part == "phase":
+        scale = next((_ANGLES[word] for word in reversed(words) if word in _ANGLES), None)
+    else:
+        scale = _PREFIXES[unit[1]] if unit else None
     variant = _first(_VARIANTS, words) or ""
     return Heading(part, trace, scale, -1 if text.startswith("-") else 1, labels, variant)
 
@@ -212,7 +142,8 @@ def _trace(entry: re.Match[str] | None, unit: re.Match[str] | None, words: list[
         named = Z11 if unit[2] else Y11
     if entry is None:
         return named or (Z11 if "r" in words else None)
-    ports = (int(entry[2]), int(entry[3])) if entry[2] else (1 if entry[4] == entry[5] else 2, 1)
+    by_name = (1, 1) if entry[4] == entry[5] else (2, 1)  # for ports with names, as in S(in,out)
+    ports = (int(entry[2]), int(entry[3])) if entry[2] else by_name
     if named in (REFERENCE_COLUMN, Y11, Z11) and entry[1] in "sS" and ports[0] == ports[1]:
         return named
     return Trace(entry[1].lower(), *ports)

@@ -38,12 +38,17 @@ class Interpolant:
     @cached_property
     def _errors_midway(self) -> Array:
         s = self.unwound
-        # Noise adds to the second differences, and is no error of interpolation. Fourth differences show it.
-        noise = min(float(np.median(np.abs(np.diff(s, 4)))) / 10, MOST_NOISE) if len(s) > 20 else 0.0
+        # Noise adds to the second differences, and is no error of interpolation.
+        noise = min(noise_of(s), MOST_NOISE)
         steps = np.pad(np.abs(np.diff(s)), 1, "edge")
         is_coarse = np.maximum(steps[1:-1], np.maximum(steps[2:], steps[:-2])) > FOLLOWED
-        errors = np.maximum(_chord_errors(self.f, s) - noise, 0) * is_coarse
+        errors = np.where(is_coarse, np.maximum(_chord_errors(self.f, s) - noise, 0), 0)
         return np.asarray(np.where(np.abs(self.slope) * np.diff(self.f) > MOST_TURN, np.abs(s[1:]), errors))
+
+
+def noise_of(s: Array) -> float:
+    """The standard deviation, from the fourth differences, in which a smooth curve leaves next to nothing."""
+    return float(np.median(np.abs(np.diff(s, 4)))) / 10 if len(s) > 20 else 0.0
 
 
 def _chord_errors(f: Array, s: Array) -> Array:
@@ -59,8 +64,7 @@ def _rotation(f: Array, s: Array) -> float:
     if len(f) < 8 or np.median(np.abs(np.diff(s))) < FOLLOWED:
         return 0.0
     turns = np.angle(s[1:] * s[:-1].conj())
-    slope = float(
-        np.median(np.where(turns > 1, turns - 2 * np.pi, turns) / np.diff(f))
-    )  # delay turns clockwise
+    turns = np.where(turns > 1, turns - 2 * np.pi, turns)  # a delay turns clockwise
+    slope = float(np.median(turns / np.diff(f)))
     plain, unwound = (np.median(_chord_errors(f, curve)) for curve in (s, s * np.exp(-1j * slope * f)))
     return slope if plain > max(WORTH_UNWINDING, 2 * unwound) else 0.0

@@ -14,7 +14,7 @@ from rfopt.measured.files import holds_s_parameters, locate, matching_files, ope
 from rfopt.measured.measurement import Measurement
 from rfopt.measured.parts import Nominal, evident_fixture, nominal_of, part_impedance, require_part
 
-_APART = 1e-6
+_APART = 1e-6  # the relative step between parts of equal nominal value
 
 
 class KitPart(NamedTuple):
@@ -33,7 +33,7 @@ class Kit:
 
     @cached_property
     def values(self) -> Array:
-        """The nominal values, with equal ones moved a hair apart, so that a value names one part."""
+        """The nominal values, with equal ones moved slightly apart, so that a value names one part."""
         values = np.array([part.nominal.value for part in self.parts])
         repeats = np.arange(len(values)) - np.searchsorted(values, values)
         return np.asarray(values * (1 + _APART * repeats))

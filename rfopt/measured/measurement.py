@@ -56,9 +56,8 @@ class Measurement:
         values = self.s[:, row, column]
         if np.abs(values).max() <= 2e-10:
             return False
-        return (
-            self.ports != 2 or not (values == values[0]).all() or not self._is_filler(values[0], row, column)
-        )
+        is_constant = self.ports == 2 and (values == values[0]).all()
+        return not (is_constant and self._is_filler(values[0], row, column))
 
     def _is_filler(self, value: complex, row: int, column: int) -> bool:
         """Of a constant column of a two-port. A resistor's columns are constant too, but symmetric."""

@@ -15,10 +15,11 @@ from rfopt.measured.measurement import CALIBRATION_NOISE, Measurement, impedance
 # A value in a name counts if the data agrees with it this well: relatively, or within pads' parasitics.
 # Three bare digits may be anything, so they must agree better than a code with a letter.
 _AGREES_WITHIN, _DIGITS_AGREE_WITHIN = 0.2, 0.1
-_SIZES = ("201", "402", "603", "805")
+_SIZES = ("201", "402", "603", "805")  # packages, which look like codes of a value
 _PARASITIC = {"H": 0.2e-9, "F": 0.1e-12}
 _PREFIXES = {"P": 1e-12, "N": 1e-9, "U": 1e-6}
 _CODE_UNITS = {"H": (1e-6, 1e-9), "F": (1e-12,)}  # of a code with no prefix, like 4R7 or 101
+_VALUE_CODE = re.compile(r"(?<![\d.])(?=(\d\d?[PNUR]\d\d?|[1-9]\d{0,2}[PNU]|[PNR]\d\d|\d\d\d)(?!\d))")
 
 
 class Nominal(NamedTuple):
@@ -62,7 +63,9 @@ def evident_fixture(file: Measurement) -> str | None:
         return None
     s11, s21 = file.s[:, 0, 0], file.s[:, 1, 0]
     series, shunt = (np.median(np.abs(s21 + sign * s11 - 1)) for sign in (1, -1))
-    return "series" if 10 * series < shunt else "shunt" if 10 * shunt < series else None
+    if 10 * series < shunt:
+        return "series"
+    return "shunt" if 10 * shunt < series else None
 
 
 @lru_cache(maxsize=512)
@@ -87,11 +90,9 @@ def _measured_value(file: Measurement, fixture: str | None) -> Nominal:
     if value := _value_below_resonance(w, (reciprocal(z) if is_capacitive else z).imag):
         return Nominal(value, "H" if is_capacitive else "F")
     w, x = w[:5], z.imag[:5]
-    return (
-        Nominal(float(np.median(-1 / (w * x))), "F")
-        if is_capacitive
-        else Nominal(float(np.median(x / w)), "H")
-    )
+    if is_capacitive:
+        return Nominal(float(np.median(-1 / (w * x))), "F")
+    return Nominal(float(np.median(x / w)), "H")
 
 
 def _value_below_resonance(w: Array, y: Array) -> float | None:
@@ -118,14 +119,13 @@ def _values_in(name: str, unit: str) -> Iterator[tuple[float, float]]:
     """
     for digits, prefix in re.findall(rf"(\d+(?:\.\d+)?) ?([PNU]){unit}", name):
         yield float(digits) * _PREFIXES[prefix], _AGREES_WITHIN
-    for code in re.findall(
-        r"(?<![\d.])(?=(\d\d?[PNUR]\d\d?|[1-9]\d{0,2}[PNU]|[PNR]\d\d|\d\d\d)(?!\d))", name
-    ):
+    for code in _VALUE_CODE.findall(name):
+        if code in _SIZES:
+            continue
         letter = code.strip("0123456789")
-        if code not in _SIZES:
-            number = float(code.replace(letter, ".")) if letter else int(code[:2]) * 10.0 ** int(code[2])
-            for size in (_PREFIXES[letter],) if letter in _PREFIXES else _CODE_UNITS[unit]:
-                yield number * size, _AGREES_WITHIN if letter else _DIGITS_AGREE_WITHIN
+        number = float(code.replace(letter, ".")) if letter else int(code[:2]) * 10.0 ** int(code[2])
+        for size in (_PREFIXES[letter],) if letter in _PREFIXES else _CODE_UNITS[unit]:
+            yield number * size, _AGREES_WITHIN if letter else _DIGITS_AGREE_WITHIN
 
 
 def part_number(file: Measurement) -> str:

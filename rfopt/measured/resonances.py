@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rfopt.arrays import Array
+from rfopt.measured.interpolation import noise_of
 from rfopt.measured.measurement import impedance_of, reflection_of
 
 CLEAR_OF_NOISE = 6.0  # standard deviations by which the curve must leave the real axis on each side
@@ -26,11 +27,6 @@ class Resonance:
     q: float | None
     step: float  # between the measured points there
     bandwidth: float | None
-
-
-def noise_of(s: Array) -> float:
-    """From the fourth differences, in which a smooth curve leaves next to nothing."""
-    return float(np.median(np.abs(np.diff(s, 4)))) / 10 if len(s) > 20 else 0.0
 
 
 def resonances(f: Array, s: Array, reference: float) -> list[Resonance]:
@@ -82,7 +78,7 @@ def _line(f: Array, s: Array, first: int, last: int, noise: float) -> tuple[comp
 
 
 def _crossing(f: Array, s: Array, reference: float, first: int, last: int, noise: float) -> Resonance:
-    """At a parallel resonance the admittance is the straight one, and it is the impedance of -S."""
+    """Near a parallel resonance it is the admittance that is linear in f. That is the impedance of -S."""
     kind = "series" if s[last].imag > 0 else "parallel"
     start, slope, low, high = _line(f, s if kind == "series" else -s, first, last, noise)
     offset = float(np.clip(-start.imag / (slope.imag or 1), 0, high - low))

@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +23,7 @@ from rfopt.measured.text import line_error, read_lines
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
 COMMENT_MARKS = ("#", "!", "%", "//")
-BLOCK_ROWS = 500  # rows that outlive a garbage collection make the next ones slow
+BLOCK_ROWS = 500  # converted at a time: holding all rows as lists would slow the garbage collector
 _UNIT = re.compile(r"[(\[].*[)\]]|[kMGmµunp]?(Hz|[Oo]hms?|Ω|[VAWFHSsm])|dBm?|deg(rees)?|rad|°C?|%|-|")
 
 Row = tuple[int, list[str]]  # a line's number, and its cells
@@ -95,14 +95,14 @@ def table_of(path: Path, lines: list[str]) -> Table:
     names = names or _commented_header(above, separator, width) or _commented_header(above, ";", width)
     notation = notation_of(cell for _, cells in sample[first:] for cell in cells)
     body = islice(_rows(lines, separator), first, None)
-    table = _convert(path, body, max(width, len(names)), notation, may_be_short=separator != " ")
-    numbered = [name or str(k + 1) for k, name in enumerate(names + [""] * (table[0].shape[1] - len(names)))]
-    numeric = [
-        k
-        for k in range(len(numbered))
-        if any(map(is_number, (c for _, cells in sample[first:] for c in cells[k : k + 1])))
-    ]
-    return Table(path, numbered, bool(names), "\n".join(above[:SAMPLE_LINES]), numeric, *table)
+    numbers, line_numbers, faults = _convert(
+        path, body, max(width, len(names)), notation, may_be_short=separator != " "
+    )
+    columns = range(numbers.shape[1])
+    numbered = [name or str(k + 1) for k, name in zip_longest(columns, names)]
+    numeric = [k for k in columns if any(k < len(row) and is_number(row[k]) for _, row in sample[first:])]
+    title = "\n".join(above[:SAMPLE_LINES])
+    return Table(path, numbered, bool(names), title, numeric, numbers, line_numbers, faults)
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
@@ -151,7 +151,8 @@ def _layout(path: Path, sample: list[Row]) -> tuple[int, int, list[str]]:
     while first and not is_heading(sample[first - 1][1]):
         first -= 1
     first = _with_faulty_rows(sample, first, width)
-    first += set(map(str.strip, sample[first][1])) == {"-"}  # a row of units that has none
+    if set(map(str.strip, sample[first][1])) == {"-"}:  # a row of units, with a dash for "no unit"
+        first += 1
     above = [[cell.strip() for cell in cells] for _, cells in sample[max(first - 2, 0) : first]]
     return first, width, _names(above, width)
 
@@ -167,9 +168,9 @@ def _with_faulty_rows(sample: list[Row], first: int, width: int) -> int:
     if top and _is_header(sample[top - 1][1], width):
         return top
     like_data = [k for k in range(top, first) if all(re.search(r"\d", cell) for cell in sample[k][1])]
-    return (
-        like_data[0] if like_data and (len(like_data) > 1 or is_number(sample[like_data[0]][1][0])) else first
-    )
+    if len(like_data) > 1 or (like_data and is_number(sample[like_data[0]][1][0])):
+        return like_data[0]
+    return first
 
 
 def _is_header(cells: list[str], width: int) -> bool:

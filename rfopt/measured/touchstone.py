@@ -46,7 +46,7 @@ def read_touchstone(path: Path, lines: list[str]) -> Measurement:
 
 
 def _matrices(file: ParsedFile, entries: Array) -> Array:
-    """Entries go row by row, but for a full two-port in the order 21_12."""
+    """Entries go row by row, except in a full two-port with the order 21_12."""
     ports = file.ports
     if file.matrix == "full":
         full = entries.reshape(-1, ports, ports)
@@ -61,10 +61,7 @@ def _noise(file: ParsedFile, rows: Array, path: Path) -> Noise | None:
     if not file.noise:
         return None
     f, least_db, magnitude, degrees, resistance = np.unique(rows, axis=0).T
-    if (
-        not (np.abs(least_db) < 100).all()
-        or not ((magnitude >= 0) & (magnitude < 1) & (resistance >= 0)).all()
-    ):
+    if not ((np.abs(least_db) < 100) & (magnitude >= 0) & (magnitude < 1) & (resistance >= 0)).all():
         raise InputError(
             f"{path.name} has rows of five numbers that are not noise parameters (frequency, Fmin in dB, "
             "magnitude and angle of the optimum reflection, Rn). Export it again."

@@ -79,7 +79,7 @@ def parse(path: Path, lines: list[str]) -> ParsedFile:
     file = ParsedFile(read_options(path, *_option_line(path, sections)), rows=sections.rows)
     _read_keywords(path, sections.keywords, file)
     _group_records(path, sections.rows, file)
-    _require_count(path, sections.keywords, file)
+    _note_wrong_count(path, sections.keywords, file)
     _read_port_impedances(path, sections.comments, file)
     if _MIXED_MODE in sections.keywords:
         _read_mixed_mode(path, " ".join(sections.keywords[_MIXED_MODE][1]), file)
@@ -145,7 +145,7 @@ def require_numbers(path: Path, rows: list[Row]) -> None:
             raise line_error(
                 path, number, f"{quoted(' '.join(fields))} is not Touchstone data. Start a comment with '!'."
             ) from None
-        if total - total and not _is_zero_in_db(fields):
+        if not math.isfinite(total) and not _is_zero_in_db(fields):
             raise line_error(path, number, "a value is NaN or infinite. Remove the row, or measure again.")
 
 
@@ -248,7 +248,7 @@ def _join_rows(path: Path, rows: list[Row], size: int, file: ParsedFile) -> None
                 continue
         elif len(fields) % 2 and not file.version_2:
             break  # only a row that starts with a frequency has an odd count
-        record = record + fields if record else fields
+        record += fields
         if len(record) > size:
             break
         if len(record) == size:
@@ -274,7 +274,7 @@ def _is_noise(rows: list[Row], index: int) -> bool:
     return rows[index][2] == _NOISE_COLUMNS and following in (0, _NOISE_COLUMNS)
 
 
-def _require_count(path: Path, keywords: dict[str, tuple[int, list[str]]], file: ParsedFile) -> None:
+def _note_wrong_count(path: Path, keywords: dict[str, tuple[int, list[str]]], file: ParsedFile) -> None:
     stated = "".join(keywords.get("number of frequencies", (0, []))[1])
     if stated and stated != str(len(file.records)):
         file.notes.append(f"{path.name} states {quoted(stated)} frequencies and holds {len(file.records)}.")
@@ -299,9 +299,8 @@ def _read_port_impedances(path: Path, comments: list[tuple[int, str]], file: Par
     try:
         z0 = np.array(blocks, float).view(complex)
         is_matrix = z0.shape[1] == file.ports**2
-        file.port_impedances = (z0[:, :: file.ports + 1] if is_matrix else z0).reshape(
-            len(file.records), file.ports
-        )
+        diagonal = z0[:, :: file.ports + 1] if is_matrix else z0
+        file.port_impedances = diagonal.reshape(len(file.records), file.ports)
     except ValueError:
         raise InputError(
             f"{path.name} gives a port impedance for only some points or ports. "

@@ -40,10 +40,8 @@ class Document:
         where = _plain(error.where)
         is_overridden = any(where[: len(changed)] == _plain(changed) for changed in self.overridden)
         if self.path is None or is_overridden:
-            keys = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in error.where).lstrip(
-                "."
-            )
-            return InputError(f"{keys}: {error}" if keys else str(error))
+            keys = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in error.where)
+            return InputError(f"{keys.lstrip('.')}: {error}" if keys else str(error))
         line = next((self.lines[where[:n]] for n in range(len(where), 0, -1) if where[:n] in self.lines), 1)
         return line_error(self.path, line, str(error))
 
@@ -174,20 +172,22 @@ class _Reader:
     def _refuse_decimal_commas(self, nodes: list[Any]) -> None:
         """Inside brackets, YAML splits `46,5 nH` into `46` and `5 nH`."""
         for first, second in pairwise(nodes):
-            touching = (
-                first.id == second.id == "scalar" and second.start_mark.index == first.end_mark.index + 1
-            )
-            if (
-                touching
-                and re.search(r"(?<![\d.])\d+$|\.\.\d+$", first.value)
-                and re.match(r"\d", second.value)
-            ):
-                is_plain_list = all(re.fullmatch(r"[-+.\deE]+", str(node.value)) for node in nodes)
-                if not is_plain_list:
-                    written = f"{first.value},{second.value}"
-                    raise line_error(
-                        self.path,
-                        first.start_mark.line + 1,
-                        f"inside brackets, the comma in {quoted(written)} parts two entries. "
-                        "Use a decimal point, or put a space after a comma that is meant to part them.",
-                    )
+            if _is_split_number(first, second) and not _are_plain_numbers(nodes):
+                written = f"{first.value},{second.value}"
+                raise line_error(
+                    self.path,
+                    first.start_mark.line + 1,
+                    f"inside brackets, the comma in {quoted(written)} parts two entries. "
+                    "Use a decimal point, or put a space after a comma that is meant to part them.",
+                )
+
+
+def _is_split_number(first: Any, second: Any) -> bool:
+    """Whether only a comma lies between a whole number and more digits."""
+    if not first.id == second.id == "scalar" or second.start_mark.index != first.end_mark.index + 1:
+        return False
+    return bool(re.search(r"(?<![\d.])\d+$|\.\.\d+$", first.value) and re.match(r"\d", second.value))
+
+
+def _are_plain_numbers(nodes: list[Any]) -> bool:
+    return all(re.fullmatch(r"[-+.\deE]+", str(node.value)) for node in nodes)

@@ -26,7 +26,9 @@ def overridden(document: Document, overrides: Mapping[str, Any]) -> Document:
 
 def value_at(data: Any, key: str) -> Any:
     """What a spec has under one of its top keys, in the grammar; None if it has nothing."""
-    given = fields_of(data) if isinstance(data, Node) else data if isinstance(data, Mapping) else {}
+    given = fields_of(data) if isinstance(data, Node) else data
+    if not isinstance(given, Mapping):
+        return None
     value = next((given[name] for name in given if plain_key(name) == key), None)
     return fields_of(value) if isinstance(value, DataFile) else value
 

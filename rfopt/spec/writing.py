@@ -49,8 +49,8 @@ def spec_text(problem: Problem, folder: Path, heading: str, unsaved: list[Measur
     netlist: dict[str, Any] = {
         problem.netlist_key: list(map_components(problem.netlist, problem.parts.taken_from))
     }
-    own = [goal.metric for goal in problem.goals if goal.own_metric]
-    heading += "".join(f"\nThe goal {name} is a Python function, and is left out." for name in own)
+    functions = [goal.metric for goal in problem.goals if goal.own_metric]
+    heading += "".join(f"\nThe goal {name} is a Python function, and is left out." for name in functions)
     goals = (
         problem.goals if problem.has_default_goal else [goal for goal in problem.goals if not goal.own_metric]
     )
