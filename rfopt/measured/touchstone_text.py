@@ -28,6 +28,7 @@ _OPTIONS = {
 _PORT_IMPEDANCE = re.compile(r"\s*port impedance\s*([-+.\d][-+.\de\s]*)", re.IGNORECASE)
 _NUMBERS_ONLY = re.compile(r"\s*[-+.\d][-+.\deE\s]*")
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789+-.eE \t")
+_MARKS = '!#[,;"'
 _NOISE_COLUMNS = 5
 _MIXED_MODE = "mixed-mode order"
 
@@ -96,8 +97,12 @@ def _read_mixed_mode(path: Path, text: str, file: ParsedFile) -> None:
 
 
 def _sections(lines: list[str]) -> _Sections:
-    found, keyword = _Sections(), ""
+    found, keyword, last_marked = _Sections(), "", _last_marked_line(lines)
     for number, line in enumerate(lines, 1):
+        if number > last_marked and not keyword:  # the rest can only be rows, as most of a file is
+            rest = enumerate(lines[number - 1 :], number)
+            found.rows += [(k, text, count) for k, text in rest if (count := len(text.split()))]
+            break
         line = line.replace('"', "").rstrip(",;")  # what a spreadsheet adds
         if "!" in line:
             line, _, comment = line.partition("!")
@@ -107,9 +112,9 @@ def _sections(lines: list[str]) -> _Sections:
         if not fields:
             continue
         if fields[0][0] == "[":
-            name, _, rest = line.strip()[1:].lower().partition("]")
+            name, _, value = line.strip()[1:].lower().partition("]")
             keyword = " ".join(name.split())
-            found.keywords[keyword] = (number, [rest] if keyword == _MIXED_MODE else _fields(rest))
+            found.keywords[keyword] = (number, [value] if keyword == _MIXED_MODE else _fields(value))
             if keyword == "end":
                 break
         elif fields[0][0] == "#":
@@ -121,6 +126,12 @@ def _sections(lines: list[str]) -> _Sections:
         elif keyword != "begin information":
             found.rows.append((number, line if is_plain else " ".join(fields), len(fields)))
     return found
+
+
+def _last_marked_line(lines: list[str]) -> int:
+    """The number of the last line with a character that `_sections` acts on, or else 1."""
+    text = "\n".join(lines)
+    return text.count("\n", 0, max(0, *map(text.rfind, _MARKS))) + 1
 
 
 def _awaits_references(keywords: dict[str, tuple[int, list[str]]]) -> bool:

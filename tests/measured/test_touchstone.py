@@ -66,6 +66,8 @@ SAME = {
     "commas of both kinds": HEAD + rows(gap="; ").replace(".", ",").replace(";", ","),
     "padded with NUL": CLEAN + "\0" * 301,
     "a table by content": "MHz,R,X\n" + rows(Z, gap=","),
+    "blank lines": CLEAN.replace("\n", "\n \t\n"),
+    "a comment among the rows": HEAD + rows(S[:2], f=F[:2]) + "! more\n" + rows(S[2:], f=F[2:]),
     "two sweeps": CLEAN + CLEAN,
 }
 
