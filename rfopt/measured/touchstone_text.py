@@ -28,6 +28,7 @@ _OPTIONS = {
 _PORT_IMPEDANCE = re.compile(r"\s*port impedance\s*([-+.\d][-+.\de\s]*)", re.IGNORECASE)
 _NUMBERS_ONLY = re.compile(r"\s*[-+.\d][-+.\deE\s]*")
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789+-.eE \t")
+_MARKS = '!#[,;"'
 _NOISE_COLUMNS = 5
 _MIXED_MODE = "mixed-mode order"
 
@@ -79,7 +80,7 @@ def parse(path: Path, lines: list[str]) -> ParsedFile:
     file = ParsedFile(read_options(path, *_option_line(path, sections)), rows=sections.rows)
     _read_keywords(path, sections.keywords, file)
     _group_records(path, sections.rows, file)
-    _require_count(path, sections.keywords, file)
+    _note_wrong_count(path, sections.keywords, file)
     _read_port_impedances(path, sections.comments, file)
     if _MIXED_MODE in sections.keywords:
         _read_mixed_mode(path, " ".join(sections.keywords[_MIXED_MODE][1]), file)
@@ -96,8 +97,12 @@ def _read_mixed_mode(path: Path, text: str, file: ParsedFile) -> None:
 
 
 def _sections(lines: list[str]) -> _Sections:
-    found, keyword = _Sections(), ""
+    found, keyword, last_marked = _Sections(), "", _last_marked_line(lines)
     for number, line in enumerate(lines, 1):
+        if number > last_marked and not keyword:  # the rest can only be rows, as most of a file is
+            rest = enumerate(lines[number - 1 :], number)
+            found.rows += [(k, text, count) for k, text in rest if (count := len(text.split()))]
+            break
         line = line.replace('"', "").rstrip(",;")  # what a spreadsheet adds
         if "!" in line:
             line, _, comment = line.partition("!")
@@ -107,9 +112,9 @@ def _sections(lines: list[str]) -> _Sections:
         if not fields:
             continue
         if fields[0][0] == "[":
-            name, _, rest = line.strip()[1:].lower().partition("]")
+            name, _, value = line.strip()[1:].lower().partition("]")
             keyword = " ".join(name.split())
-            found.keywords[keyword] = (number, [rest] if keyword == _MIXED_MODE else _fields(rest))
+            found.keywords[keyword] = (number, [value] if keyword == _MIXED_MODE else _fields(value))
             if keyword == "end":
                 break
         elif fields[0][0] == "#":
@@ -121,6 +126,12 @@ def _sections(lines: list[str]) -> _Sections:
         elif keyword != "begin information":
             found.rows.append((number, line if is_plain else " ".join(fields), len(fields)))
     return found
+
+
+def _last_marked_line(lines: list[str]) -> int:
+    """The number of the last line with a character that `_sections` acts on, or else 1."""
+    text = "\n".join(lines)
+    return text.count("\n", 0, max(0, *map(text.rfind, _MARKS))) + 1
 
 
 def _awaits_references(keywords: dict[str, tuple[int, list[str]]]) -> bool:
@@ -145,7 +156,7 @@ def require_numbers(path: Path, rows: list[Row]) -> None:
             raise line_error(
                 path, number, f"{quoted(' '.join(fields))} is not Touchstone data. Start a comment with '!'."
             ) from None
-        if total - total and not _is_zero_in_db(fields):
+        if not math.isfinite(total) and not _is_zero_in_db(fields):
             raise line_error(path, number, "a value is NaN or infinite. Remove the row, or measure again.")
 
 
@@ -248,7 +259,7 @@ def _join_rows(path: Path, rows: list[Row], size: int, file: ParsedFile) -> None
                 continue
         elif len(fields) % 2 and not file.version_2:
             break  # only a row that starts with a frequency has an odd count
-        record = record + fields if record else fields
+        record += fields
         if len(record) > size:
             break
         if len(record) == size:
@@ -274,7 +285,7 @@ def _is_noise(rows: list[Row], index: int) -> bool:
     return rows[index][2] == _NOISE_COLUMNS and following in (0, _NOISE_COLUMNS)
 
 
-def _require_count(path: Path, keywords: dict[str, tuple[int, list[str]]], file: ParsedFile) -> None:
+def _note_wrong_count(path: Path, keywords: dict[str, tuple[int, list[str]]], file: ParsedFile) -> None:
     stated = "".join(keywords.get("number of frequencies", (0, []))[1])
     if stated and stated != str(len(file.records)):
         file.notes.append(f"{path.name} states {quoted(stated)} frequencies and holds {len(file.records)}.")
@@ -299,9 +310,8 @@ def _read_port_impedances(path: Path, comments: list[tuple[int, str]], file: Par
     try:
         z0 = np.array(blocks, float).view(complex)
         is_matrix = z0.shape[1] == file.ports**2
-        file.port_impedances = (z0[:, :: file.ports + 1] if is_matrix else z0).reshape(
-            len(file.records), file.ports
-        )
+        diagonal = z0[:, :: file.ports + 1] if is_matrix else z0
+        file.port_impedances = diagonal.reshape(len(file.records), file.ports)
     except ValueError:
         raise InputError(
             f"{path.name} gives a port impedance for only some points or ports. "

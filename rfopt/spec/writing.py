@@ -44,12 +44,13 @@ def spec_text(problem: Problem, folder: Path, heading: str, unsaved: list[Measur
     def file_name(data: Any) -> str:
         return path_from(folder, data.path) if data.path else saved_name(data, unsaved)
 
-    style = Style(with_units=True, file_name=file_name)
+    # `taken_from` leaves out the package's keys here, since it knows whether `parts` would override them.
+    style = Style(with_units=True, file_name=file_name, omits_package_keys=False)
     netlist: dict[str, Any] = {
         problem.netlist_key: list(map_components(problem.netlist, problem.parts.taken_from))
     }
-    own = [goal.metric for goal in problem.goals if goal.own_metric]
-    heading += "".join(f"\nThe goal {name} is a Python function, and is left out." for name in own)
+    functions = [goal.metric for goal in problem.goals if goal.own_metric]
+    heading += "".join(f"\nThe goal {name} is a Python function, and is left out." for name in functions)
     goals = (
         problem.goals if problem.has_default_goal else [goal for goal in problem.goals if not goal.own_metric]
     )
