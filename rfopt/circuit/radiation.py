@@ -1,5 +1,6 @@
 """An antenna's radiation efficiency: one number, a table, or a file of it over frequency."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,6 +66,11 @@ def _rows_of(path: Path) -> dict[float, str]:
     if first is None or len(others) != 1:
         raise InputError(
             f"{path.name} needs a header with a frequency and one efficiency, like 'MHz,efficiency (%)'."
+        )
+    if re.search(r"\btot", table.names[others[0]], re.IGNORECASE):
+        raise InputError(
+            f"{path.name} holds total efficiency, which has the mismatch in it already. "
+            "Export radiation efficiency."
         )
     rows, _ = table.complete_rows([first, *others])
     f, unit = in_hertz(table, first)[rows], _unit_in(table.names[others[0]].lower())

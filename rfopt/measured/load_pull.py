@@ -28,6 +28,7 @@ _LOAD_COLUMNS = {
         ("gammaphase", "gammaangle", "gammaang", "phase", "angle", "ang"),
     ),
 }
+_KILOHMS = re.compile(r"\bk ?(ohm|Ω)", re.IGNORECASE)
 _RADIANS = re.compile(r"\brad", re.IGNORECASE)  # and not Grad, which is German for degrees
 
 
@@ -130,7 +131,8 @@ def read_load_pull(path: Path, names: Sequence[str], z0: float) -> LoadPull:
 def _reflections(table: Table, form: str, pair: Sequence[int], rows: Array, z0: float) -> Array:
     first, second = (table.column(k)[rows] for k in pair)
     if form == "impedance":
-        reflections = reflection_of(first + 1j * second, z0)
+        ohms = [1e3 if _KILOHMS.search(table.names[k]) else 1.0 for k in pair]
+        reflections = reflection_of(first * ohms[0] + 1j * second * ohms[1], z0)
     elif form == "rectangular":
         reflections = first + 1j * second
     else:
