@@ -30,10 +30,11 @@ from rfopt.report.summary.batch import (
     batch_rows,
 )
 from rfopt.report.summary.facts import Facts
-from rfopt.report.summary.match import closest_goal
 from rfopt.report.summary.text_schematic import one_line
+from rfopt.report.summary.verdict import closest_goal
 
 BATCH_LOCK = ".rfopt-batch.lock"  # held throughout, so that a summary describes the folders beside it
+_KEYS_WITH_FILES = ("source", "load", "network", "parts", "ports", "circuit")
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,7 +43,7 @@ class BatchResult(Shown):
 
     runs: Sequence[BatchRun]
     planned: int
-    _read: Sequence[Path] = field(default=(), compare=False)
+    _input_files: Sequence[Path] = field(default=(), compare=False)
 
     @property
     def met(self) -> bool:
@@ -67,23 +68,23 @@ class BatchResult(Shown):
         return {SUMMARY_CSV: batch_csv(self.runs), SUMMARY_JSON: json_text(self.to_dict())}
 
     def _inputs(self) -> Iterable[Path | None]:
-        return self._read
+        return self._input_files
 
 
 class _Task(NamedTuple):
-    """With no `draft`, the run has failed already."""
+    """A run for a worker. `number` is its place in the batch. With no `draft`, it has failed already."""
 
-    place: int
+    number: int
     run: BatchRun
     draft: Draft | None
     folder: Path | None
 
 
 @dataclass(frozen=True)
-class _Done:
-    """A worker writes nothing, since it may have another disk."""
+class _Outcome:
+    """What a worker returns. It writes no files itself, since it may be on another machine."""
 
-    place: int
+    number: int
     run: BatchRun
     files: Files = field(default_factory=dict)
     inputs: Sequence[Path] = ()
@@ -122,12 +123,12 @@ def check_many(
     **options: Any,
 ) -> BatchResult:
     """Runs `check` on each spec and load. The arguments are those of `match_many`."""
-    return _Batch(check_draft, _checked(options, check), out, "-check").run(
-        specs, loads, jobs, scheduler, progress
-    )
+    batch = _Batch(check_draft, _checked(options, check), out, "-check")
+    return batch.run(specs, loads, jobs, scheduler, progress)
 
 
 def _checked(options: dict[str, Any], single: Callable[..., Any]) -> dict[str, Any]:
+    """Raises TypeError for a keyword that neither `single` nor `save` takes."""
     inspect.signature(single).bind(None, **{key: options[key] for key in options if key not in SAVE_OPTIONS})
     return options
 
@@ -148,9 +149,9 @@ def _failed(run: BatchRun, error: Exception) -> BatchRun:
     )
 
 
-def _work(solve: Callable[[Draft], MatchResult], saving: Mapping[str, Any], task: _Task) -> _Done:
+def _work(solve: Callable[[Draft], MatchResult], saving: Mapping[str, Any], task: _Task) -> _Outcome:
     if task.draft is None:
-        return _Done(task.place, task.run)
+        return _Outcome(task.number, task.run)
     try:
         result = solve(task.draft)
         run = replace(
@@ -161,14 +162,14 @@ def _work(solve: Callable[[Draft], MatchResult], saving: Mapping[str, Any], task
             result=result.to_dict(),
         )
         files = result._all_files(task.folder, **saving) if task.folder else {}
-        return _Done(task.place, run, files, result.inputs())
+        return _Outcome(task.number, run, files, result.inputs())
     except Exception as error:
-        return _Done(task.place, _failed(task.run, error))
+        return _Outcome(task.number, _failed(task.run, error))
 
 
-def _lost(task: _Task) -> _Done:
+def _lost(task: _Task) -> _Outcome:
     message = "its worker was killed twice, perhaps for lack of memory. Run it alone, or with fewer --jobs."
-    return _Done(task.place, replace(task.run, status="internal error", message=message))
+    return _Outcome(task.number, replace(task.run, status="internal error", message=message))
 
 
 class _Batch:
@@ -200,7 +201,7 @@ class _Batch:
             with closing(workers.results_of(self.work, tasks, jobs, _lost)) as results:
                 for done in results:
                     self._note_inputs(done.inputs)
-                    finished[done.place] = self._saved(done)
+                    finished[done.number] = self._saved(done)
                     if progress:
                         progress(f"{len(finished):,} of {planned:,} runs", len(finished) / planned)
         except KeyboardInterrupt:
@@ -217,38 +218,38 @@ class _Batch:
 
     def _result(self, finished: Mapping[int, BatchRun], planned: int) -> BatchResult:
         inputs = [file for files in self.inputs.values() for file in files]
-        return BatchResult([finished[place] for place in sorted(finished)], planned, inputs)
+        return BatchResult([finished[number] for number in sorted(finished)], planned, inputs)
 
     def _tasks(self, specs: list[Named], loads: list[Named | None], is_local: bool) -> Iterator[_Task]:
-        places = count()
+        numbers = count()
         for spec in specs:
             shared = self._shared(spec, len(loads) > 1)
             for load in loads:
-                names = [spec.name + self.suffix] * (len(specs) > 1 or not load) + (
-                    [load.name] if load else []
-                )
-                run = BatchRun("/".join(names), spec.label, load.label if load else "", "")
-                folder = self.out and self.out / run.name
+                name = self._run_name(spec, load, len(specs) > 1)
+                run = BatchRun(name, spec.label, load.label if load else "", "")
                 try:
                     draft = _unless_failed(shared).with_load(load.item if load else None)
-                    draft = (
-                        draft
-                        if is_local
-                        else draft.with_files_read("source", "load", "network", "parts", "ports", "circuit")
-                    )
+                    if not is_local:
+                        draft = draft.with_files_read(*_KEYS_WITH_FILES)
                 except Exception as error:
-                    yield _Task(next(places), _failed(run, error), None, None)
+                    yield _Task(next(numbers), _failed(run, error), None, None)
                 else:
-                    yield _Task(next(places), run, draft, folder)
+                    yield _Task(next(numbers), run, draft, self.out and self.out / name)
+
+    def _run_name(self, spec: Named, load: Named | None, has_many_specs: bool) -> str:
+        if load is None:
+            return spec.name + self.suffix
+        return f"{spec.name}{self.suffix}/{load.name}" if has_many_specs else load.name
 
     def _shared(self, spec: Named, is_reused: bool) -> Draft | InputError:
+        """What all loads of a spec share, read once. An error is kept, to be reported for each run."""
         try:
             draft = draft_of(spec.item, self.options)
             return draft.with_files_read("source", "network", "parts") if is_reused else draft
         except InputError as error:
             return error
 
-    def _saved(self, done: _Done) -> BatchRun:
+    def _saved(self, done: _Outcome) -> BatchRun:
         if not self.out:
             return done.run
         folder = self.out / done.run.name

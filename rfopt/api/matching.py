@@ -2,28 +2,27 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rfopt.api.opening import Draft, Spec, draft_of
 from rfopt.api.shown import Solved, SolverHistory
+from rfopt.circuit.build import Fitted
 from rfopt.circuit.elements import Network
 from rfopt.circuit.netlist import as_circuit, is_circuit
 from rfopt.circuit.terminations import measurements
 from rfopt.design import solve
-from rfopt.design.builds import rounds
-from rfopt.design.modes.solving import check_modes, solve_modes
-from rfopt.design.result import Design, Match
+from rfopt.design.result import Match
 from rfopt.design.tuning import Progress
 from rfopt.engine.ladder import LADDER_NODES
 from rfopt.errors import InputError
 from rfopt.goals.contours import Contours
+from rfopt.goals.problem import Problem
 from rfopt.report import traces
 from rfopt.report.exports.match_json import match_document
 from rfopt.report.exports.touchstone import skrf_network, with_noise
 from rfopt.report.folder import Files
-from rfopt.report.summary.facts import Facts
+from rfopt.report.summary.facts import Facts, counted
 from rfopt.report.summary.match import MATCH_COST, match_facts, warnings_of
 from rfopt.solvers.outcome import History, Stop
 
@@ -87,16 +86,12 @@ class MatchResult(Solved):
     @property
     def alternatives(self) -> list["MatchResult"]:
         """A search's best design for each count of parts, from none upward."""
+        details = self.details
+        recommended = details.design if details.is_recommended else None
         return [
-            replace(
-                self, details=replace(self.details, design=design, is_recommended=design is self._recommended)
-            )
-            for design in self.details.alternatives
+            replace(self, details=replace(details, design=design, is_recommended=design is recommended))
+            for design in details.alternatives
         ]
-
-    @property
-    def _recommended(self) -> Design | None:
-        return self.details.design if self.details.is_recommended else None
 
     def pick(self, parts: int) -> "MatchResult":
         """The alternative to which the search gave this many parts."""
@@ -105,7 +100,7 @@ class MatchResult(Solved):
             choices = (
                 f"Pick {min(by_size)} to {max(by_size)}." if by_size else "Only a search has alternatives."
             )
-            raise InputError(f"there is no design of {parts} parts to pick. {choices}")
+            raise InputError(f"there is no design of {counted(parts, 'part')} to pick. {choices}")
         return by_size[parts]
 
     def facts(self) -> Facts:
@@ -147,25 +142,15 @@ class MatchResult(Solved):
     def plot(self) -> "Figure":
         """Return loss before and after, beside the Smith chart."""
         from rfopt.report.plots.figures import drawn
-        from rfopt.report.plots.match import draw_match
-        from rfopt.report.plots.modes import draw_modes
+        from rfopt.report.plots.pictures import response_drawing
 
-        return drawn(
-            partial(draw_modes if self.details.by_mode else draw_match, self.details, self.title),
-            on_screen=True,
-        )
+        return drawn(response_drawing(self.details, self.title), on_screen=True)
 
     def _run(self) -> SolverHistory:
         solver_path = self.details.design.solver_path
         units = {change.name: change.unit for change in self.details.design.changes}
-        return SolverHistory(
-            self.history,
-            solver_path.over_values.cost if solver_path else None,
-            self.values,
-            units,
-            MATCH_COST,
-            True,
-        )
+        cost = solver_path.over_values.cost if solver_path else None
+        return SolverHistory(self.history, cost, self.values, units, MATCH_COST, is_circuit=True)
 
     def _files(self, folder: Path, plots: bool) -> Files:
         from rfopt.report.match_files import match_files
@@ -216,9 +201,8 @@ def match(
     Given only a load (a data file or a `skrf.Network`) and a `band`, it searches over the parts
     of a package that suits the band. With `pads`, like ["shunt", "series"], that file was measured
     through links on those pads. The other arguments take the place of the spec's own; `goal` is a
-    return loss in dB, and
-    `overrides` sets any key, like {"parts.L.q": 30}. `progress` is called with a task and its
-    finished share. Bad input raises `InputError`.
+    return loss in dB, and `overrides` sets any key, like {"parts.L.q": 30}. `progress` is called
+    with a task and its finished share. Bad input raises `InputError`.
     """
     options = {"band": band, "goal": goal, "source": source, "load": load, "columns": columns}
     options |= {"max_parts": max_parts, "dc": dc, "package": package, "method": method, "maximize": maximize}
@@ -229,12 +213,24 @@ def match(
 def match_draft(draft: Draft, progress: Progress = solve.no_progress) -> MatchResult:
     problem = draft.problem()
     with draft.document.placing_errors():
-        method = rounds.propose if problem.builds else solve_modes if problem.modes else solve.solve
-        found = method(problem, progress)
+        found = _solve(problem, progress)
     result = MatchResult(replace(found, is_assumed=draft.is_assumed), draft.document.path)
     if found.run.stop is Stop.INTERRUPTED:
         raise Interrupted(result)
     return result
+
+
+def _solve(problem: Problem, progress: Progress) -> Match:
+    """Few specs have builds or modes, so their code is imported on use."""
+    if problem.builds:
+        from rfopt.design.builds.rounds import propose
+
+        return propose(problem, progress)
+    if problem.modes:
+        from rfopt.design.modes.solving import solve_modes
+
+        return solve_modes(problem, progress)
+    return solve.solve(problem, progress)
 
 
 def check(
@@ -254,15 +250,9 @@ def check(
 
     With builds, it predicts the one that has `fitted` on its pads, like ["1 pF", "2.7 nH", "empty"].
     """
-    options = {
-        "band": band,
-        "goal": goal,
-        "source": source,
-        "load": load,
-        "columns": columns,
-        "fitted": fitted,
-    }
-    return check_draft(draft_of(spec, options | {"trials": trials, "seed": seed, "overrides": overrides}))
+    options = {"band": band, "goal": goal, "source": source, "load": load, "columns": columns}
+    options |= {"fitted": fitted, "trials": trials, "seed": seed, "overrides": overrides}
+    return check_draft(draft_of(spec, options))
 
 
 def check_draft(draft: Draft) -> MatchResult:
@@ -270,6 +260,16 @@ def check_draft(draft: Draft) -> MatchResult:
     if draft.fitted and not problem.builds:
         raise InputError("fitted parts are for a spec with `builds`. Else write them in its network.")
     with draft.document.placing_errors():
-        evaluate = check_modes if problem.modes else solve.check
-        found = rounds.predict(problem, draft.fitted) if problem.builds else evaluate(problem)
-    return MatchResult(found, draft.document.path)
+        return MatchResult(_evaluate(problem, draft.fitted), draft.document.path)
+
+
+def _evaluate(problem: Problem, fitted: Fitted | None) -> Match:
+    if problem.builds:
+        from rfopt.design.builds.rounds import predict
+
+        return predict(problem, fitted)
+    if problem.modes:
+        from rfopt.design.modes.solving import check_modes
+
+        return check_modes(problem)
+    return solve.check(problem)

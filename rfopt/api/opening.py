@@ -41,15 +41,13 @@ class Draft:
             return self._with_antenna(load)
         written = value_at(self.document.data, "load")
         if load is not None:
-            written = _in_place_of(_keys_of(written), _from_here(load))
+            written = _in_place_of(_keys_of(written), _from_working_folder(load))
         if columns is not None:
             written = (_keys_of(written) or {"file": written}) | {"columns": columns}
         return replace(self, document=overridden(self.document, {"load": written}))
 
     def _with_antenna(self, load: Any) -> "Draft":
-        """In a circuit, a load takes the place of the one antenna's file, or else of the second port's
-        termination.
-        """
+        """In a circuit, a load replaces the one antenna's file, or else the second port's termination."""
         problem = self.problem()
         antennas = [k for k, entry in enumerate(problem.netlist) if of_kind(entry, Antenna)]
         if load is None or len(antennas) > 1 or not (antennas or len(problem.terminals) > 1):
@@ -58,14 +56,17 @@ class Draft:
             )
         if antennas:
             return replace(
-                self, document=overridden(self.document, {f"circuit.{antennas[0]}.antenna": _from_here(load)})
+                self,
+                document=overridden(
+                    self.document, {f"circuit.{antennas[0]}.antenna": _from_working_folder(load)}
+                ),
             )
         name, port = list(problem.terminals.items())[1]
-        ports = {**problem.terminals, name: {"nodes": port.nodes, "impedance": _from_here(load)}}
+        ports = {**problem.terminals, name: {"nodes": port.nodes, "impedance": _from_working_folder(load)}}
         return replace(self, document=overridden(self.document, {"ports": ports}))
 
     def with_files_read(self, *keys: str) -> "Draft":
-        """So that what lies under these keys is read once, or can go to a machine that lacks its files."""
+        """Reads the files under these keys now, to share them among runs or send them to another machine."""
         document = self.document
         with document.placing_errors():
             data = known_keys(
@@ -90,23 +91,19 @@ def draft_of(spec: Spec, options: Mapping[str, Any]) -> Draft:
     """`options` are the keyword arguments of `match`; those that are None change nothing."""
     is_path = isinstance(spec, str | os.PathLike)
     is_assumed = is_network(spec) or (is_path and names_data_file(spec))
-    document = (
-        Document({"load": spec}) if is_assumed else read_document(Path(spec)) if is_path else Document(spec)
-    )
+    if is_assumed:
+        document = Document({"load": spec})
+    else:
+        document = read_document(Path(spec)) if is_path else Document(spec)
     changes = _as_overrides(options) | dict(options.get("overrides") or {})
     if is_assumed and "band" not in changes:
         raise InputError("a load alone needs a band. Give one, like --band 2400..2484MHz.")
     document = overridden(document, changes)
     search_keys = {key: options[key] for key in ("max_parts", "dc") if options.get(key) is not None}
     fitted = None if options.get("fitted") is None else FITTED.read(options["fitted"], Path.cwd())
-    draft = Draft(
-        document,
-        is_assumed,
-        _names_no_parts(document.data),
-        options.get("band") is not None,
-        search_keys,
-        fitted,
-    ).with_load(options.get("load"), options.get("columns"))
+    has_new_band = options.get("band") is not None
+    draft = Draft(document, is_assumed, _names_no_parts(document.data), has_new_band, search_keys, fitted)
+    draft = draft.with_load(options.get("load"), options.get("columns"))
     return draft if options.get("pads") is None else _measured_on_pads(draft, options["pads"])
 
 
@@ -129,7 +126,7 @@ def _names_no_parts(data: Any) -> bool:
     return all(value_at(data, key) is None for key in ("network", "circuit", "parts"))
 
 
-def _from_here(end: Any) -> Any:
+def _from_working_folder(end: Any) -> Any:
     """A file that is typed as an argument is not relative to the spec."""
     return locate(end, Path.cwd()) if isinstance(end, str | os.PathLike) and names_data_file(end) else end
 
@@ -146,7 +143,7 @@ def _as_overrides(options: Mapping[str, Any]) -> dict[str, Any]:
     }
     changes = {place: options[name] for name, place in places.items() if options.get(name) is not None}
     if "source" in changes:
-        changes["source"] = _from_here(changes["source"])
+        changes["source"] = _from_working_folder(changes["source"])
     if (goal := options.get("goal")) is not None:
         metric, _, limit = str(goal).rpartition("=")
         changes["goals"] = [goal if isinstance(goal, Mapping) else {metric or "return_loss": limit}]
@@ -157,13 +154,15 @@ def _keys_of(written: Any) -> dict[str, Any]:
     return {plain_key(key): value for key, value in written.items()} if isinstance(written, Mapping) else {}
 
 
-def _in_place_of(own: dict[str, Any], load: Any) -> Any:
+def _in_place_of(written: dict[str, Any], load: Any) -> Any:
     """A file given in place of the spec's own is read like it: with its port, delay and columns."""
     is_file = isinstance(load, Path) or is_network(load)
-    if not is_file or own.keys().isdisjoint(forms(Measured)):
+    if not is_file or written.keys().isdisjoint(forms(Measured)):
         return load
     is_table = isinstance(load, Path) and not holds_s_parameters(load)
-    return {key: value for key, value in own.items() if is_table or key not in TABLE_KEYS} | {"file": load}
+    return {key: value for key, value in written.items() if is_table or key not in TABLE_KEYS} | {
+        "file": load
+    }
 
 
 def _with_search_keys(problem: Problem, keys: Mapping[str, Any]) -> Problem:

@@ -61,21 +61,22 @@ def _expanded(item: Any, what: str) -> Sequence[Any]:
 
 def _is_input(file: Path, pattern: Any, what: str) -> bool:
     """A folder of specs holds their loads too, so there only the specs count."""
+    if what == "load":
+        return names_data_file(file)
     is_spec = file.suffix.lower() in (".yaml", ".yml", ".json")
-    return (
-        is_spec or (names_data_file(file) and not Path(pattern).is_dir())
-        if what == "spec"
-        else names_data_file(file)
-    )
+    return is_spec or (names_data_file(file) and not Path(pattern).is_dir())
 
 
 def _stem(item: Any) -> str:
-    name = Path(item).stem if isinstance(item, str | os.PathLike) else item.name if is_network(item) else ""
+    """A name for its folder; empty if it has none."""
+    name = item.name if is_network(item) else ""
+    if isinstance(item, str | os.PathLike):
+        name = Path(item).stem
     return "".join("_" if c in '/\\:*?"<>|' or not c.isprintable() else c for c in name or "").strip(". ")
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
-    """Also where letter case makes no difference to a folder's name."""
+    """Numbers repeated names. Letter case is ignored, as some file systems ignore it."""
     reserved, taken, found = {name.lower() for name in names}, {SUMMARY_CSV, SUMMARY_JSON}, []
     for name in names:
         if name.lower() in taken:

@@ -39,12 +39,12 @@ class Prepared:
         self.ranges = {
             parameter.name: (parameter.low, parameter.high) for parameter in setup.space.parameters
         }
-        own = [
+        f_by_goal = [
             dense(problem, goal.bands, POINTS) if f is None else f[in_bands(f, goal.bands)] for goal in goals
         ]
-        self.f = np.unique(np.concatenate(own)) if f is None else f
+        self.f = np.unique(np.concatenate(f_by_goal)) if f is None else f
         self._terminations = Terminations(problem, self.f)
-        self._grid = GoalGrid(problem, goals, own) if all(map(len, own)) else None
+        self._grid = GoalGrid(problem, goals, f_by_goal) if all(map(len, f_by_goal)) else None
 
     def _rows(self, values: Values) -> tuple[Array, tuple[int, ...]]:
         if isinstance(values, Mapping):
@@ -70,9 +70,8 @@ class Prepared:
         s = in_chunks(
             lambda batch: ends.respond(self._network, as_batch(batch)).s_matrix(), rows, len(ends.sweep)
         )
-        return s.reshape(
-            *shape, *([ends.conditions] if ends.conditions > 1 else []), len(self.f), *s.shape[-2:]
-        )
+        states = [ends.conditions] if ends.conditions > 1 else []
+        return s.reshape(*shape, *states, len(self.f), *s.shape[-2:])
 
     def figures(self, values: Values) -> Array:
         """Each goal's figure at its worst frequency and state, as (..., goals)."""
@@ -91,20 +90,28 @@ class Prepared:
 def prepare(
     spec: Spec, frequencies: ArrayLike | None = None, *, overrides: Mapping[str, Any] | None = None
 ) -> Prepared:
-    """On the typical board, at these frequencies in hertz; by default 101 and every measured one in each
-    band.
+    """Evaluates on the typical board, at these frequencies in hertz.
+
+    By default, each band has 101 frequencies and every measured one.
     """
     draft = draft_of(spec, {"overrides": overrides})
-    problem, f = draft.problem(), None if frequencies is None else np.unique(np.asarray(frequencies, float))
+    problem = draft.problem()
     with draft.document.placing_errors():
         setup = set_up(_of_one_setting(problem))
         for where, _ in walk(setup.network, is_site, (problem.netlist_key,)):
             raise InputError(
                 "a search has no values to evaluate yet. Run `match`, and prepare its design.", where
             )
-    for data in problem.measurements() if f is not None else ():
-        require_band(data.name, data.span, f[0], f[-1])  # type: ignore[index]
-    return Prepared(setup, f)
+    return Prepared(setup, None if frequencies is None else _checked_frequencies(problem, frequencies))
+
+
+def _checked_frequencies(problem: Problem, frequencies: ArrayLike) -> Array:
+    f = np.unique(np.asarray(frequencies, float))
+    if not len(f) or f[0] < 0 or not np.isfinite(f).all():
+        raise InputError("give at least one frequency, and each in hertz, from zero upward.")
+    for data in problem.measurements():
+        require_band(data.name, data.span, f[0], f[-1])
+    return f
 
 
 def _of_one_setting(problem: Problem) -> Problem:

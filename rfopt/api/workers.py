@@ -43,10 +43,10 @@ def shares_this_disk() -> bool:
 def results_of(
     work: Callable[[Any], Any], tasks: Iterable[Any], jobs: int | None, lost: Callable[[Any], Any]
 ) -> Generator[Any, None, None]:
-    """As they finish. Only a few tasks and results are held at a time.
+    """Yields results as they finish. Only a few tasks and results are held at a time.
 
-    A worker's death ends every task under way, and does not show which was its own. So each of them
-    runs again alone, and `lost` gives the result of one whose worker dies then too.
+    When a worker dies, joblib ends every task under way and does not say which one killed it. So each
+    runs again alone, and `lost` gives the result of any whose worker dies a second time.
     """
     waiting, under_way = enumerate(tasks), dict[int, Any]()
     while True:
@@ -93,7 +93,7 @@ def _numbered(work: Callable[[Any], Any], place: int, task: Any) -> tuple[int, A
 
 @contextmanager
 def _ignoring_ctrl_c() -> Iterator[None]:
-    """Workers started inside it inherit this, and so print no traceback. Their parent ends them."""
+    """Workers started inside it ignore Ctrl-C too, and so print no traceback. Their parent ends them."""
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():  # no other may set a handler
             stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))

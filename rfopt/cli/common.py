@@ -52,13 +52,15 @@ def command(run: Callable[..., int]) -> click.Command:
 
 
 def _bands(_: object, __: object, texts: tuple[str, ...]) -> list[str] | None:
-    # A comma between two digits is a decimal mark; any other parts two bands.
+    # A comma between two digits is a decimal mark; any other separates two bands.
     return [band for text in texts for band in re.split(r"(?<!\d),|,(?!\d)", text.strip("[]"))] or None
 
 
 band_option = click.option(
     "--band", multiple=True, callback=_bands, help="Like 2400..2484MHz; repeat it for more."
 )
+
+goal_option = click.option("--goal", metavar="DB", help="A return loss in dB, or METRIC=LIMIT, like vswr=2.")
 
 columns_option = click.option(
     "--columns", metavar="A,B,C", help="What a table's columns hold, like MHz,R,X or Hz,real,imag."
@@ -94,13 +96,15 @@ def say(message: str) -> None:
     click.echo(message, err=True)
 
 
+def results_folder(out: Path | None, as_json: bool, name: str) -> Path | None:
+    """`out`, or by default results/`name`. With --json, nothing is saved by default."""
+    return out or (None if as_json else Path("results", name))
+
+
 def deliver(result: "Shown", out: Path | None, as_json: bool, name: str, **saving: Any) -> None:
-    """Prints a result, and saves it to `out`, or by default to results/`name`."""
-    show(
-        result,
-        as_json,
-        lambda: result.save(out or Path("results", name), **saving) if out or not as_json else None,
-    )
+    """Prints a result, and saves it in its folder."""
+    folder = results_folder(out, as_json, name)
+    show(result, as_json, lambda: folder and result.save(folder, **saving))
 
 
 def show(result: "Shown", as_json: bool, save: Callable[[], Path | None]) -> None:
@@ -126,18 +130,19 @@ def show(result: "Shown", as_json: bool, save: Callable[[], Path | None]) -> Non
 def progress_bar() -> Iterator[Callable[[str, float], None]]:
     """A bar on standard error, if that is a terminal and the work takes a while."""
     began = time.perf_counter()
-    bars: list[Any] = []
+    bar: Any = None
     with ExitStack() as stack:
 
         def update(task: str, share: float) -> None:
+            nonlocal bar
             if not sys.stderr.isatty() or time.perf_counter() - began < QUIET_SECONDS:
                 return
-            if not bars:
+            if bar is None:
                 from rich.console import Console
                 from rich.progress import Progress
 
-                bars.append(stack.enter_context(Progress(console=Console(stderr=True), transient=True)))
-                bars[0].add_task(task, total=1)
-            bars[0].update(bars[0].task_ids[0], description=task, completed=share)
+                bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+                bar.add_task(task, total=1)
+            bar.update(bar.task_ids[0], description=task, completed=share)
 
         yield update

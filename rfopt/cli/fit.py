@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-import rfopt
 from rfopt.cli.common import MET, MISSED, assignments, columns_option, command, deliver, picture_options
 
 
@@ -59,6 +58,8 @@ def fit(
     Resonators: resonator-reflection, resonator-transmission, resonator-notch.
     Circuits: series-rlc, parallel-rlc, inductor, capacitor, crystal, transducer.
     """
-    result = rfopt.fit(model, data, y or None, **options)
+    from rfopt.api import fitting
+
+    result = fitting.fit(model, data, y or None, **options)
     deliver(result, out, as_json, f"{data.stem}-fit", plots=plots, surface=surface, animate=animate)
     return MET if result.converged else MISSED

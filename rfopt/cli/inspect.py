@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-import rfopt
 from rfopt.cli.common import MET, band_option, columns_option, command, deliver
 
 
@@ -22,5 +21,7 @@ def inspect(file: Path, out: Path | None, as_json: bool, plots: bool, **options:
 
     The plot goes to results/NAME-inspect/.
     """
-    deliver(rfopt.inspect(file, **options), out, as_json, f"{file.stem}-inspect", plots=plots)
+    from rfopt.api import inspecting
+
+    deliver(inspecting.inspect(file, **options), out, as_json, f"{file.stem}-inspect", plots=plots)
     return MET

@@ -16,14 +16,16 @@ from rfopt.cli.common import (
     band_option,
     columns_option,
     deliver,
+    goal_option,
     progress_bar,
+    results_folder,
     show,
 )
 
 _OPTIONS = [
     click.argument("specs", nargs=-1, required=True, metavar="SPEC..."),
     band_option,
-    click.option("--goal", metavar="DB", help="A return loss in dB, or METRIC=LIMIT, like vswr=2."),
+    goal_option,
     click.option("--source", help="The source's impedance, like 12+5j, or its file."),
     click.option("--load", "loads", multiple=True, help="In place of the spec's; 'units/*.s1p' runs each."),
     columns_option,
@@ -71,7 +73,7 @@ def run_specs(
     if has_one_spec and len(loads) < 2 and not any(map(is_pattern, loads)) and scheduler is None:
         folder = f"{name}/{Path(loads[0]).stem}" if loads and names_data_file(loads[0]) else name
         return _run_one(command, specs[0], out, as_json, folder, load=next(iter(loads), None), **options)
-    out = out or (None if as_json else Path("results", name if has_one_spec and loads else ""))
+    out = results_folder(out, as_json, name if has_one_spec and loads else "")
     return _run_many(
         command, specs, loads, out, as_json, jobs=-1 if jobs is None else jobs, scheduler=scheduler, **options
     )
@@ -101,7 +103,7 @@ def _run_one(command: str, spec: str, out: Path | None, as_json: bool, name: str
     saving = {key: options.pop(key) for key in SAVE_OPTIONS if key in options}
     pick = options.pop("pick", None)
     if command == "match":
-        # Deep in the solvers' calls, Python 3.11 can take 0.1 s longer over this import.
+        # Imported from deep in the solvers' call stack, it can take 0.1 s longer on Python 3.11.
         import_module("scipy.optimize")
     try:
         with progress_bar() as progress:

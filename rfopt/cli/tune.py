@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
-from rfopt.cli.common import BAD_INPUT, band_option, say
+from rfopt.cli.common import BAD_INPUT, band_option, goal_option, say
 from rfopt.errors import InputError
 
 
 @click.command()
 @click.argument("spec", type=click.Path(path_type=Path))
 @band_option
-@click.option("--goal", metavar="DB", help="A return loss in dB, or METRIC=LIMIT, like vswr=2.")
+@goal_option
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Where Save writes.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, any that is free.")
 @click.option("--browser/--no-browser", default=True, help="Open the page, or only print its address.")

@@ -1,5 +1,6 @@
 """All that the page shows, as plain data."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from rfopt.circuit.tuned_values import rounded
 from rfopt.design.constraints import standing_constraints
 from rfopt.design.evaluation import Evaluator
 from rfopt.design.result import Design
-from rfopt.goals.goal import Goal, in_bands
+from rfopt.goals.goal import Band, Goal, in_bands
 from rfopt.goals.grids import Terminations, crowded
 from rfopt.goals.problem import Problem
 from rfopt.goals.verification import GoalResult
@@ -21,8 +22,8 @@ from rfopt.live.knobs import Knob, slider_range
 from rfopt.live.workbench import Workbench
 from rfopt.report.html import schematic_svg
 from rfopt.report.summary.labels import figure_text, goal_text
-from rfopt.report.summary.match import closest_goal
 from rfopt.report.summary.text_schematic import element_text
+from rfopt.report.summary.verdict import closest_goal
 from rfopt.report.traces import around, traces
 from rfopt.spec.writing import WITH_UNITS
 from rfopt.units import engineering, engineering_range, prefix_scale
@@ -51,12 +52,12 @@ def frame_of(bench: Workbench) -> dict[str, Any]:
     kept = bench.kept and bench.shown(bench.kept)
     panels = [_panel(shown, kept, result, bench.shows_spread) for result in design.shown[:MOST_PANELS]]
     where = f" in {bench.mode}" if whole.modes else ""
+    elsewhere = f" Missed in {', '.join(missed)}." if missed else ""
     return {
         "revision": bench.revision,
         "title": bench.spec.name,
         "met": design.met and not missed,
-        "verdict": f"{'Met' if design.met else 'Missed'}{where}: {closest_goal(design)}."
-        + f" Missed in {', '.join(missed)}." * bool(missed),
+        "verdict": f"{'Met' if design.met else 'Missed'}{where}: {closest_goal(design)}.{elsewhere}",
         "message": " ".join([bench.file_error, bench.message, *design.warnings]).strip(),
         "schematic": schematic_svg(rounded(shown.netlist, 4), shown.terminals),
         "knobs": [_knob(bench, knob) for knob in bench.knobs.values()],
@@ -78,7 +79,7 @@ def frame_of(bench: Workbench) -> dict[str, Any]:
 def _knob(bench: Workbench, knob: Knob) -> dict[str, Any]:
     value, now = knob.value(bench.mode), bench.now
     if knob.name not in now.ranges:
-        now.ranges[knob.name] = slider_range(knob, now.freedom, knob.stock(now.problem, now.freedom))
+        now.ranges[knob.name] = slider_range(knob, now.tunables, knob.stock(now.problem, now.tunables))
     low, high = now.ranges[knob.name]
     return {
         "name": knob.name,
@@ -93,11 +94,10 @@ def _knob(bench: Workbench, knob: Knob) -> dict[str, Any]:
 
 def _goal(problem: Problem, goal: Goal) -> dict[str, Any]:
     written = goal.to_grammar(WITH_UNITS)
+    has_limit = goal.kind.fixed_within is None
     return {
         "label": goal.among(list(problem.terminals)).label,
-        "limit": ""
-        if goal.kind.fixed_within is not None
-        else str(written.get("within", written[goal.metric])),
+        "limit": str(written.get("within", written[goal.metric])) if has_limit else "",
         "band": ", ".join(engineering_range(*band, "Hz", None) for band in goal.band or problem.band or ()),
     }
 
@@ -113,12 +113,6 @@ def _panel(problem: Problem, kept: Problem | None, result: GoalResult, with_spre
     f = _frequencies(problem, goal)
     curves, (divisor, unit) = traces(problem, f, [view], with_spread), prefix_scale(f[-1], "Hz")
     in_band = np.concatenate([curve.figures[0, in_bands(f, goal.bands)] for curve in curves])
-    shown = np.append(
-        np.quantile(in_band[np.isfinite(in_band)], [0.2, 0.8]) if np.isfinite(in_band).any() else [],
-        [] if goal.kind.is_spread else [goal.limit, result.figure],
-    )
-    room = max(0.4 * np.ptp(shown), 6 / goal.kind.db_per_unit)
-    low, high = shown.min() - room, shown.max() + room
     return {
         "title": goal_text(goal),
         "figure": figure_text(goal, result.figure),
@@ -127,11 +121,7 @@ def _panel(problem: Problem, kept: Problem | None, result: GoalResult, with_spre
         "unit": unit,
         "bands": np.divide(goal.bands, divisor).tolist(),
         "limit": None if goal.kind.is_spread else goal.limit,
-        "range": [max(low, min(shown.min(), 0)), high][
-            :: -1 if goal.kind.is_drawn_downward and goal.kind.unit else 1
-        ]
-        if shown.min() >= 0
-        else [low, high],
+        "range": _y_range(result, in_band[np.isfinite(in_band)]),
         "curves": [_numbers(curve.figures[0]) for curve in curves],
         "spread": [
             list(map(_numbers, curve.envelope[:, 0])) for curve in curves if curve.envelope is not None
@@ -140,30 +130,38 @@ def _panel(problem: Problem, kept: Problem | None, result: GoalResult, with_spre
     }
 
 
-def _smith(problem: Problem, kept: Problem | None, design: Design) -> dict[str, Any]:
-    def in_band(own: Problem) -> list[list[list[Any]]]:
-        """For each state, the first port's reflection, with a break between bands."""
-        by_band = [
-            Terminations(own, crowded([band], BAND_POINTS)).respond(own.netlist).s(0, 0)
-            for band in problem.bands_of(0)
-        ]
-        by_state = np.hstack(
-            [
-                np.pad(s.reshape(len(own.states), -1), ((0, 0), (0, 1)), constant_values=np.nan)
-                for s in by_band
-            ]
-        )
-        return list(map(_points, by_state))
+def _y_range(result: GoalResult, in_band: Array) -> list[float]:
+    """Bottom and top, to show the goal, the worst figure, and the figures in band other than a null's."""
+    kind = result.goal.kind
+    shown = list(np.quantile(in_band, [0.2, 0.8])) if len(in_band) else []
+    if not kind.is_spread:
+        shown += [result.goal.limit, result.figure]
+    room = max(0.4 * np.ptp(shown), 6 / kind.db_per_unit)
+    low, high = min(shown) - room, max(shown) + room
+    if min(shown) < 0:
+        return [low, high]
+    return [high, max(low, 0)] if kind.is_drawn_downward and kind.unit else [max(low, 0), high]
 
+
+def _loci(problem: Problem, bands: Sequence[Band]) -> list[list[list[Any]]]:
+    """For each state, the first port's reflection, with a NaN after each band to break the line."""
+    pieces = []
+    for band in bands:
+        s = Terminations(problem, crowded([band], BAND_POINTS)).respond(problem.netlist).s(0, 0)
+        pieces += [s.reshape(len(problem.states), -1), np.full((len(problem.states), 1), np.nan)]
+    return list(map(_points, np.hstack(pieces)))
+
+
+def _smith(problem: Problem, kept: Problem | None, design: Design) -> dict[str, Any]:
     goals = [r.goal for r in design.goal_results if r.goal.kind.is_reflection and not r.goal.driven]
     middle = sum(problem.matched_bands[0]) / 2
     steps = [] if problem.circuit else paths(problem, middle).steps
     return {
-        "curves": in_band(problem),
-        "kept": in_band(kept) if kept else [],
+        "curves": _loci(problem, problem.bands_of(0)),
+        "kept": _loci(kept, problem.bands_of(0)) if kept else [],
         "circles": [float(np.sqrt(goal.kind.to_ratio(goal.limit))) for goal in goals],
         "arcs": [
-            {"name": name, "points": _points(np.append(way[::ARC_EVERY], way[-1]))} for name, way in steps
+            {"name": name, "points": _points(np.append(arc[::ARC_EVERY], arc[-1]))} for name, arc in steps
         ],
-        "caption": "S11 in band" + f"; each part's arc at {engineering(middle, 'Hz')}" * bool(steps),
+        "caption": "S11 in band" + (f"; each part's arc at {engineering(middle, 'Hz')}" if steps else ""),
     }

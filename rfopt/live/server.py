@@ -29,7 +29,7 @@ def application(bench: Workbench, token: str, port: int) -> Flask:
 
     @app.before_request
     def admit() -> None:
-        """Host stops DNS rebinding, and Origin another site's script."""
+        """The check of Host stops DNS rebinding, and that of Origin stops another site's script."""
         own, given = f"{HOST}:{port}", request.path.split("/")[1]
         is_local = (
             request.headers.get("Host") == own

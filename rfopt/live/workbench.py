@@ -11,7 +11,6 @@ from rfopt.api.opening import draft_of
 from rfopt.circuit.build import FITTED
 from rfopt.circuit.component import Component
 from rfopt.circuit.elements import Series, Shunt
-from rfopt.circuit.lines import TransmissionLine
 from rfopt.circuit.stages import Element
 from rfopt.circuit.tree import map_components
 from rfopt.design.builds.bench import fitted_network
@@ -21,8 +20,9 @@ from rfopt.design.topology.topologies import searches
 from rfopt.errors import InputError, quoted
 from rfopt.goals.goal import BANDS, read_goal
 from rfopt.goals.problem import Problem, with_network
-from rfopt.live.knobs import Freedom, Knob, knobs_of, with_free_values, with_value
+from rfopt.live.knobs import Knob, Tunables, knobs_of, with_free_values, with_value
 from rfopt.measured.measurement import Measurement
+from rfopt.report.summary.facts import counted
 from rfopt.units import parse_quantity
 
 MOST_UNDONE = 200
@@ -33,7 +33,7 @@ class Snapshot:
     """What undo brings back. `problem` has every value fixed."""
 
     problem: Problem
-    freedom: Freedom
+    tunables: Tunables
     locked: frozenset[str]
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)  # each slider's, once it is known
 
@@ -68,27 +68,34 @@ class Workbench:
         self.spec, self.options, self.folder = spec, options, folder
         self.earlier: list[Snapshot] = []
         self.revision, self.message, self.shows_spread = 0, "", False
-        self.unread: list[
-            Path
-        ] = []  # changed files that could not be read; `file_error` stays until they can
+        self.unread: list[Path] = []  # changed and unreadable; `file_error` stays until they can be read
         self.file_error = ""
         self.job: Job | None = None
         self.kept: Problem | None = None
-        self.mode: str | None = None
+        self.chosen_mode: str | None = None
         self.now = self._opened()
 
     @property
     def problem(self) -> Problem:
         return self.now.problem
 
+    def _mode_of(self, problem: Problem) -> str | None:
+        """The chosen mode, or else the first: a design from before the spec was edited may not have it."""
+        modes = problem.modes or ()
+        return self.chosen_mode if self.chosen_mode in modes else next(iter(modes), None)
+
+    @property
+    def mode(self) -> str | None:
+        return self._mode_of(self.problem)
+
     def shown(self, problem: Problem) -> Problem:
         """In the mode that is chosen."""
-        modes = list(problem.modes or ())
-        return problem.in_mode(self.mode if self.mode in modes else modes[0]) if modes else problem
+        mode = self._mode_of(problem)
+        return problem if mode is None else problem.in_mode(mode)
 
     @property
     def knobs(self) -> dict[str, Knob]:
-        return knobs_of(self.problem.netlist, self.now.freedom)
+        return knobs_of(self.problem.netlist, self.now.tunables)
 
     def _opened(self) -> Snapshot:
         """The design as written if it has all its values, and else the best that is found."""
@@ -100,21 +107,19 @@ class Workbench:
         found = result.details
         self.scale = scale_of(found.problem) if found.problem.modes else set_up(found.problem).scale
         network, space = bound_netlist(found.problem, self.scale)
-        freedom = Freedom.of(network, space)
-        self.choices = {f"{own.size} parts": own.network for own in found.alternatives}
+        tunables = Tunables.of(network, space)
+        self.choices = {counted(design.size, "part"): design.network for design in found.alternatives}
         for build in found.round.builds if found.round else ():
             self.choices[f"build {build.number}"] = fitted_network(found.problem, build.fitted)
-        self.has_builds, self.mode = bool(found.round), next(iter(found.problem.modes or ()), None)
+        self.has_builds, self.chosen_mode = bool(found.round), None
         self.files = result.inputs()
         self.stamps = self._stamps()
-        written = knobs_of(network, Freedom({}, {}))
-        is_design = not freedom.parameters and not searches(found.problem.netlist)
-        locked = [
-            name
-            for name, knob in written.items()
-            if not is_design or (isinstance(knob.part, TransmissionLine) and knob.key in ("z0", "width"))
-        ]
-        return Snapshot(found.built, freedom, frozenset(locked))
+        written = knobs_of(network, Tunables({}, {}))
+        if tunables.parameters or searches(found.problem.netlist):
+            locked = set(written)  # the spec says what to tune, so what it fixes stays fixed
+        else:
+            locked = {name for name, knob in written.items() if knob.sets_line_impedance}
+        return Snapshot(found.built, tunables, frozenset(locked))
 
     def _stamps(self) -> dict[Path, tuple[int, int] | None]:
         return {
@@ -125,34 +130,46 @@ class Workbench:
     def follow(self) -> None:
         """Takes up a finished optimization, and any file that has changed."""
         if self.job and not self.job.thread.is_alive():
-            outcome, self.job, self.revision = self.job.outcome, None, self.revision + 1
-            self.message = outcome if isinstance(outcome, str) else " ".join(outcome.warnings)
-            if not isinstance(outcome, str):
-                self._change(with_network(self.problem, outcome.network), is_new=True)
-        if not self.job and (stamps := self._stamps()) != self.stamps:
-            changed = [path for path in stamps if stamps[path] != self.stamps[path] or path in self.unread]
-            self.stamps, self.revision = stamps, self.revision + 1
-            try:
-                self._reread(changed)
-                self.message, self.unread, self.file_error = (
-                    f"Read {', '.join(path.name for path in changed)} again.",
-                    [],
-                    "",
-                )
-            except InputError as error:
-                self.unread, self.file_error = changed, f"{error} The page still shows the data from before."
+            self._finish(self.job)
+        if not self.job:
+            self._follow_files()
+
+    def _finish(self, job: Job) -> None:
+        self.job = None
+        self.revision += 1
+        if isinstance(job.outcome, str):
+            self.message = job.outcome
+        else:
+            self.message = " ".join(job.outcome.warnings)
+            self._change(with_network(self.problem, job.outcome.network), is_new=True)
+
+    def _follow_files(self) -> None:
+        stamps = self._stamps()
+        if stamps == self.stamps:
+            return
+        changed = [path for path in stamps if stamps[path] != self.stamps[path] or path in self.unread]
+        self.stamps = stamps
+        self.revision += 1
+        try:
+            self._reread(changed)
+        except InputError as error:
+            self.unread, self.file_error = changed, f"{error} The page still shows the data from before."
+        else:
+            self.unread, self.file_error = [], ""
+            self.message = f"Read {', '.join(path.name for path in changed)} again."
 
     def _reread(self, changed: list[Path]) -> None:
         """A new measurement keeps the parts and the goals. A new spec starts afresh, and can be undone."""
         draft = draft_of(self.spec, self.options)
-        if self.has_builds or (
-            draft.document.path and draft.document.path.resolve() in map(Path.resolve, changed)
-        ):
-            stage = self._opened()
+        spec = draft.document.path
+        if self.has_builds or (spec and spec.resolve() in map(Path.resolve, changed)):
+            opened = self._opened()
             self.earlier.append(self.now)
-            self.now = stage
-            return
-        new = draft.problem()
+            self.now = opened
+        else:
+            self._change(self._checked(self._with_data_of(draft.problem())))
+
+    def _with_data_of(self, new: Problem) -> Problem:
         data = {own.path: own for own in new.measurements() if own.path}
 
         def reread(part: Component) -> Component:
@@ -162,11 +179,11 @@ class Workbench:
 
         network = map_components(self.problem.netlist, reread)
         modes = self.problem.modes and {
-            name: replace(own, band=self.problem.modes[name].band, goals=self.problem.modes[name].goals)
-            for name, own in (new.modes or {}).items()
+            name: replace((new.modes or {}).get(name, mode), band=mode.band, goals=mode.goals)
+            for name, mode in self.problem.modes.items()
         }
         ends = replace(self.problem, source=new.source, load=new.load, ports=new.ports, modes=modes)
-        self._change(self._checked(with_network(ends, network)))
+        return with_network(ends, network)
 
     def _checked(self, problem: Problem) -> Problem:
         problem.check()
@@ -206,19 +223,10 @@ class Workbench:
         self.revision += 1
 
     def _set(self, given: Mapping[str, Any]) -> None:
-        """To a `value` as typed, to the stock value `near` a slider's, or by one `step`."""
-        knob, freedom = _one_of(self.knobs, given.get("name")), self.now.freedom
-        stock = knob.stock(self.problem, freedom)
-        if "step" in given:
-            value = knob.stepped(knob.value(self.mode), given["step"] == 1, stock)
-        elif "near" in given:
-            near = parse_quantity(given["near"], "")
-            value = min(stock, key=lambda own: abs(own - near)) if stock else float(f"{near:.4g}")
-        else:
-            value = knob.read(given.get("value"))
-        problem = with_network(
-            self.problem, with_value(self.problem.netlist, knob, knob.read(value), self.mode, freedom)
-        )
+        knob = _one_of(self.knobs, given.get("name"))
+        value = knob.read(self._asked_value(knob, given))
+        network = with_value(self.problem.netlist, knob, value, self.mode, self.now.tunables)
+        problem = with_network(self.problem, network)
         check_units(self.shown(problem), self.scale.z)
         check_microstrip(problem)
         if given.get("continues"):  # one drag is one step of undo
@@ -226,13 +234,23 @@ class Workbench:
         else:
             self._change(problem, is_new="value" in given)
 
+    def _asked_value(self, knob: Knob, given: Mapping[str, Any]) -> Any:
+        """One `step` away, the stock value `near` a slider's, or the `value` as typed."""
+        stock = knob.stock(self.problem, self.now.tunables)
+        if "step" in given:
+            return knob.stepped(knob.value(self.mode), given["step"] == 1, stock)
+        if "near" in given:
+            near = parse_quantity(given["near"], "")
+            return min(stock, key=lambda value: abs(value - near)) if stock else float(f"{near:.4g}")
+        return given.get("value")
+
     def _lock(self, given: Mapping[str, Any]) -> None:
         self._change(self.problem, locked=self.now.locked ^ {_one_of(self.knobs, given.get("name")).name})
 
     def _goal(self, given: Mapping[str, Any]) -> None:
         """A goal that a mode takes from the spec becomes that mode's own."""
         goals = list(self.shown(self.problem).goals)
-        index = _place(given, len(goals))
+        index = _index(given, len(goals))
         band = BANDS.read(str(given.get("band")).split(", "), Path())
         goals[index] = read_goal(replace(goals[index], band=band), Path())
         if given.get("limit") and goals[index].kind.fixed_within is None:
@@ -241,11 +259,10 @@ class Workbench:
             )
         modes, mode = self.problem.modes, self.mode
         if modes and mode:
-            self._change(
-                self._checked(replace(self.problem, modes={**modes, mode: replace(modes[mode], goals=goals)}))
-            )
+            problem = replace(self.problem, modes={**modes, mode: replace(modes[mode], goals=goals)})
         else:
-            self._change(self._checked(replace(self.problem, goals=goals)))
+            problem = replace(self.problem, goals=goals)
+        self._change(self._checked(problem))
 
     def _ladder(self) -> list[Element]:
         if self.problem.circuit:
@@ -257,32 +274,32 @@ class Workbench:
         arm: Element = _one_of({"series": Series, "shunt": Shunt}, given.get("place"))(part)
         return arm
 
-    def _rebuilt(self, elements: list[Element]) -> None:
+    def _set_ladder(self, elements: list[Element]) -> None:
         """A new part may take the name of one that is gone, and must not take its range or lock."""
-        kept, freedom = knobs_of(tuple(elements), Freedom({}, {})), self.now.freedom
+        kept, tunables = knobs_of(tuple(elements), Tunables({}, {})), self.now.tunables
         names = {str(knob.part.name).lower() for knob in kept.values()}
-        freedom = Freedom(
-            {name: own for name, own in freedom.parameters.items() if name in kept},
-            {name: own for name, own in freedom.leaders.items() if name in kept and own.lower() in names},
+        tunables = Tunables(
+            {name: own for name, own in tunables.parameters.items() if name in kept},
+            {name: own for name, own in tunables.leaders.items() if name in kept and own.lower() in names},
         )
         network, _ = bound(self.problem, elements, self.scale)
         problem = self._checked(with_network(self.problem, network))
-        self._change(problem, is_new=True, freedom=freedom, locked=self.now.locked & set(kept))
+        self._change(problem, is_new=True, tunables=tunables, locked=self.now.locked & set(kept))
 
     def _add(self, given: Mapping[str, Any]) -> None:
         elements = self._ladder()
-        elements.insert(_place(given, len(elements) + 1), self._arm(given))
-        self._rebuilt(elements)
+        elements.insert(_index(given, len(elements) + 1), self._arm(given))
+        self._set_ladder(elements)
 
     def _replace(self, given: Mapping[str, Any]) -> None:
         elements = self._ladder()
-        elements[_place(given, len(elements))] = self._arm(given)
-        self._rebuilt(elements)
+        elements[_index(given, len(elements))] = self._arm(given)
+        self._set_ladder(elements)
 
     def _remove(self, given: Mapping[str, Any]) -> None:
         elements = self._ladder()
-        del elements[_place(given, len(elements))]
-        self._rebuilt(elements)
+        del elements[_index(given, len(elements))]
+        self._set_ladder(elements)
 
     def _pick(self, given: Mapping[str, Any]) -> None:
         self._change(with_network(self.problem, _one_of(self.choices, given.get("name"))), is_new=True)
@@ -294,7 +311,7 @@ class Workbench:
         if not set(self.knobs) - self.now.locked:
             raise InputError("every value is locked. Unlock one to optimize.")
         self.job = Job(
-            with_network(self.problem, with_free_values(self.problem, self.now.freedom, self.now.locked))
+            with_network(self.problem, with_free_values(self.problem, self.now.tunables, self.now.locked))
         )
 
     def _stop(self, _: Mapping[str, Any]) -> None:
@@ -307,7 +324,7 @@ class Workbench:
 
     def _view(self, given: Mapping[str, Any]) -> None:
         if "mode" in given:
-            self.mode = _one_of({name: name for name in self.problem.modes or ()}, given["mode"])
+            self.chosen_mode = _one_of({name: name for name in self.problem.modes or ()}, given["mode"])
         self.shows_spread = bool(given.get("spread", self.shows_spread))
 
     def _keep(self, _: Mapping[str, Any]) -> None:
@@ -323,5 +340,5 @@ def _one_of(known: Mapping[str, T], name: object) -> T:
     return known[name]
 
 
-def _place(given: Mapping[str, Any], count: int) -> int:
+def _index(given: Mapping[str, Any], count: int) -> int:
     return _one_of({str(k): k for k in range(count)}, str(given.get("index")))

@@ -45,7 +45,7 @@ class _Manifest(NamedTuple):
 
 def write_folder(folder: Path, files: Files, inputs: Iterable[Path], keep_earlier: bool = False) -> None:
     """Puts a run in the place of the earlier one, whose files `keep_earlier` renames rather than deletes."""
-    spared = _identities(inputs)
+    input_ids = _identities(inputs)
     with locked(folder):
         earlier = _read_manifest(folder)
         own = set() if keep_earlier else _unchanged(folder, earlier)
@@ -53,10 +53,10 @@ def write_folder(folder: Path, files: Files, inputs: Iterable[Path], keep_earlie
         stale = [
             name
             for name in _earlier_run(folder, earlier)
-            if _identity(folder / name) not in spared and (name in own or name != EDITED_SPEC)
+            if _identity(folder / name) not in input_ids and (name in own or name != EDITED_SPEC)
         ]
         separate = {name: digest for name, digest in earlier.separate.items() if name not in new}
-        _refuse(folder, new, spared)
+        _refuse(folder, new, input_ids)
         _replace(folder, new, stale, own, _Manifest(_hashes(new), separate))
 
 
@@ -112,7 +112,7 @@ def _reporting_failure(folder: Path) -> Iterator[None]:
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
-    """The same for every name of one file."""
+    """Device and inode, which are the same under every name of one file."""
     try:
         status = path.stat()
     except OSError:
@@ -126,9 +126,9 @@ def _identities(inputs: Iterable[Path]) -> set[tuple[int, int]]:
     return set(filter(None, map(_identity, paths)))
 
 
-def _refuse(folder: Path, names: Iterable[str], spared: Collection[tuple[int, int]]) -> None:
+def _refuse(folder: Path, names: Iterable[str], input_ids: Collection[tuple[int, int]]) -> None:
     for name in names:
-        if _identity(folder / name) in spared:
+        if _identity(folder / name) in input_ids:
             raise InputError(
                 f"writing {folder / name} would overwrite an input. Choose another folder with --out."
             )

@@ -2,12 +2,10 @@
 
 import re
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-from rfopt.analysis.layout import layout_of
+from rfopt.analysis.layout import Layout, layout_of
 from rfopt.circuit.board import Board
-from rfopt.circuit.elements import parts_alone
 from rfopt.design.result import Match
 from rfopt.measured.measurement import Measurement
 from rfopt.report.exports.documents import json_text
@@ -17,16 +15,24 @@ from rfopt.report.exports.parts_list import bom_text
 from rfopt.report.exports.spice import spice_text
 from rfopt.report.exports.touchstone import measurement_text, noise_text, touchstone_text
 from rfopt.report.folder import EDITED_SPEC
-from rfopt.report.summary.match import MATCH_COST, match_facts, verdict
+from rfopt.report.html import report_page, schematic_svg
+from rfopt.report.summary.match import match_facts
 from rfopt.report.summary.modes import tuning_csv
+from rfopt.report.summary.verdict import verdict
 from rfopt.report.traces import exported_frequencies, matched_s, network_noise, network_s
 from rfopt.spec.writing import WITH_UNITS, saved_name, spec_text, yaml_text
 
+# By their section in the report. Any other picture is in the report alone.
+PICTURE_FILES = {
+    "Response": "match.png",
+    "Convergence": "convergence.png",
+    "Builds": "builds.png",
+    "Layout": "layout.png",
+}
+
 
 def match_files(match: Match, title: str, folder: Path, plots: bool) -> dict[str, bytes | str]:
-    """Made without a look at any disk. `folder` is where they will lie, resolved."""
-    from rfopt.report.html import schematic_svg
-
+    """Reads and writes nothing, so a worker can make them. `folder` is their resolved destination."""
     unsaved: list[Measurement] = []
     files: dict[str, bytes | str] = {
         "design.yaml": spec_text(match.built, folder, verdict(match), unsaved),
@@ -42,7 +48,7 @@ def match_files(match: Match, title: str, folder: Path, plots: bool) -> dict[str
     if layout := layout_of(match.built):
         files["layout.dxf"] = dxf_text(layout)
     if plots:
-        files |= _pictures(match, title, spec_text(match.spec, folder, "", unsaved))
+        files |= _report_files(match, layout, title, spec_text(match.spec, folder, "", unsaved))
     files |= {saved_name(data, unsaved): measurement_text(data) for data in unsaved}
     return files | {"result.json": json_text(match_document(match))}
 
@@ -55,40 +61,14 @@ def _board_text(match: Match) -> str:
     )
 
 
-def _pictures(match: Match, title: str, spec: str) -> dict[str, bytes | str]:
-    from rfopt.report.html import report_page
-    from rfopt.report.plots.builds import draw_builds
-    from rfopt.report.plots.figures import png
-    from rfopt.report.plots.history import draw_history
-    from rfopt.report.plots.layout import draw_layout
-    from rfopt.report.plots.match import draw_match
-    from rfopt.report.plots.modes import draw_modes
-    from rfopt.report.plots.path import draw_paths
+def _report_files(match: Match, layout: Layout | None, title: str, spec: str) -> dict[str, bytes | str]:
+    from rfopt.report.plots.pictures import match_pictures
 
-    network = match.design.network
-    drawings = {
-        "Response": partial(draw_modes if match.by_mode else draw_match, match, title),
-        "Layout": partial(draw_layout, layout) if (layout := layout_of(match.built)) else None,
-        "Builds": partial(draw_builds, match.round) if match.round else None,
-        "What each part does": partial(draw_paths, match)
-        if parts_alone(network) and not (match.problem.circuit or match.by_mode)
-        else None,
-        "Convergence": partial(draw_history, match.history, MATCH_COST, True)
-        if len(match.history) > 1
-        else None,
-    }
-    pictures = {heading: png(drawing) for heading, drawing in drawings.items() if drawing}
-    names = {
-        "Response": "match.png",
-        "Convergence": "convergence.png",
-        "Builds": "builds.png",
-        "Layout": "layout.png",
-    }
+    pictures = match_pictures(match, layout, title)
     pick = f"# Run with --pick {match.design.size}\n" if match.alternatives else ""
     page = report_page(match_facts(match), title, pictures, pick + spec, match.problem.solver.seed)
-    return {name: pictures[heading] for heading, name in names.items() if heading in pictures} | {
-        "report.html": page
-    }
+    files = {name: pictures[section] for section, name in PICTURE_FILES.items() if section in pictures}
+    return {**files, "report.html": page}
 
 
 def _files_of_modes(match: Match) -> dict[str, str]:
@@ -112,10 +92,9 @@ def _files_of_one_setting(match: Match) -> dict[str, str]:
         + noise_text(network_noise(built, f)),
     }
     for index, (state, s) in enumerate(matched_s(built, with_load).items(), 1):
-        comment = "Simulated by rfopt: the network with its load" + (
-            f" in the state {state!a}." if state else "."
-        )
-        files["matched.s1p" if index == 1 else f"matched_state_{index}.s1p"] = touchstone_text(
-            with_load, s, comment
+        in_state = f" in the state {state!a}" if state else ""
+        name = "matched.s1p" if index == 1 else f"matched_state_{index}.s1p"
+        files[name] = touchstone_text(
+            with_load, s, f"Simulated by rfopt: the network with its load{in_state}."
         )
     return files

@@ -56,7 +56,8 @@ def around(bands: Sequence[Band], known: Band) -> Band:
 class Trace(NamedTuple):
     """One state of one design. `figures` has a row for each goal asked for, and `reflections` for each port.
 
-    `envelope` is what one built board in ten reaches and what nine do, as (2, goals, frequencies).
+    `envelope` holds the figures that one built board in ten reaches, and that nine in ten do, with the
+    shape (2, goals, frequencies).
     """
 
     name: str
@@ -96,13 +97,8 @@ def _envelope(built: Problem, f: Array, goals: Sequence[Goal]) -> Array:
     edges = []
     for columns in chunks(len(f), ENVELOPE_BOARDS * states, 20_000):
         ratios = _ratios(Terminations(built, f[columns], boards).respond(built.netlist), goals)
-        edges.append(
-            np.quantile(
-                ratios.reshape(len(goals), ENVELOPE_BOARDS, states, -1),
-                [1 - NINE_IN_TEN, NINE_IN_TEN],
-                axis=1,
-            )
-        )
+        by_board = ratios.reshape(len(goals), ENVELOPE_BOARDS, states, -1)
+        edges.append(np.quantile(by_board, [1 - NINE_IN_TEN, NINE_IN_TEN], axis=1))
     return np.array([_figures(goals, edge) for edge in np.concatenate(edges, axis=3)])
 
 
@@ -113,22 +109,19 @@ def exported_frequencies(match: Match, with_load: bool = False) -> Array:
     """
     load, built = next(iter(match.problem.states.values()))[-1], match.built
     shown = np.union1d(shown_frequencies(match), shown_frequencies(match, for_stability=True))
-    own = load.file.f[in_bands(load.file.f, [built.span])] if isinstance(load, Measured) else shown[:0]
-    if not len(own):
+    measured = load.file.f[in_bands(load.file.f, [built.span])] if isinstance(load, Measured) else shown[:0]
+    if not len(measured):
         return shown[in_bands(shown, [_known_span(built, with_load)])]
-    return (
-        own
-        if with_load
-        else np.union1d(own, shown[~in_bands(shown, [(own[0], own[-1])]) & ~in_bands(shown, [built.span])])
-    )
+    if with_load:
+        return measured
+    return np.union1d(measured, shown[~in_bands(shown, [(measured[0], measured[-1]), built.span])])
 
 
 def _known_span(built: Problem, with_load: bool) -> Band:
     """Where the network is known; `with_load`, also the terminations of all ports but the first."""
     files = [part.measurement for _, part in components(built.netlist) if part.measurement]
-    files += [
-        data for ends in built.states.values() for end in ends[1:] for data in measurements(end) if with_load
-    ]
+    if with_load:
+        files += [data for ends in built.states.values() for end in ends[1:] for data in measurements(end)]
     lows, highs = zip((0.0, np.inf), *(data.span for data in files), strict=True)
     return with_rounding((max(lows), min(highs)))
 
@@ -159,12 +152,8 @@ def network_noise(built: Problem, f: Array) -> Noise | None:
     rn = np.maximum(rn, 1e-12)
     susceptance = -by_susceptance / (2 * rn)
     conductance = np.sqrt(np.maximum(constant / rn - susceptance**2, 1e-18))
-    return Noise(
-        f,
-        np.maximum(linear + 2 * rn * conductance, 1),
-        reflection_of(1 / (conductance + 1j * susceptance)),
-        rn,
-    )
+    least_factor = np.maximum(linear + 2 * rn * conductance, 1)
+    return Noise(f, least_factor, reflection_of(1 / (conductance + 1j * susceptance)), rn)
 
 
 def _response(built: Problem, f: Array, ends: Sequence[Termination]) -> Response:

@@ -168,3 +168,7 @@ def test_a_batch_ends_if_no_worker_can_start(monkeypatch):
 
     monkeypatch.setattr("joblib.Parallel.__call__", broken)
     assert list(workers.results_of(abs, [1, 2], 2, lambda task: -task)) == [-1, -2]
+
+
+def test_a_batch_that_is_interrupted_at_once_says_so():
+    assert str(rfopt.BatchResult([], 4)).startswith("Interrupted after 0 of 4 runs: none finished.")

@@ -68,3 +68,9 @@ def test_the_plot_shows_the_reported_figures():
             result.to_dict()["goals"][0][label], abs=0.01
         )
     assert len(result.plot_history().axes) == 3
+
+
+@pytest.mark.parametrize("frequencies", [[], [-5e8, 5e8], [5e8, np.nan]])
+def test_prepare_refuses_what_are_no_frequencies(frequencies):
+    with pytest.raises(rfopt.InputError, match="at least one frequency"):
+        rfopt.prepare(L_SECTION, frequencies)

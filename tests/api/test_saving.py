@@ -39,7 +39,9 @@ def test_only_unchanged_files_are_replaced_or_deleted(caplog):
 def test_a_run_with_no_usable_manifest_is_kept_whole_under_other_names(manifest):
     old = '{"format": 1}'
     save(old, "result.json", "match.png")
-    (OUT / MANIFEST).unlink() if manifest is None else (OUT / MANIFEST).write_text(manifest)
+    (OUT / MANIFEST).unlink()
+    if manifest is not None:
+        (OUT / MANIFEST).write_text(manifest)
     save("new", "inspect.json")
     assert texts() == {"inspect.json": "new", "result.previous.json": old, "match.previous.png": old}
 

@@ -42,6 +42,14 @@ def test_a_wrong_option_is_bad_input():
     assert shell("match --wrong").returncode == 2
 
 
+def test_a_plain_match_imports_nothing_for_other_jobs():
+    done = shell(f"match '{CIRCUITS / 'antenna.yaml'}'", PYTHONPROFILEIMPORTTIME="1")
+    imported = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
+    assert (done.returncode, "rfopt.report.plots.match" in imported) == (0, True)
+    others = ("design.modes", "design.builds.rounds", "fitting", "api.batches", "report.plots.modes", "live")
+    assert not imported & {"joblib", "numba", "ezdxf", *(f"rfopt.{name}" for name in others)}
+
+
 def test_fit_and_inspect_take_no_plots():
     run(*FIT.split())
     run("inspect", CIRCUITS / "data/antenna_868.s1p", "--no-plots")

@@ -136,6 +136,23 @@ def test_a_setting_moves_in_one_mode_only():
     assert optimized(bench).details.design.merit == pytest.approx(before.details.design.merit, abs=0.05)
 
 
+def test_undo_brings_back_a_design_whose_modes_the_edited_spec_has_renamed(bench):
+    def spec(modes):
+        return f"load: antenna.s1p\nmodes: {modes}\nnetwork: [shunt: {{C: 1..9 pF, adjustable: true}}]\n"
+
+    for modes in (
+        "{a: {band: 840 MHz}, b: {band: 900 MHz}}",
+        "{low: {band: 840 MHz}, high: {band: 900 MHz}}",
+    ):
+        Path("spec.yaml").write_text(spec(modes))
+        bench.follow()
+    bench.act({"do": "undo"})
+    assert (frame_of(bench)["mode"], frame_of(bench)["modes"]) == ("a", ["a", "b"])
+    shutil.copy(CIRCUITS / "data/antenna_868_hand.s1p", "antenna.s1p")
+    bench.follow()
+    assert frame_of(bench)["message"].startswith("Read antenna.s1p again")
+
+
 def test_stop_leaves_the_design_as_it_was(bench, monkeypatch):
     before, stopped = bench.problem, Event()
     monkeypatch.setattr("rfopt.live.workbench.match", lambda *a, **k: stopped.wait() and rfopt.match(*a, **k))

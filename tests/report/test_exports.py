@@ -108,7 +108,7 @@ def test_the_bill_lists_parts_with_their_numbers_and_spare_pads():
 NAMES = ["=1+cmd|' /C x'!A0", "<script>alert(1)</script>&", r"$\frac{$ 5 €", ".end", "_.END \\"]
 
 
-def awkward():
+def awkwardly_named():
     return [
         {("series", "shunt")[k % 2]: {"L": "9 nH", "q": 50, "name": name}} for k, name in enumerate(NAMES)
     ]
@@ -116,7 +116,7 @@ def awkward():
 
 def test_names_stay_text_in_every_file():
     load = {"states": {name: 20 + k for k, name in enumerate(NAMES)}}
-    folder = rfopt.check({"load": load, "band": "1 GHz", "network": awkward()}).save("out")
+    folder = rfopt.check({"load": load, "band": "1 GHz", "network": awkwardly_named()}).save("out")
     texts = [node.text for node in ElementTree.parse(folder / "schematic.svg").iter()]
     assert set(NAMES) <= set(texts)
     assert "<script" not in (folder / "report.html").read_text(encoding="utf-8")
@@ -127,7 +127,7 @@ def test_names_stay_text_in_every_file():
 
 @needs_ngspice
 def test_names_do_not_change_a_netlist():
-    assert spice_error(awkward())[0] < 1e-6
+    assert spice_error(awkwardly_named())[0] < 1e-6
 
 
 def test_a_change_to_parts_reaches_a_saved_design_and_its_measured_parts():

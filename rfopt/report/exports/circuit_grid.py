@@ -86,7 +86,8 @@ def _items(branch: Branch, unnamed: Iterator[str]) -> Iterator[Item]:
         yield _box(part, pairs)
     else:
         elements = list(part.network) if isinstance(part, Ladder) else [part]
-        elements += [Series(Link())] * all(isinstance(element, Shunt) for element in elements)
+        if all(isinstance(element, Shunt) for element in elements):
+            elements.append(Series(Link()))  # joins its two nodes
         last, node = max(k for k, e in enumerate(elements) if not isinstance(e, Shunt)), ends[0]
         for index, element in enumerate(elements):
             if isinstance(element, Shunt):

@@ -179,18 +179,18 @@ class _Drawing:
     def _write(self, lines: list[str], at: complex, anchor: str) -> None:
         self.sheet.labels += [Label(at + DOWN * TEXT_LINE * k, s, anchor, not k) for k, s in enumerate(lines)]
 
-    def _coupling_dot(self, item: Item, start: complex, way: complex) -> None:
+    def _coupling_dot(self, item: Item, start: complex, direction: complex) -> None:
         """At the end of the inductor's first node."""
         if isinstance(item.part, Component) and str(item.part.name).lower() in self.coupled:
-            middle = start + way * part_size(item.part, way)[0] / 2
-            toward_first = -way if next(iter(item.pins)) == item.left[0] else way
-            self.sheet.place(DOT, middle + toward_first * HALF_SYMBOL + way * 9j, RIGHT)
+            middle = start + direction * part_size(item.part, direction)[0] / 2
+            toward_first = -direction if next(iter(item.pins)) == item.left[0] else direction
+            self.sheet.place(DOT, middle + toward_first * HALF_SYMBOL + direction * 9j, RIGHT)
 
     def rails(self) -> None:
         for (_, row), taps in self.taps.items():
-            first, *between, last = [complex(x, self.y[row]) for x in sorted(taps * (1 + (len(taps) == 1)))]
-            self.sheet.wires.append((first, last))
-            self.sheet.joints += between
+            points = [complex(x, self.y[row]) for x in sorted(taps)]
+            self.sheet.wires.append((points[0], points[-1]))
+            self.sheet.joints += points[1:-1]
 
 
 def lay_out_circuit(circuit: Network, ports: Mapping[str, Port]) -> Sheet:

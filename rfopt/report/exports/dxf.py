@@ -51,7 +51,9 @@ def _labels(layout: Layout) -> list[tuple[str, complex, float]]:
             labels.append((piece.name, middle, 90 * piece.heading.imag))
         elif piece.kind != "junction":
             labels.append((piece.name, middle + row, -90))
-    return labels + [(layout.caveat, layout.length + 2 * TEXT_HEIGHT, 0)] * bool(layout.caveat)
+    if layout.caveat:
+        labels.append((layout.caveat, layout.length + 2 * TEXT_HEIGHT, 0))
+    return labels
 
 
 def _literal(text: str) -> str:

@@ -51,25 +51,26 @@ def match_document(match: Match) -> dict[str, Any]:
 
 def _goal(before: GoalResult | None, after: GoalResult, as_built: float) -> dict[str, Any]:
     goal, unit = after.goal, after.goal.kind.si_per_unit
-    return {
-        "metric": goal.metric,
-        "limit": goal.limit * unit,
-        **({} if goal.other_limit is None else {"side": "low" if goal.kind.at_least else "high"}),
-        **({"mode": after.goal.mode} if after.goal.mode else {}),
-        **{
-            key: value for key, value in after.goal.to_grammar(PLAIN).items() if key in ("port", "from", "to")
-        },
-        **({"target": after.goal.to_grammar(PLAIN)[after.goal.metric]} if after.goal.kind.target else {}),
-        "band": [list(band) for band in after.goal.bands],
+    written = goal.to_grammar(PLAIN)
+    entry: dict[str, Any] = {"metric": goal.metric, "limit": goal.limit * unit}
+    if goal.other_limit is not None:
+        entry["side"] = "low" if goal.kind.at_least else "high"
+    if goal.mode:
+        entry["mode"] = goal.mode
+    entry |= {key: value for key, value in written.items() if key in ("port", "from", "to")}
+    if goal.kind.target:
+        entry["target"] = written[goal.metric]
+    entry |= {
+        "band": [list(band) for band in goal.bands],
         "before": before.figure * unit if before else None,
         "after": after.figure * unit,
         "as_built": as_built * unit,
         "worst_at": after.worst_at,
         "met": after.met,
-        **(
-            {} if "" in after.by_state else {"states": {name: x * unit for name, x in after.by_state.items()}}
-        ),
     }
+    if "" not in after.by_state:
+        entry["states"] = {state: figure * unit for state, figure in after.by_state.items()}
+    return entry
 
 
 def _entries(written: Sequence[Element], design: Design) -> list[Any]:
@@ -88,10 +89,9 @@ def _entry(written: Element, built: Element) -> Any:
 
 
 def _design(match: Match, design: Design) -> dict[str, Any]:
-    problem, before = (
-        match.problem,
-        match.before if match.shows_before or match.before is match.design else None,
-    )
+    problem = match.problem
+    before = match.before if match.shows_before or match.before is match.design else None
+    pads = [{"pad": kind, "part": name or None} for kind, name in design.pads]
     starts = before.shown if before else [None] * len(design.shown)
     goals, written = list(map(_goal, starts, design.shown, design.as_built)), len(design.goal_results)
     return {
@@ -106,11 +106,7 @@ def _design(match: Match, design: Design) -> dict[str, Any]:
         **yield_document(design.boards),
         "blocks_dc": None if problem.circuit else blocks_dc(design.network),
         "dc": dc_state(design.network),
-        **(
-            {"pads": [{"pad": kind, "part": name or None} for kind, name in design.pads]}
-            if design.pads
-            else {}
-        ),
+        **({"pads": pads} if pads else {}),
         "delivered": {
             "before": from_minus_db(before.delivery.figure) if before else None,
             "after": from_minus_db(design.delivery.figure),

@@ -19,7 +19,7 @@ from rfopt.circuit.unfitted import Link, Unfitted
 from rfopt.design.result import Design
 from rfopt.goals.problem import Problem
 from rfopt.measured.parts import part_number
-from rfopt.report.exports.tables import csv_text
+from rfopt.report.exports.tables import records_csv
 from rfopt.report.summary.facts import Table
 from rfopt.report.summary.labels import value_text
 from rfopt.report.summary.text_schematic import nodes_text
@@ -34,7 +34,7 @@ _EMPTY = {"value": "DNP", "description": "leave empty"}
 
 
 def bom_text(built: Problem, design: Design) -> str:
-    return csv_text([COLUMNS, *([row.get(key, "") for key in COLUMNS] for row in _rows(built, design))])
+    return records_csv(_rows(built, design), COLUMNS)
 
 
 def order_table(built: Problem, design: Design) -> Table:
@@ -56,8 +56,9 @@ def _rows(built: Problem, design: Design) -> list[dict[str, str]]:
         if instead := design.omitted.get(str(part.name)):
             rows.append(_spare(str(part.name), instead == "use a wire", getattr(part, "package", None)))
         elif isinstance(part, Contact):
-            own = {"designator": part.switch_name, "value": f"SP{part.throws}T"}
-            rows += [_row(part, built.middle, []) | own] * (part.throw == 1)
+            if part.throw == 1:  # one row for the whole switch
+                switch = {"designator": part.switch_name, "value": f"SP{part.throws}T"}
+                rows.append(_row(part, built.middle, []) | switch)
         elif not isinstance(part, Antenna | Coupling):
             rows.append(_row(part, built.middle, _coupling_notes(part, network)))
     pads = _spare_pads_of_circuit(built, design) if is_circuit(network) else _spare_pads_of_ladder(design)
@@ -130,19 +131,16 @@ def _least_quality(part: Inductor | Capacitor, f: float) -> dict[str, str]:
         [(part.letter, key) for key in ("q", "srf", "esr", "esl", "cp")], np.array([[-1, -1, 1, 1, 1]])
     )
     sweep, found = Sweep(np.array([f]), deviations=worst), {}
+    w, value = 2 * np.pi * f, part.nominal.value
+    if isinstance(part, Inductor):
+        reactance, resonates_with = w * value, part.capacitance_across(NO_VALUES, sweep)
+    else:
+        reactance, resonates_with = 1 / (w * value), part.actual("esl", NO_VALUES, sweep)
     if part.is_lossy:
-        reactance = 2 * np.pi * f * part.nominal.value
-        reactance = reactance if isinstance(part, Inductor) else 1 / reactance
-        found["min_q"] = (
-            f"{engineering(reactance / part.series_resistance(sweep), '', 2)} at {engineering(f, 'Hz', 3)}"
-        )
-    other = (
-        part.capacitance_across(NO_VALUES, sweep)
-        if isinstance(part, Inductor)
-        else part.actual("esl", NO_VALUES, sweep)
-    )
-    if parasitic := float(np.max(other)):
-        found["min_srf"] = engineering(1 / (2 * np.pi * (parasitic * part.nominal.value) ** 0.5), "Hz", 2)
+        q = reactance / part.series_resistance(sweep)
+        found["min_q"] = f"{engineering(q, '', 2)} at {engineering(f, 'Hz', 3)}"
+    if parasitic := float(np.max(resonates_with)):
+        found["min_srf"] = engineering(1 / (2 * np.pi * (parasitic * value) ** 0.5), "Hz", 2)
     return found
 
 

@@ -12,7 +12,7 @@ from rfopt.grammar import Node
 from rfopt.report.summary.labels import value_text
 
 RIGHT, DOWN = 1 + 0j, 1j
-LEAD, HALF_SYMBOL, CHARACTER = 16, 20, 7.4
+LEAD, HALF_SYMBOL, CHARACTER = 16, 20, 7.4  # lengths in pixels
 ORIGIN = 34 + 62j
 
 GROUND_SYMBOL = "M0-11v22m4-18v14m4-10v6"
@@ -37,55 +37,55 @@ class Sheet:
     width: float = 0
     height: float = 0
 
-    def place(self, symbol: str, at: complex, way: complex) -> None:
-        self.symbols.append((symbol, at, 0 if way == RIGHT else 90))
+    def place(self, symbol: str, at: complex, direction: complex) -> None:
+        self.symbols.append((symbol, at, 0 if direction == RIGHT else 90))
 
 
 def _lines(part: Component | Unfitted) -> list[str]:
     return ["", part.word] if isinstance(part, Unfitted) else [str(part.name), value_text(part)]
 
 
-def part_size(part: Node, way: complex) -> tuple[float, float]:
-    """Its length in the direction `way`, and its breadth."""
+def part_size(part: Node, direction: complex) -> tuple[float, float]:
+    """Its length along `direction`, and its breadth."""
     if isinstance(part, InSeries):
-        lengths, breadths = zip(*(part_size(member, way) for member in part.series), strict=True)
+        lengths, breadths = zip(*(part_size(member, direction) for member in part.series), strict=True)
         return sum(lengths), max(breadths)
     if isinstance(part, InParallel):
-        lengths, breadths = zip(*(part_size(member, way) for member in part.parallel), strict=True)
+        lengths, breadths = zip(*(part_size(member, direction) for member in part.parallel), strict=True)
         return max(lengths) + LEAD, sum(breadths)
     assert isinstance(part, Component | Unfitted)
     text, least = CHARACTER * max(map(len, _lines(part))), 2 * (HALF_SYMBOL + LEAD)
-    return (max(text + LEAD, least), 64) if way == RIGHT else (least, text + 2 * LEAD + 4)
+    return (max(text + LEAD, least), 64) if direction == RIGHT else (least, text + 2 * LEAD + 4)
 
 
-def draw_part(sheet: Sheet, part: Node, start: complex, way: complex) -> complex:
+def draw_part(sheet: Sheet, part: Node, start: complex, direction: complex) -> complex:
     """Returns the point where it ends."""
-    end = start + way * part_size(part, way)[0]
+    end = start + direction * part_size(part, direction)[0]
     if isinstance(part, InSeries):
         for member in part.series:
-            start = draw_part(sheet, member, start, way)
+            start = draw_part(sheet, member, start, direction)
     elif isinstance(part, InParallel):
-        near, far, across = start + way * LEAD / 2, end - way * LEAD / 2, RIGHT + DOWN - way
+        near, far, across = start + direction * LEAD / 2, end - direction * LEAD / 2, RIGHT + DOWN - direction
         sheet.wires += [(start, near), (far, end)]
         sheet.joints += [near, far]
         offset = 0j
         for member in part.parallel:
-            reached = draw_part(sheet, member, near + offset, way)
+            reached = draw_part(sheet, member, near + offset, direction)
             sheet.wires += [(near, near + offset), (reached, far + offset), (far, far + offset)]
-            offset += across * part_size(member, way)[1]
+            offset += across * part_size(member, direction)[1]
     else:
         assert isinstance(part, Component | Unfitted)
-        _draw_component(sheet, part, start, end, way)
+        _draw_component(sheet, part, start, end, direction)
     return end
 
 
 def _draw_component(
-    sheet: Sheet, part: Component | Unfitted, start: complex, end: complex, way: complex
+    sheet: Sheet, part: Component | Unfitted, start: complex, end: complex, direction: complex
 ) -> None:
     middle = (start + end) / 2
-    sheet.wires += [(start, middle - way * HALF_SYMBOL), (middle + way * HALF_SYMBOL, end)]
-    sheet.place(part.symbol, middle, way)
-    first, anchor = (middle - 33j, "middle") if way == RIGHT else (middle + LEAD - 3j, "start")
+    sheet.wires += [(start, middle - direction * HALF_SYMBOL), (middle + direction * HALF_SYMBOL, end)]
+    sheet.place(part.symbol, middle, direction)
+    first, anchor = (middle - 33j, "middle") if direction == RIGHT else (middle + LEAD - 3j, "start")
     sheet.labels += [Label(first + 15j * k, line, anchor, not k) for k, line in enumerate(_lines(part))]
 
 

@@ -171,9 +171,8 @@ class _Writer:
                 TransmissionLine.spice_cards(part, self.cards, [(near, far), (tip, far)])
             self._two_terminal(part.end, tip, far)
         elif isinstance(part, Link):
-            self.cards.add(
-                "L" if self.parasitics.link else "R", "link", near, far, self.parasitics.link or WIRE
-            )
+            letter, value = ("L", self.parasitics.link) if self.parasitics.link else ("R", WIRE)
+            self.cards.add(letter, "link", near, far, value)
         elif not isinstance(part, Empty):
             assert isinstance(part, Component)
             part.spice_cards(self.cards, [(near, far)])

@@ -44,13 +44,13 @@ class MidbandTwoPort(Component, Element):
     def spice_cards(self, cards: Cards, pins: Pins) -> None:
         """V1 = A V2 + B I2 and I1 = C V2 + D I2. One node stands for I2, and two more for j V2 and j I2."""
         (near, _), (far, _), ground = *pins, SPICE_GROUND
-        current, turned = cards.node(), [cards.node(), cards.node()]
+        current, times_j = cards.node(), [cards.node(), cards.node()]
         cards.add("G", self.name, ground, far, current, ground, 1)
-        for source, node in zip((far, current), turned, strict=True):
+        for source, node in zip((far, current), times_j, strict=True):
             cards.quadrature(self.name, (source, ground), node)
         cards.add("G", self.name, ground, current, near, ground, 1)  # the first equation is this node's KCL
         for node, entries in ((current, self.matrix[:2]), (near, self.matrix[2:])):
-            for entry, real, imaginary in zip(entries, (far, current), turned, strict=True):
+            for entry, real, imaginary in zip(entries, (far, current), times_j, strict=True):
                 cards.add("G", self.name, node, ground, real, ground, entry.real)
                 cards.add("G", self.name, node, ground, imaginary, ground, entry.imag)
 
@@ -77,12 +77,12 @@ class MidbandMultiport(Multiport):
         for port, current in zip(pins, currents, strict=True):
             cards.add("G", self.name, *port, *current, 1)
         for column, unknown in enumerate([*pins, *currents]):
-            turned = cards.node()
-            cards.quadrature(self.name, unknown, turned)
+            times_j = cards.node()
+            cards.quadrature(self.name, unknown, times_j)
             for row, current in enumerate(currents):
                 entry, name = self.rows[row][column], f"{self.name}_{row + 1}_{column + 1}"
                 cards.add("G", name, *current, *unknown, entry.real)
-                cards.add("G", f"{name}j", *current, turned, SPICE_GROUND, entry.imag)
+                cards.add("G", f"{name}j", *current, times_j, SPICE_GROUND, entry.imag)
 
 
 def _series_equivalent(z: complex, w: float, name: str | None) -> Component:

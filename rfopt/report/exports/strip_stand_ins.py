@@ -50,7 +50,7 @@ class LoadedStub(Stub):
 def without_microstrip(network: Network, band: SpiceBand) -> Network:
     """Each microstrip becomes one component, so the two networks can be compared part by part."""
 
-    def is_wanted(node: Node) -> bool:
+    def is_microstrip(node: Node) -> bool:
         if isinstance(node, Shunt):
             return isinstance(node.part, Stub) and node.part.has_junction(band.middle)
         return isinstance(node, Line | Stub) and node.width is not None
@@ -61,10 +61,10 @@ def without_microstrip(network: Network, band: SpiceBand) -> Network:
             return _with_junction(node.part, band)
         return _with_step(node, band) if isinstance(node, Line) else _stub(node, band)
 
-    return rewritten(network, is_wanted, ideal)
+    return rewritten(network, is_microstrip, ideal)
 
 
-def _one(value: Any) -> float:
+def _scalar(value: Any) -> float:
     return float(np.real(np.ravel(value)[0]))
 
 
@@ -85,7 +85,7 @@ def _with_step(line: Line, band: SpiceBand) -> Component:
     if line._width_before in (None, line.width) or not has_discontinuities(band.middle):
         return ideal
     sides = (strip(width or 0.0, NO_VALUES, band.middle) for width in (line._width_before, line.width))
-    henries, farads = map(_one, step(*sides))
+    henries, farads = map(_scalar, step(*sides))
     return Copper((*_t_section(henries, farads, f"{line.name}_step"), ideal), name=line.name)
 
 
@@ -94,7 +94,7 @@ def _arm(width: Value, length: float, name: str, band: SpiceBand) -> Network:
     if length >= 0:
         return (_line(width, length, name, band),)
     line, w = strip(width, NO_VALUES, band.middle), band.middle.w[0]
-    z0, radians = _one(line.z0), _one(line.gamma.imag) * length
+    z0, radians = _scalar(line.z0), _scalar(line.gamma.imag) * length
     return _t_section(2 * z0 * np.tan(radians / 2) / w, np.sin(radians) / (z0 * w), name)
 
 
@@ -103,11 +103,11 @@ def _with_junction(stub: Stub, band: SpiceBand) -> Copper:
     middle, name = band.middle, f"{stub.name}_tee"
     widths, (_, junction) = stub.widths_beside(middle), stub.junction(NO_VALUES, middle)
     before, after = (
-        _arm(widths[k], _one(junction.arms[k]), name, band) if k in stub._arms else () for k in (0, 1)
+        _arm(widths[k], _scalar(junction.arms[k]), name, band) if k in stub._arms else () for k in (0, 1)
     )
-    turns2 = _one(junction.turns2)
-    node = _t_section(0, turns2 * _one(junction.susceptance) / middle.w[0], name)
-    branch = Shunt(_stub(stub, band, _one(junction.stub), 1 / turns2))
+    turns2 = _scalar(junction.turns2)
+    node = _t_section(0, turns2 * _scalar(junction.susceptance) / middle.w[0], name)
+    branch = Shunt(_stub(stub, band, _scalar(junction.stub), 1 / turns2))
     return Copper((*before, *node, branch, *after), name=stub.name)
 
 
@@ -117,10 +117,10 @@ def _stub(stub: Stub, band: SpiceBand, extra: float = 0.0, scale: float = 1.0) -
     substrate = band.middle.substrate if has_discontinuities(band.middle) else None
     length = number(stub.length or 0.0, NO_VALUES) + extra
     if substrate and stub.stub == "open":
-        length += _one(open_end(strip(stub.width, NO_VALUES, band.middle)))
+        length += _scalar(open_end(strip(stub.width, NO_VALUES, band.middle)))
     line = _line(stub.width, length, stub.name, band)
     keys: dict[str, Any] = {key: getattr(line, key) for key in ("name", "length", "velocity_factor", "loss")}
-    keys["z0"] = scale * _one(line.z0)
+    keys["z0"] = scale * _scalar(line.z0)
     if stub.stub == "radial" or length < 0:
         return replace(LoadedStub("short", end=_lumped(stub, band, extra, scale), **keys), length=0.0)
     if substrate and stub.stub == "short":

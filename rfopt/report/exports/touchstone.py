@@ -46,7 +46,7 @@ def noise_text(noise: Noise | None, reference: float = REFERENCE) -> str:
     """The block that follows a two-port's S-parameters."""
     if noise is None:
         return ""
-    shift = (reference - REFERENCE) / (reference + REFERENCE)
+    shift = (reference - REFERENCE) / (reference + REFERENCE)  # renormalizes from 50 ohm to `reference`
     optimum = (noise.optimum - shift) / (1 - shift * noise.optimum)
     columns = (
         noise.f,

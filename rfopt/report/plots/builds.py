@@ -4,14 +4,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from rfopt.circuit.component import NO_VALUES, Sweep
 from rfopt.design.builds.result import BuildResult, Round
-from rfopt.measured.measurement import impedance_of, reflection_of
+from rfopt.measured.measurement import reflection_of
 from rfopt.report.plots.figures import (
     AFTER,
     BEFORE,
     GOAL,
-    dress,
     frequency_axis,
+    label_axes,
     literal,
     plot_reflection,
     smith_chart,
@@ -35,7 +36,7 @@ def _draw_build(found: Round, build: BuildResult, in_db: Axes, smith: Axes) -> N
     f = build.measured.file.f
     divisor, label = frequency_axis(in_db, f, found.spec.matched_bands)
     smith_chart(smith)
-    reading = reflection_of(impedance_of(build.measured.reflection(f), build.measured.reference))
+    reading = reflection_of(build.measured.impedance(NO_VALUES, Sweep(f)))
     curves = [(f, reading, {"color": BEFORE, "linewidth": 2.8, "label": "measured"})]
     if len(build.f):
         style = {"color": AFTER, "linewidth": 1.2, "label": "predicted, with the load from the other builds"}
@@ -44,9 +45,8 @@ def _draw_build(found: Round, build: BuildResult, in_db: Axes, smith: Axes) -> N
         in_db.plot(at / divisor, -20 * np.log10(np.abs(reflection) + 1e-3), **style)  # type: ignore[arg-type]
         plot_reflection(smith, reflection, **style)
     in_db.set_ylim(max(in_db.get_ylim()[1], 5), 0)
-    dress(in_db, "Return loss (dB)", label)
+    label_axes(in_db, "Return loss (dB)", label)
     rms = "" if build.rms is None else f"; {build.rms:.3f} rms"
-    title = f"Build {build.number}: {fitted_text(build.fitted)}{rms}" + "; unexplained" * (
-        not build.is_explained
-    )
+    remark = "" if build.is_explained else "; unexplained"
+    title = f"Build {build.number}: {fitted_text(build.fitted)}{rms}{remark}"
     in_db.set_title(literal(title), loc="left", fontsize=10, color="black" if build.is_explained else GOAL)

@@ -24,30 +24,18 @@ def draw_planes(source: Axes, load: Axes, planes: Planes) -> None:
         for patch in axes.patches:
             patch.set_clip_path(chart)
         axes.legend(frameon=False, fontsize=8, loc="upper left", bbox_to_anchor=(-0.12, 1.08))
-        axes.set_title(
-            figures.literal(f"The {end} that {planes.name} sees; shaded is unstable"), fontsize=9, y=-0.06
-        )
+        figures.caption(axes, f"The {end} that {planes.name} sees; shaded is unstable")
 
 
 def _draw_port(axes: Axes, port: DevicePort, shade: str, size: int) -> None:
-    edge = figures.circle_of(*port.edge, points=3000)
-    region = (
-        edge
-        if port.is_unstable_inside
-        else np.append(
-            edge, figures.circle_of(port.edge.centre, abs(port.edge.centre) + port.edge.radius + 2)[::-1]
-        )
-    )
+    edge = region = figures.circle_of(*port.edge, points=3000)
+    if not port.is_unstable_inside:  # a ring from the stability circle to beyond the chart
+        outer = figures.circle_of(port.edge.centre, abs(port.edge.centre) + port.edge.radius + 2)
+        region = np.append(edge, outer[::-1])
     axes.fill(region.real, region.imag, color=shade, alpha=0.16, linewidth=0)
     axes.fill(edge.real, edge.imag, color=shade, fill=False, linewidth=1)
-    axes.plot(
-        port.seen.real,
-        port.seen.imag,
-        "o",
-        color=shade,
-        markersize=size,
-        label=engineering(port.frequency, "Hz"),
-    )
+    label = engineering(port.frequency, "Hz")
+    axes.plot(port.seen.real, port.seen.imag, "o", color=shade, markersize=size, label=label)
 
 
 def _draw_noise(axes: Axes, planes: Planes) -> None:
@@ -56,15 +44,8 @@ def _draw_noise(axes: Axes, planes: Planes) -> None:
             axes.plot(centre.real, centre.imag, "+", color=LIMIT, label=f"least noise, {figure:.2f} dB")
             continue
         figures.plot_reflection(axes, figures.circle_of(centre, radius), color=LIMIT, linewidth=0.8)
-        axes.text(
-            centre.real,
-            centre.imag - radius,
-            f"{figure:.2f}",
-            color=LIMIT,
-            fontsize=7,
-            ha="center",
-            va="bottom",
-        )
+        foot = centre - 1j * radius
+        axes.text(foot.real, foot.imag, f"{figure:.2f}", color=LIMIT, fontsize=7, ha="center", va="bottom")
 
 
 def draw_merits(stability: Axes, gain: Axes, merits: Merits, bands: Sequence[Band]) -> None:
@@ -83,6 +64,6 @@ def draw_merits(stability: Axes, gain: Axes, merits: Merits, bands: Sequence[Ban
             if np.isfinite(values).any():
                 axes.plot(merits.f / divisor, values, color=figures.colour(index), label=name, marker=marker)
         axes.legend(frameon=False, fontsize=9)
-        figures.dress(axes, label, x_label)
+        figures.label_axes(axes, label, x_label)
     stability.axhline(1, color=GOAL, linewidth=1)
     stability.set_ylim(min(0, float(merits.mu.min())), min(3.0, max(1.2, 1.1 * float(merits.k.max()))))

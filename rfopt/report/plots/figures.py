@@ -60,11 +60,12 @@ def rendered(figure: Figure) -> Image.Image:
     return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
-def dress(axes: Axes, y_label: str, x_label: str = "") -> None:
+def label_axes(axes: Axes, y_label: str, x_label: str = "") -> None:
     axes.set_ylabel(literal(y_label))
     axes.set_xlabel(literal(x_label))
     axes.grid(color="#e3e5e8", linewidth=0.7)
     axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[:].set_in_layout(False)  # they lie within the tick labels, and are slow to measure
     axes.set_axisbelow(True)
 
 
@@ -108,6 +109,27 @@ def smith_chart(axes: Axes) -> None:
     axes.set_axis_off()
 
 
+def caption(smith: Axes, text: str) -> None:
+    """Below a Smith chart."""
+    smith.set_title(literal(text), fontsize=9, y=-0.06)
+
+
+def plot_level(
+    axes: Axes, bands: Sequence[tuple[float, float]], divisor: float, level: float, **style: Any
+) -> None:
+    """A bar across each band, for a goal or a limit."""
+    for band in bands:
+        axes.plot(np.divide(band, divisor), [level, level], "|-", **style)
+
+
+def legend_below(figure: Figure, panels: Sequence[Axes], columns: int) -> None:
+    """With each label of these panels once."""
+    lines = {
+        label: line for axes in panels for line, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(lines.values(), lines, loc="outside lower left", ncols=columns, frameon=False)
+
+
 def circle_of(centre: complex, radius: float, points: int = 361) -> Array:
     circle: Array = centre + radius * np.exp(2j * np.pi * np.linspace(0, 1, points))
     return circle
@@ -124,7 +146,8 @@ def label_points(axes: Axes, points: Array, texts: Sequence[str], shade: str) ->
     for point, text in list(zip(points, texts, strict=True))[:MOST_LABELS]:
         gaps = (point + sides)[:, None] - np.array(taken)
         room = np.minimum(np.maximum(np.abs(gaps.real) / 0.32, np.abs(gaps.imag) / 0.08).min(axis=1), 1)
-        spot = point + sides[np.argmax(room - (np.abs((point + sides).real) > 1.0))]
+        is_outside = np.abs((point + sides).real) > 1.0
+        spot = point + sides[np.argmax(np.where(is_outside, room - 1, room))]
         taken.append(spot)
         leader = {"arrowstyle": "-", "color": shade, "linewidth": 0.5, "shrinkA": 0, "shrinkB": 3}
         axes.annotate(

@@ -15,12 +15,12 @@ def draw_history(history: History, cost_label: str, relative: bool, figure: Figu
     """With `relative`, values are shown over their final ones, since their units differ."""
     has_rate = bool(np.isfinite(history.rate).any())
     figure.set_size_inches(8.5, 7 if has_rate else 5.5)
-    cost, *rate, values = figure.subplots(2 + has_rate, sharex=True)
+    cost, *rate, values = figure.subplots(3 if has_rate else 2, sharex=True)
     _draw_cost(cost, history, cost_label)
     for axes in rate:
         axes.plot(history.rate, ".-", color=figures.AFTER, linewidth=1, markersize=3)
         figures.logarithmic(axes.yaxis)
-        figures.dress(axes, "Learning rate")
+        figures.label_axes(axes, "Learning rate")
     for index, (name, path) in enumerate(history.values.items()):
         shown = path / (path[-1] or 1) if relative else path
         values.plot(
@@ -32,7 +32,7 @@ def draw_history(history: History, cost_label: str, relative: bool, figure: Figu
     lowest, highest = values.yaxis.get_data_interval()
     if relative and 0 < 20 * lowest < highest:
         figures.logarithmic(values.yaxis)
-    figures.dress(values, "Value / final value" if relative else "Value", "Iteration")
+    figures.label_axes(values, "Value / final value" if relative else "Value", "Iteration")
     values.xaxis.set_major_locator(MaxNLocator(integer=True))
     if len(history.values) <= MOST_NAMED:
         values.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=8)
@@ -58,5 +58,5 @@ def _draw_cost(axes: Axes, history: History, label: str) -> None:
             axes.set_ylim(bottom=min(0, history.cost.min()))
     if not history.cost.any():
         axes.set_ylim(0, 1)
-    figures.dress(axes, label)
+    figures.label_axes(axes, label)
     axes.legend(frameon=False, fontsize=8)

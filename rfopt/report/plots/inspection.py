@@ -30,7 +30,7 @@ def draw_inspection(found: Inspection, figure: Figure) -> None:
         axes = figure.add_subplot(grid[-1, 1])
         divisor, x_label = figures.frequency_axis(axes, f, found.bands)
         axes.plot(found.potential.f / divisor, found.isolation, color=AFTER)
-        figures.dress(axes, "Isolation, all ports matched (dB)", x_label)
+        figures.label_axes(axes, "Isolation, all ports matched (dB)", x_label)
     if found.merits:
         draw_merits(figure.add_subplot(grid[2, 1]), figure.add_subplot(grid[2, 0]), found.merits, found.bands)
     _draw_return_loss(figure.add_subplot(grid[0, 0]), found, f, z)
@@ -42,7 +42,7 @@ def draw_inspection(found: Inspection, figure: Figure) -> None:
         figures.plot_reflection(
             smith, np.where(in_bands(f, list(found.bands)), s, np.nan), color=figures.GOAL, linewidth=2.8
         )
-    smith.set_title("S11 against 50 ohm" + (": thick in band" if found.bands else ""), fontsize=9, y=-0.06)
+    figures.caption(smith, "S11 against 50 ohm" + (": thick in band" if found.bands else ""))
     port = f", port {found.load.port}" if found.file.ports > 1 else ""
     figure.suptitle(figures.literal(found.file.name + port), x=0.01, ha="left", fontsize=12)
 
@@ -59,7 +59,7 @@ def _draw_potential(axes: Axes, found: Inspection, potential: Potential) -> None
         axes.text(0.5, 0.4, "wider than the sweep shows", transform=axes.transAxes, ha="center")
         axes.set_yticks([])
     axes.legend(frameon=False, fontsize=9)
-    figures.dress(axes, f"{potential.return_loss:g} dB bandwidth potential ({unit})", x_label)
+    figures.label_axes(axes, f"{potential.return_loss:g} dB bandwidth potential ({unit})", x_label)
 
 
 def _draw_return_loss(axes: Axes, found: Inspection, f: Array, z: Array) -> None:
@@ -68,20 +68,14 @@ def _draw_return_loss(axes: Axes, found: Inspection, f: Array, z: Array) -> None
     axes.plot(f / divisor, loss, color=AFTER, marker="." if len(f) < 30 else "")
     deepest = min(float(loss.max()), 60)
     if found.limit and found.limit.figure is not None and not found.limit.is_no_obstacle:
-        for index, band in enumerate(found.bands):
-            label = None if index else "physical limit (estimate)"
-            axes.plot(
-                np.divide(band, divisor),
-                [found.limit.figure] * 2,
-                "|-",
-                color=LIMIT,
-                linewidth=2,
-                label=label,
-            )
-        axes.legend(frameon=False, fontsize=9)
+        label = "physical limit (estimate)"
+        figures.plot_level(
+            axes, found.bands, divisor, found.limit.figure, color=LIMIT, linewidth=2, label=label
+        )
+        axes.legend(handles=axes.get_lines()[-1:], frameon=False, fontsize=9)
         deepest = max(deepest, found.limit.figure)
     axes.set_ylim(max(1.1 * deepest, 1), min(0, float(loss.min())))
-    figures.dress(axes, "Return loss (dB)")
+    figures.label_axes(axes, "Return loss (dB)")
 
 
 def _draw_impedance(axes: Axes, found: Inspection, f: Array, z: Array) -> None:
@@ -97,4 +91,4 @@ def _draw_impedance(axes: Axes, found: Inspection, f: Array, z: Array) -> None:
     low, high = np.quantile([z.real, z.imag], [0.02, 0.99])
     axes.set_ylim(low - 0.15 * (high - low) - 1, high + 0.3 * (high - low) + 1)
     axes.legend(frameon=False, fontsize=9, ncols=3, loc="upper right")
-    figures.dress(axes, "Impedance (ohm)", x_label)
+    figures.label_axes(axes, "Impedance (ohm)", x_label)

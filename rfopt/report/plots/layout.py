@@ -18,19 +18,19 @@ LETTER = 0.07  # inches
 def draw_layout(layout: Layout, figure: Figure) -> None:
     """The scale is settled first, so that text can be given room in millimetres."""
     points = np.array([0, layout.length, *(point for polygon in layout.copper for point in polygon)])
-    inch = max(np.ptp(points.real) / WIDEST, np.ptp(points.imag) / TALLEST, 0.1)  # in mm
+    mm_per_inch = max(np.ptp(points.real) / WIDEST, np.ptp(points.imag) / TALLEST, 0.1)
     axes = figure.add_subplot()
     _draw_copper(axes, layout)
-    top = _dimension_stubs(axes, layout, 1j, points.imag.max(), inch) + ROW * inch
-    baseline = _dimension_stubs(axes, layout, -1j, points.imag.min(), inch) - ROW * inch
-    bottom = _dimension_through_line(axes, layout, baseline, inch)
+    top = _dimension_stubs(axes, layout, 1j, points.imag.max(), mm_per_inch) + ROW * mm_per_inch
+    baseline = _dimension_stubs(axes, layout, -1j, points.imag.min(), mm_per_inch) - ROW * mm_per_inch
+    bottom = _dimension_through_line(axes, layout, baseline, mm_per_inch)
     _draw_planes(axes, layout, baseline, top)
-    left, right = points.real.min() - inch, points.real.max() + inch
-    axes.set(xlim=(left, right), ylim=(bottom, top + 1.5 * ROW * inch), aspect="equal")
+    left, right = points.real.min() - mm_per_inch, points.real.max() + mm_per_inch
+    axes.set(xlim=(left, right), ylim=(bottom, top + 1.5 * ROW * mm_per_inch), aspect="equal")
     axes.set_axis_off()
     note = f"Sizes are in mm. The reference planes are {layout.length:.3f} apart.\n{layout.caveat}"
     figure.supxlabel(note.strip(), fontsize=9)
-    figure.set_size_inches(max((right - left) / inch, 5) + 0.2, (top - bottom) / inch + 0.9)
+    figure.set_size_inches(max((right - left) / mm_per_inch, 5) + 0.2, (top - bottom) / mm_per_inch + 0.9)
 
 
 def _draw_copper(axes: Axes, layout: Layout) -> None:
@@ -73,30 +73,32 @@ def _caption(piece: Piece) -> str:
 
 
 def _caption_rows(
-    axes: Axes, anchors: list[tuple[Piece, complex]], y: float, side: int, inch: float
+    axes: Axes, anchors: list[tuple[Piece, complex]], y: float, side: int, mm_per_inch: float
 ) -> float:
     """Each caption goes in the first row beyond `y` that has room, on a leader. Returns where they end."""
     filled: list[float] = []  # how far right, in each row
     for piece, anchor in anchors:
         caption = _caption(piece)
-        half = (max(map(len, caption.splitlines())) + 1) * LETTER * inch / 2
+        half = (max(map(len, caption.splitlines())) + 1) * LETTER * mm_per_inch / 2
         row = next((k for k, right in enumerate(filled) if right < anchor.real - half), len(filled))
         filled[row : row + 1] = [anchor.real + half]
-        spot = complex(anchor.real, y + side * (1 + 3 * row) * ROW * inch)
+        spot = complex(anchor.real, y + side * (1 + 3 * row) * ROW * mm_per_inch)
         _thin_line(axes, anchor, spot)
         _label(axes, spot, caption, "bottom" if side > 0 else "top", INK if piece.width else AFTER)
-    return y + side * (1 + 3 * len(filled)) * ROW * inch
+    return y + side * (1 + 3 * len(filled)) * ROW * mm_per_inch
 
 
-def _dimension_stubs(axes: Axes, layout: Layout, heading: complex, y: float, inch: float) -> float:
+def _dimension_stubs(axes: Axes, layout: Layout, heading: complex, y: float, mm_per_inch: float) -> float:
     """Those on one side, whose copper reaches to `y`. Returns where their captions end."""
-    anchors = [(each, _dimension_stub(axes, each, inch)) for each in layout.pieces if each.heading == heading]
-    return _caption_rows(axes, anchors, y, int(heading.imag), inch)
+    anchors = [
+        (each, _dimension_stub(axes, each, mm_per_inch)) for each in layout.pieces if each.heading == heading
+    ]
+    return _caption_rows(axes, anchors, y, int(heading.imag), mm_per_inch)
 
 
-def _dimension_stub(axes: Axes, stub: Piece, inch: float) -> complex:
+def _dimension_stub(axes: Axes, stub: Piece, mm_per_inch: float) -> complex:
     """Returns its tip."""
-    half, step = stub.width / 2, ROW * inch / 2
+    half, step = stub.width / 2, ROW * mm_per_inch / 2
     outline = np.array([stub.end, *(point for polygon in stub.copper for point in polygon)])
     tip = stub.start + stub.heading * ((outline - stub.start) / stub.heading).real.max()
     if stub.angle:
@@ -109,7 +111,7 @@ def _dimension_stub(axes: Axes, stub: Piece, inch: float) -> complex:
     return complex(tip)
 
 
-def _dimension_through_line(axes: Axes, layout: Layout, baseline: float, inch: float) -> float:
+def _dimension_through_line(axes: Axes, layout: Layout, baseline: float, mm_per_inch: float) -> float:
     """A chain of lengths along the baseline. Returns where its captions end."""
     anchors = []
     for piece in (piece for piece in layout.pieces if piece.kind != "stub"):
@@ -120,4 +122,4 @@ def _dimension_through_line(axes: Axes, layout: Layout, baseline: float, inch: f
         else:
             axes.plot(middle, 0, marker="v" if piece.kind == "mark" else "s", color=AFTER, fillstyle="none")
         anchors.append((piece, complex(middle, baseline if piece.width else 0)))
-    return _caption_rows(axes, anchors, baseline, -1, inch)
+    return _caption_rows(axes, anchors, baseline, -1, mm_per_inch)

@@ -25,17 +25,15 @@ def draw_paths(match: Match, figure: Figure) -> None:
 def _draw(axes: Axes, found: Paths, state: str) -> None:
     figures.smith_chart(axes)
     axes.plot(found.load.real, found.load.imag, "s", color="black", label="load", zorder=3)
-    for index, (name, way) in enumerate(found.steps):
+    for index, (name, arc) in enumerate(found.steps):
         colour, label = figures.colour(index), figures.literal(name[:24]) if index < MOST_NAMED else None
-        is_jump = len(way) == 2
+        is_jump = len(arc) == 2
         figures.plot_reflection(
-            axes, way, color=colour, linewidth=2.2, linestyle=":" if is_jump else "-", label=label
+            axes, arc, color=colour, linewidth=2.2, linestyle=":" if is_jump else "-", label=label
         )
-        axes.plot(way[-1].real, way[-1].imag, "o", color=colour, markersize=5)
+        axes.plot(arc[-1].real, arc[-1].imag, "o", color=colour, markersize=5)
     axes.plot(
         np.real(found.target), np.imag(found.target), "+", color=figures.GOAL, markersize=13, label="match"
     )
     place = f"{engineering(found.frequency, 'Hz', 5)}, {state}".strip(", ")
-    axes.set_title(
-        figures.literal(f"From the load at {place}; centre {found.reference:.4g} ohm"), fontsize=9, y=-0.06
-    )
+    figures.caption(axes, f"From the load at {place}; centre {found.reference:.4g} ohm")

@@ -12,6 +12,7 @@ from rfopt.measured.measurement import impedance_of, reflection_of
 from rfopt.report.plots.figures import (
     BEFORE,
     GOAL,
+    caption,
     circle_of,
     colour,
     label_points,
@@ -37,8 +38,10 @@ def draw_presented(axes: Axes, every: Sequence[Presented]) -> None:
                 axes, reflection_of(found.target[found.spots], z0), marker="x", linestyle=":", color=shade
             )
             around = circle_of(complex(reflection_of(found.target[middle], found.z0)), found.goal.limit)
-            redrawn = reflection_of(impedance_of(around, found.z0), z0)
-            plot_reflection(axes, np.where(np.abs(redrawn) <= 1, redrawn, np.nan), color=GOAL, linewidth=1)
+            renormalized = reflection_of(impedance_of(around, found.z0), z0)
+            plot_reflection(
+                axes, np.where(np.abs(renormalized) <= 1, renormalized, np.nan), color=GOAL, linewidth=1
+            )
         for z in found.z:
             plot_reflection(axes, reflection_of(z, z0), color=shade, linewidth=2.8, marker=".", markersize=3)
         label_points(
@@ -49,21 +52,21 @@ def draw_presented(axes: Axes, every: Sequence[Presented]) -> None:
         )
     if axes.get_legend_handles_labels()[0]:
         axes.legend(loc="upper right", frameon=False, fontsize=8)
-    axes.set_title(f"Impedance presented, against {z0:g} ohm; limits at mid-band", fontsize=9, y=-0.06)
+    caption(axes, f"Impedance presented, against {z0:g} ohm; limits at mid-band")
 
 
 def _draw_contours(axes: Axes, contours: Contours, f: float, z0: float) -> None:
-    def redrawn(reflection: Array) -> Array:
+    def renormalized(reflection: Array) -> Array:
         return reflection_of(impedance_of(reflection, contours.z0), z0)
 
     points = contours.data.points[int(contours.data.weights(np.array([f])).argmax())].reflections
-    plot_reflection(axes, redrawn(points), marker=".", markersize=1.5, linestyle="", color=BEFORE)
+    plot_reflection(axes, renormalized(points), marker=".", markersize=1.5, linestyle="", color=BEFORE)
     real, imaginary = (
         np.linspace(own.min(), own.max(), CONTOUR_POINTS) for own in (points.real, points.imag)
     )
     grid = real + 1j * imaginary[:, None]
     for index, (name, sense, limit) in enumerate(contours.limits):
-        values, at, shade = contours.data.at(name, np.array([f]), grid), redrawn(grid), colour(index + 4)
+        values, at, shade = contours.data.at(name, np.array([f]), grid), renormalized(grid), colour(index + 4)
         axes.contour(at.real, at.imag, values, 6, colors=shade, linewidths=0.4, alpha=0.5)
         axes.contour(at.real, at.imag, values, [limit], colors=shade, linewidths=1.6)
         axes.plot([], [], color=shade, label=literal(f"{name} {'>=' if sense > 0 else '<='} {limit:g}"))

@@ -37,7 +37,7 @@ def draw_surface(
         axes.set(xlabel=figures.literal(labels[0]), ylabel=figures.literal(labels[1]))
     else:
         axes.plot(grid[0], surface.cost, color=figures.AFTER)
-        figures.dress(axes, cost_label, labels[0])
+        figures.label_axes(axes, cost_label, labels[0])
         path = np.column_stack([path, surface.path_cost])
         low, high = np.nanmin(surface.cost), surface.path_cost.max()
         axes.set_ylim(low - 0.1 * (high - low) - 1e-300, high + 0.6 * (high - low) + 1e-12 * abs(high))

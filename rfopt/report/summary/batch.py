@@ -1,4 +1,4 @@
-"""What there is to say about many runs: one table, one CSV file and one JSON document."""
+"""The summary of many runs: one table, one CSV file and one JSON document."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rfopt.report.exports.documents import FORMAT
-from rfopt.report.exports.tables import csv_text
+from rfopt.report.exports.tables import records_csv
 from rfopt.report.summary.facts import Facts, Table, counted, percent
 
 STATUSES = ("met", "missed", "error", "internal error")  # in the order of their exit statuses
@@ -32,16 +32,14 @@ def all_met(runs: Sequence[BatchRun], planned: int) -> bool:
 def batch_facts(runs: Sequence[BatchRun], planned: int) -> Facts:
     counts = Counter(run.status for run in runs)
     tally = ", ".join(f"{counts[status]:,} {status}" for status in STATUSES if counts[status])
-    done = (
-        counted(planned, "run")
-        if len(runs) == planned
-        else f"Interrupted after {len(runs):,} of {planned:,} runs"
-    )
+    done = counted(planned, "run")
+    if len(runs) < planned:
+        done = f"Interrupted after {len(runs):,} of {done}"
     rows = [_row(run) for run in runs]
     table = Table("Runs", ["run", "", "closest goal", "yield", "network, from the source"], rows)
     errors = [f"{run.name}: {run.message}" for run in runs if run.result is None]
     good = all_met(runs, planned)
-    return Facts(f"{done}: {tally or 'none refined'}.", good, {"Runs": [table, *errors]}, _warnings(runs))
+    return Facts(f"{done}: {tally or 'none finished'}.", good, {"Runs": [table, *errors]}, _warnings(runs))
 
 
 def _row(run: BatchRun) -> list[str]:
@@ -53,13 +51,13 @@ def _row(run: BatchRun) -> list[str]:
 
 def _warnings(runs: Sequence[BatchRun]) -> list[str]:
     """Each once, with the runs that gave it."""
-    givers: dict[str, list[str]] = {}
+    runs_by_warning: dict[str, list[str]] = {}
     for run in runs:
         for warning in run.result["warnings"] if run.result else ():
-            givers.setdefault(warning, []).append(run.name)
+            runs_by_warning.setdefault(warning, []).append(run.name)
     return [
         f"{names[0] if len(names) == 1 else counted(len(names), 'run')}: {text}"
-        for text, names in givers.items()
+        for text, names in runs_by_warning.items()
     ]
 
 
@@ -75,17 +73,16 @@ def batch_rows(runs: Sequence[BatchRun]) -> list[dict[str, Any]]:
 def _figures(result: dict[str, Any]) -> dict[str, Any]:
     figures, seen = {}, Counter[str]()
     for goal in result["goals"] + result["required"]:
-        seen[goal["metric"]] += 1
-        figures[goal["metric"] + (f"_{n}" if (n := seen[goal["metric"]]) > 1 else "")] = goal["after"]
+        metric = goal["metric"]
+        seen[metric] += 1
+        figures[metric if seen[metric] == 1 else f"{metric}_{seen[metric]}"] = goal["after"]
     figures |= {"delivered": result["delivered"]["after"], "parts": result["parts"]}
     figures |= {"yield": result["yield"]["fraction"]} if "yield" in result else {}
     return figures | {f"value {name}": value for name, value in result["values"].items()}
 
 
 def batch_csv(runs: Sequence[BatchRun]) -> str:
-    rows = batch_rows(runs)
-    columns = list(dict.fromkeys(key for row in rows for key in row))
-    return csv_text([columns, *([row.get(key, "") for key in columns] for row in rows)])
+    return records_csv(batch_rows(runs))
 
 
 def batch_document(runs: Sequence[BatchRun], planned: int) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What there is to say about building a design: its yield, and the stress on its parts."""
+"""The summary of a design's yield, and of the stress on its parts."""
 
 from typing import Any
 
@@ -36,17 +36,21 @@ def yield_blocks(boards: Yield | None, is_met: bool) -> list[Table | str]:
         for part in boards.parts
         if part.is_value or part.share >= NOTABLE_SHARE
     ]
-    widest = max(boards.parts, key=lambda part: part.share)
-    advice = (
-        f" Buy {widest.name} tighter first." if widest.is_value else f" Pin down the {widest.name} first."
-    )
-    advice = advice if is_met and boards.fraction < 0.999 and widest.share else ""
+    advice = _advice(boards) if is_met else ""
     return [
         f"Yield: {percent(boards.fraction)} of {boards.trials:,} simulated boards pass "
         f"(95% interval {percent(low)} to {percent(high)}).{advice}",
         Table("Yield by goal", ["goal", "boards that pass", "worst corner", "at", ""], goals),
         Table("Tolerances", ["what varies", "share of the spread", "at the worst corner"], parts),
     ]
+
+
+def _advice(boards: Yield) -> str:
+    """Names the largest cause of the spread."""
+    cause = max(boards.parts, key=lambda part: part.share)
+    if boards.fraction >= 0.999 or not cause.share:
+        return ""
+    return f" Buy {cause.name} tighter first." if cause.is_value else f" Pin down the {cause.name} first."
 
 
 def yield_document(boards: Yield | None) -> dict[str, Any]:
@@ -71,12 +75,10 @@ def yield_document(boards: Yield | None) -> dict[str, Any]:
 def _peak_text(peak: Peak, unit: str) -> str:
     if not peak.value:
         return "0"
-    rating = (
-        ""
-        if peak.rating is None
-        else f", {'OVER' if peak.is_over else 'of'} {engineering(peak.rating, unit)}"
-    )
-    return f"{engineering(peak.value, unit, 3)} at {engineering(peak.at, 'Hz')}{rating}"
+    text = f"{engineering(peak.value, unit, 3)} at {engineering(peak.at, 'Hz')}"
+    if peak.rating is None:
+        return text
+    return f"{text}, {'OVER' if peak.is_over else 'of'} {engineering(peak.rating, unit)}"
 
 
 def stress_blocks(stress: Stress | None) -> list[Table | str]:

@@ -1,4 +1,4 @@
-"""What there is to say about a round at the bench."""
+"""The summary of the builds so far: what to build next, and what was learned of the board."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from rfopt.circuit.build import FITTED, Fitted
 from rfopt.design.builds.result import RANGE_HOLDS, Round
 from rfopt.design.result import Design
 from rfopt.report.summary.facts import Table
-from rfopt.report.summary.labels import figure_text, limit_text
+from rfopt.report.summary.labels import figure_text, least_margin, limit_text
 from rfopt.spec.writing import WITH_UNITS
 from rfopt.units import engineering
 
@@ -20,37 +20,34 @@ def fitted_text(fitted: Fitted) -> str:
 
 
 def round_verdict(found: Round, design: Design) -> str:
-    closest = min(design.goal_results, key=lambda result: result.margin * result.goal.kind.db_per_unit)
+    closest = least_margin(design.goal_results)
     goal, parts = closest.goal, fitted_text(found.fitted)
-    figure = f"{goal.label} {figure_text(goal, closest.figure)}"
-    against = f"against {limit_text(goal)[3:]}"
     if found.action == "stop":
-        reason = (
-            "meets the goals"
-            if design.met
-            else "misses the goals, and nothing on these pads is likely to beat it"
+        missed = "misses the goals, and nothing on these pads is likely to beat it"
+        return (
+            f"Stop: build {found.stop_at} ({parts}) {'meets the goals' if design.met else missed}. "
+            f"It measured {goal.label} {figure_text(goal, closest.figure)}, against {limit_text(goal)}."
         )
-        return f"Stop: build {found.stop_at} ({parts}) {reason}. It measured {figure}, {against}."
     low, high = (figure_text(goal, edge) for edge in found.ranges[design.goal_results.index(closest)])
     return (
         f"{'Build next' if found.action == 'build' else 'With'}: {parts}. "
         f"Expect {goal.label} of {low} to {high} "
-        f"({RANGE_HOLDS * 10:.0f} times in 10), {against}. "
+        f"({RANGE_HOLDS * 10:.0f} times in 10), against {limit_text(goal)}. "
         f"The chance of meeting the goals is {found.chance:.0%}."
     )
 
 
 def round_advice(found: Round) -> list[str]:
     pads = ", ".join(map(str, found.changed))
-    change = f"From the last build, change pad{'s' * (len(found.changed) > 1)} {pads}." if pads else ""
+    noun = "pads" if len(found.changed) > 1 else "pad"
+    change = f"From the last build, change {noun} {pads}." if pads else ""
     if not found.measure_first:
         return [change]
     return [
         change,
         "The launch, the delay from the analyzer's plane to the pads, is not yet known, so this is a guess. "
         f"Any further build teaches it. The surest is [{fitted_text(found.measure_first)}], "
-        "which hides the load. "
-        "If the port was extended to the first pad, write 'board: {launch: 0 ps}'.",
+        "which hides the load. If the port was extended to the first pad, write 'board: {launch: 0 ps}'.",
     ]
 
 

@@ -54,5 +54,5 @@ def counted(count: int, noun: str) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounded up to all, if it is not all."""
+    """A share below 1 is never rounded up to 100%."""
     return f"{100 * (min(share, 0.999) if share < 1 - 1e-9 else share):.1f}%"

@@ -9,7 +9,7 @@ from typing import Any
 
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.fitting.result import Fit, Score
-from rfopt.report.exports.documents import FORMAT
+from rfopt.report.exports.documents import FORMAT, finite_or_none
 from rfopt.report.summary.facts import Block, Facts, Table, counted, percent
 from rfopt.solvers.outcome import Stop
 from rfopt.spec.writing import WITH_UNITS, path_from, yaml_text
@@ -20,7 +20,7 @@ MOST_CORRELATIONS = 6
 
 
 def fit_facts(fit: Fit, circuit: TwoTerminal | None) -> Facts:
-    converged, score = fit.stop is Stop.CONVERGED, fit.train
+    score = fit.train
     quality = (
         f"accuracy {percent(score.accuracy)}" if score.accuracy is not None else f"rms error {score.rms:.4g}"
     )
@@ -35,20 +35,27 @@ def fit_facts(fit: Fit, circuit: TwoTerminal | None) -> Facts:
         "Fit": [_scores(fit), _criteria(fit)],
         "Convergence": [f"Cost: {fit.cost_name}", f"Optimizer: {optimizer(fit)}; {fit.stop} after {effort}."],
     }
-    outcome = "Not converged" if not converged else f"The fit {fit.doubt}" if fit.doubt else "Fitted"
     return Facts(
-        f"{outcome}: {quality} on {counted(score.points, 'point')}.", fit.is_success, sections, fit.warnings
+        f"{_outcome(fit)}: {quality} on {counted(score.points, 'point')}.",
+        fit.is_success,
+        sections,
+        fit.warnings,
     )
+
+
+def _outcome(fit: Fit) -> str:
+    if fit.stop is not Stop.CONVERGED:
+        return "Not converged"
+    return f"The fit {fit.doubt}" if fit.doubt else "Fitted"
 
 
 def _criteria(fit: Fit) -> str:
-    freedom = fit.train.points * (1 + (fit.data.y.dtype.kind == "c")) - len(fit.history.values)
-    known = (
-        ""
-        if fit.chi_square is None
-        else f"Chi-square {fit.chi_square:.4g} for {freedom:,} degrees of freedom. "
-    )
-    return f"{known}AIC {fit.aic:.1f}, BIC {fit.bic:.1f}."
+    criteria = f"AIC {fit.aic:.1f}, BIC {fit.bic:.1f}."
+    if fit.chi_square is None:
+        return criteria
+    numbers_per_point = 2 if fit.data.y.dtype.kind == "c" else 1
+    freedom = fit.train.points * numbers_per_point - len(fit.history.values)
+    return f"Chi-square {fit.chi_square:.4g} for {freedom:,} degrees of freedom. {criteria}"
 
 
 def load_text(circuit: TwoTerminal) -> str:
@@ -58,11 +65,8 @@ def load_text(circuit: TwoTerminal) -> str:
 def hypothesis(fit: Fit) -> str:
     if fit.data.y_name == "reflection" and "f" in fit.data.x:
         return fit.hypothesis
-    return (
-        f"P({fit.data.y_name} = 1) = {fit.hypothesis}"
-        if fit.is_classifier
-        else f"{fit.data.y_name} = {fit.hypothesis}"
-    )
+    output = f"P({fit.data.y_name} = 1)" if fit.is_classifier else fit.data.y_name
+    return f"{output} = {fit.hypothesis}"
 
 
 def optimizer(fit: Fit) -> str:
@@ -72,9 +76,10 @@ def optimizer(fit: Fit) -> str:
 def _parameters(fit: Fit) -> Table:
     def row(name: str) -> list[str]:
         value, error, unit = fit.values[name], fit.stderr[name], fit.units.get(name, "")
-        known = 0 < error < math.inf
-        digits = min(max(6, 3 + int(math.log10(abs(value) / error + 1))), 12) if known else 6
-        shown_error = engineering(error, unit, 2) if known else "unknown" if error else ""
+        digits, shown_error = 6, "unknown" if error else ""
+        if 0 < error < math.inf:  # the value is shown to a few digits beyond its error
+            digits = min(max(6, 3 + int(math.log10(abs(value) / error + 1))), 12)
+            shown_error = engineering(error, unit, 2)
         return [name, engineering(value, unit, digits), shown_error, fit.notes.get(name, "")]
 
     return Table("Parameters", ["parameter", "value", "standard error", "note"], list(map(row, fit.values)))
@@ -104,7 +109,7 @@ def _finite(value: Any) -> Any:
     """JSON has no infinity: what is unknown is null."""
     if isinstance(value, dict):
         return {key: _finite(item) for key, item in value.items()}
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return finite_or_none(value) if isinstance(value, float) else value
 
 
 def correlations(fit: Fit) -> dict[str, dict[str, float]]:

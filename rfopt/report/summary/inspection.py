@@ -1,12 +1,13 @@
-"""What there is to say about a file, as facts and as the document that `--json` prints."""
+"""The summary of a file, and the document that `--json` prints."""
 
-import math
+from collections.abc import Mapping
 from typing import Any
 
 from rfopt.analysis.device import Merits
 from rfopt.analysis.inspection import Inspection, Spot
+from rfopt.arrays import Array
 from rfopt.measured.two_ports import has_calibration_gain, has_gain
-from rfopt.report.exports.documents import FORMAT
+from rfopt.report.exports.documents import FORMAT, finite_or_none
 from rfopt.report.summary.facts import Facts, Table, counted
 from rfopt.report.summary.limit import bands_text, limit_document, limit_lines
 from rfopt.units import engineering, engineering_impedance, engineering_range
@@ -43,11 +44,14 @@ def _potential_rows(found: Inspection) -> list[dict[str, Any]]:
         "two_parts": found.potential.two_parts,
         "limit": found.potential.limit,
     }
-    columns |= {} if found.isolation is None else {"matched_isolation": found.isolation}
-    return [
-        {key: None if math.isnan(value) else float(value) for key, value in zip(columns, row, strict=True)}
-        for row in zip(*columns.values(), strict=True)
-    ]
+    if found.isolation is not None:
+        columns["matched_isolation"] = found.isolation
+    return _records(columns)
+
+
+def _records(columns: Mapping[str, Array]) -> list[dict[str, Any]]:
+    rows = zip(*columns.values(), strict=True)
+    return [dict(zip(columns, map(finite_or_none, row), strict=True)) for row in rows]
 
 
 def _potential(found: Inspection) -> Table | str:
@@ -55,13 +59,14 @@ def _potential(found: Inspection) -> Table | str:
     if found.potential is None:
         return ""
     every, middles = _potential_rows(found), [sum(band) / 2 for band in found.bands]
+    chosen = [at for at in every if at["frequency"] in middles] or every[4::10]
     rows = [
         [
             engineering(at["frequency"], "Hz"),
             *(engineering(at[key], "Hz", 3) if at[key] else "" for key in ("two_parts", "limit")),
             "" if at.get("matched_isolation") is None else f"{at['matched_isolation']:.1f} dB",
         ]
-        for at in [at for at in every if at["frequency"] in middles] or every[4::10]
+        for at in chosen
     ]
     columns = [
         "centre",
@@ -100,11 +105,9 @@ def _two_port(found: Inspection) -> list[Table | str]:
 
 
 def _merit_rows(merits: Merits) -> list[dict[str, Any]]:
-    keys = ("frequency", "mu", "k", "gain", "max_gain", "min_noise_figure")
-    return [
-        {key: None if math.isnan(value) else float(value) for key, value in zip(keys, row, strict=True)}
-        for row in zip(*vars(merits).values(), strict=True)
-    ]
+    stability = {"frequency": merits.f, "mu": merits.mu, "k": merits.k}
+    gains = {"gain": merits.gain, "max_gain": merits.most_gain, "min_noise_figure": merits.least_noise}
+    return _records(stability | gains)
 
 
 def _spot_row(spot: Spot) -> list[str]:
@@ -122,9 +125,7 @@ def _spot_text(spot: Spot) -> str:
 def _resonances(found: Inspection) -> Table:
     """Those nearest the bands, if there are too many to list."""
     edges = [edge for band in found.bands for edge in band] or [0.0]
-    nearest = sorted(found.resonances, key=lambda r: min(abs(r.frequency - edge) for edge in edges))[
-        :MOST_LISTED
-    ]
+    by_distance = sorted(found.resonances, key=lambda r: min(abs(r.frequency - edge) for edge in edges))
     rows = [
         [
             engineering(r.frequency, "Hz"),
@@ -134,7 +135,7 @@ def _resonances(found: Inspection) -> Table:
             engineering(r.bandwidth, "Hz", 3) if r.bandwidth else "",
         ]
         for r in found.resonances
-        if r in nearest
+        if r in by_distance[:MOST_LISTED]
     ]
     if more := len(found.resonances) - len(rows):
         rows.append([f"and {more} more", "", "", "", ""])
@@ -149,40 +150,22 @@ def inspection_document(found: Inspection) -> dict[str, Any]:
             "return_loss": at.return_loss,
         }
 
-    file, worst = found.file, found.worst
-    in_band = (
-        {
-            "return_loss": worst.return_loss,
-            "worst_at": worst.frequency,
-            "in_band": list(map(spot, found.spots)),
-        }
-        if worst
-        else {}
-    )
-    return {
+    file = found.file
+    resonance_keys = ("frequency", "kind", "resistance", "q", "bandwidth")
+    document = {
         "format": FORMAT,
         "ports": file.ports,
         "points": len(file.f),
         "frequency_range": list(file.span),
         "reference": file.reference.tolist(),
         "best": spot(found.best),
-        "resonances": [
-            {
-                "frequency": r.frequency,
-                "kind": r.kind,
-                "resistance": r.resistance,
-                "q": r.q,
-                "bandwidth": r.bandwidth,
-            }
-            for r in found.resonances
-        ],
-        **in_band,
-        **(
-            {"potential": {"return_loss": found.potential.return_loss, "at": _potential_rows(found)}}
-            if found.potential
-            else {}
-        ),
-        **({"two_port": _merit_rows(found.spot_merits)} if found.spot_merits else {}),
-        **limit_document(found.limit),
-        "warnings": list(found.warnings),
+        "resonances": [{key: getattr(r, key) for key in resonance_keys} for r in found.resonances],
     }
+    if worst := found.worst:
+        document |= {"return_loss": worst.return_loss, "worst_at": worst.frequency}
+        document["in_band"] = list(map(spot, found.spots))
+    if found.potential:
+        document["potential"] = {"return_loss": found.potential.return_loss, "at": _potential_rows(found)}
+    if found.spot_merits:
+        document["two_port"] = _merit_rows(found.spot_merits)
+    return document | limit_document(found.limit) | {"warnings": list(found.warnings)}

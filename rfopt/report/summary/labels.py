@@ -1,8 +1,11 @@
 """Components and goals in words, the same in every view."""
 
+from collections.abc import Sequence
+
 from rfopt.circuit.component import Component
 from rfopt.design.evaluation import MOST_DIGITS
 from rfopt.goals.goal import Goal
+from rfopt.goals.verification import GoalResult
 from rfopt.spec.writing import WITH_UNITS
 
 
@@ -16,7 +19,7 @@ def figure_text(goal: Goal, figure: float) -> str:
 
 
 def limit_text(goal: Goal) -> str:
-    return f"{'>=' if goal.kind.at_least else '<='} {goal.limit:.5g} {goal.kind.unit}".strip()
+    return f"{goal.limit:.5g} {goal.kind.unit}".strip()
 
 
 def outcome(met: bool) -> str:
@@ -26,8 +29,11 @@ def outcome(met: bool) -> str:
 def goal_text(goal: Goal) -> str:
     if goal.kind.target and goal.kind.fixed_within is None:
         target = goal.to_grammar(WITH_UNITS)[goal.metric]
-        return (
-            f"{goal.label} within {goal.limit:.5g} of "
-            f"{target if isinstance(target, str | float) else 'its target'}"
-        )
-    return f"{goal.label} {limit_text(goal)}"
+        named = target if isinstance(target, str | float) else "its target"
+        return f"{goal.label} within {goal.limit:.5g} of {named}"
+    return f"{goal.label} {'>=' if goal.kind.at_least else '<='} {limit_text(goal)}"
+
+
+def least_margin(results: Sequence[GoalResult]) -> GoalResult:
+    """Margins of different metrics are compared on the scale of dB of return loss."""
+    return min(results, key=lambda result: result.margin * result.goal.kind.db_per_unit)

@@ -1,4 +1,4 @@
-"""What to say about the physical limit."""
+"""The summary of the physical limit."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,9 +18,9 @@ def limit_lines(limit: Limit | None, reached: float | None = None) -> list[str]:
         return []
     if limit.remark:
         return [f"Physical limit: no estimate, since {limit.remark}."]
-    hope = "" if limit.goal is None else "; more or better parts can do better"
+    advice = "" if limit.goal is None else "; more or better parts can do better"
     if limit.is_no_obstacle or limit.figure is None:
-        return [f"Physical limit: the load is no obstacle over this band{hope}."]
+        return [f"Physical limit: the load is no obstacle over this band{advice}."]
     first = (
         f"Physical limit (an estimate): no lossless network can exceed {limit.figure:.1f} dB over this band."
     )

@@ -10,8 +10,6 @@ from rfopt.grammar import forms
 from rfopt.parameters import Uncertain
 from rfopt.units import engineering
 
-_HOW_TO_GET_REAL = "For real ones, add `parts: {{package: {0}}}` or --package {0}."
-
 
 def model_text(match: Match) -> str:
     problem = match.built
@@ -21,21 +19,20 @@ def model_text(match: Match) -> str:
         for _, part in components(problem.netlist)
         if isinstance(part, Inductor | Capacitor | MeasuredPart)
     ]
-    advice = _HOW_TO_GET_REAL.format(package_for(problem.matched_bands[-1][1]))
     if match.round:
         return f"{package} parts on the board that was learned." if package else ""
     if board:
         copper = ", ".join(
             f"{key} {_with_spread(value, forms(Board)[key].unit)}" for key, value in board.given.items()
         )
-        return (
-            f"{f'Generic {package} parts' if package else 'Parts as written'}, "
-            f"on a board with {copper or 'nothing'}."
-        )
+        subject = f"Generic {package} parts" if package else "Parts as written"
+        return f"{subject}, on a board with {copper or 'nothing'}."
     if package:
         return f"Generic {package} parts, with no board: pads, vias and traces are left out."
     if not parts:
         return ""
+    suited = package_for(problem.matched_bands[-1][1])
+    advice = f"For real ones, add `parts: {{package: {suited}}}` or --package {suited}."
     if any(part.is_lossy for part in parts):
         return (
             "The parts have only what is written of them, and the board is ideal: "

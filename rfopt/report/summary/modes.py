@@ -9,7 +9,7 @@ from rfopt.circuit.tree import components
 from rfopt.design.result import Design, Match
 from rfopt.goals.problem import Problem
 from rfopt.parameters import ByMode
-from rfopt.report.exports.tables import csv_text
+from rfopt.report.exports.tables import records_csv
 from rfopt.report.summary.facts import Table
 from rfopt.report.summary.labels import figure_text, outcome
 from rfopt.units import engineering
@@ -49,9 +49,8 @@ def tuning_table(match: Match) -> Table:
     def text(setting: Setting) -> str:
         if not isinstance(setting.value, float):
             return str(setting.value)
-        return engineering(setting.value, setting.unit, digits) + f" (step {setting.step})" * (
-            setting.step is not None
-        )
+        step = "" if setting.step is None else f" (step {setting.step})"
+        return engineering(setting.value, setting.unit, digits) + step
 
     rows = [
         [
@@ -73,20 +72,19 @@ def tuning_csv(match: Match) -> str:
         bands, own = match.problem.by_mode[mode].matched_bands, match.design.modes[mode]
         row: dict[str, Any] = {"mode": mode, "low_hz": bands[0][0], "high_hz": bands[-1][1]}
         for setting in settings:
-            row |= {setting.name: setting.value} | (
-                {} if setting.step is None else {f"{setting.name}_step": setting.step}
-            )
+            row[setting.name] = setting.value
+            if setting.step is not None:
+                row[f"{setting.name}_step"] = setting.step
         for index, result in enumerate(own.goal_results, 1):
-            row[result.goal.metric + f"_{index}" * (result.goal.metric in row)] = round(result.figure, 4)
+            metric = result.goal.metric
+            row[f"{metric}_{index}" if metric in row else metric] = round(result.figure, 4)
         rows.append(row | {"met": int(own.met)})
-    columns = list(dict.fromkeys(key for row in rows for key in row))
-    return csv_text([columns, *([row.get(key, "") for key in columns] for row in rows)])
+    return records_csv(rows)
 
 
 def tuning_document(problem: Problem, design: Design) -> dict[str, Any]:
-    settings = settings_of(problem, design)
-    return (
-        {"tuning": {mode: {s.name: s.value for s in own} for mode, own in settings.items()}}
-        if settings
-        else {}
-    )
+    tuning = {
+        mode: {setting.name: setting.value for setting in settings}
+        for mode, settings in settings_of(problem, design).items()
+    }
+    return {"tuning": tuning} if tuning else {}

@@ -1,4 +1,4 @@
-"""What there is to say about the impedance that a design presents."""
+"""The summary of the impedance that a design presents."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from rfopt.analysis.presented import Presented
 from rfopt.design.result import Match
+from rfopt.report.exports.documents import finite_or_none
 from rfopt.report.summary.facts import Table
 from rfopt.units import engineering, engineering_impedance
 
@@ -18,12 +19,7 @@ def presented_table(match: Match) -> Table:
             state,
             engineering_impedance(complex(z[k]), 3),
             _target_text(found, k),
-            ", ".join(
-                f"{name} {values[row, k]:.4g}"
-                for name, values in found.columns.items()
-                if np.isfinite(values[row, k])
-            )
-            or "outside the measured loads" * bool(found.columns),
+            _load_pull_text(found, row, k),
         ]
         for found in match.presented
         for row, (state, z) in enumerate(zip(states, found.z, strict=False))
@@ -36,26 +32,27 @@ def _target_text(found: Presented, k: int) -> str:
     return "" if found.target is None else engineering_impedance(complex(found.target[k]), 3)
 
 
+def _load_pull_text(found: Presented, state: int, k: int) -> str:
+    if not found.columns:
+        return ""
+    at = {name: values[state, k] for name, values in found.columns.items()}
+    known = [f"{name} {value:.4g}" for name, value in at.items() if np.isfinite(value)]
+    return ", ".join(known) or "outside the measured loads"
+
+
 def presented_document(match: Match) -> dict[str, Any]:
-    """In the first state."""
-    rows = [
-        {
-            "metric": found.goal.metric,
-            **({"mode": found.goal.mode} if found.goal.mode else {}),
-            "frequency": float(found.f[k]),
-            "impedance": [found.z[0, k].real, found.z[0, k].imag],
-            **({} if found.target is None else {"target": [found.target[k].real, found.target[k].imag]}),
-            **(
-                {
-                    "columns": {
-                        n: float(v[0, k]) if np.isfinite(v[0, k]) else None for n, v in found.columns.items()
-                    }
-                }
-                if found.columns
-                else {}
-            ),
-        }
-        for found in match.presented
-        for k in found.spots
-    ]
+    rows = [_entry(found, k) for found in match.presented for k in found.spots]
     return {"presented": rows} if rows else {}
+
+
+def _entry(found: Presented, k: int) -> dict[str, Any]:
+    """At the k-th frequency, in the first state."""
+    entry: dict[str, Any] = {"metric": found.goal.metric}
+    if found.goal.mode:
+        entry["mode"] = found.goal.mode
+    entry |= {"frequency": float(found.f[k]), "impedance": [found.z[0, k].real, found.z[0, k].imag]}
+    if found.target is not None:
+        entry["target"] = [found.target[k].real, found.target[k].imag]
+    if found.columns:
+        entry["columns"] = {name: finite_or_none(values[0, k]) for name, values in found.columns.items()}
+    return entry
