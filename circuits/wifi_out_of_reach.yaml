@@ -1,5 +1,5 @@
-# A goal that cannot be met: no network holds this small antenna to 30 dB over the whole Wi-Fi band.
-# rfopt gives the best that these four parts can do, and exits with status 1. The load is simulated.
+# Four lossy parts cannot hold this small antenna to 30 dB over the whole Wi-Fi band. rfopt gives their
+# best, says that physics would allow more, and exits with status 1. The load is simulated.
 load: data/chip_2g4.s1p
 band: 2400..2484 MHz
 network:

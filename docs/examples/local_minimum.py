@@ -6,10 +6,9 @@ import numpy as np
 from numpy.polynomial import Polynomial
 
 from rfopt.parameters import Bounds, Parameter, Space
-from rfopt.report.plots.surface import animation
-from rfopt.solvers.gradient_descent import gradient_descent
+from rfopt.report.surface_plot import animation
+from rfopt.solvers.gradient_descent import DescentSettings, gradient_descent
 from rfopt.solvers.outcome import History
-from rfopt.solvers.protocol import Settings
 from rfopt.solvers.stochastic_descent import stochastic_descent
 from rfopt.solvers.surface import surface
 
@@ -34,8 +33,8 @@ def descend_both_ways(seed):
         return [cost_through(X[chosen], y[chosen])]
 
     cost = cost_through(X, y)
-    plain = gradient_descent(cost, START, ANYWHERE, Settings(STEPS, learning_rate=RATE))
-    noisy = stochastic_descent(cost, ten_points, START, ANYWHERE, Settings(STEPS), RATE, patience=30)
+    plain = gradient_descent(cost, START, ANYWHERE, DescentSettings(STEPS, learning_rate=RATE))
+    noisy = stochastic_descent(cost, ten_points, START, ANYWHERE, DescentSettings(STEPS), RATE, patience=30)
     return cost, plain, noisy
 
 

@@ -19,7 +19,7 @@ from rfopt.api.shown import SAVE_OPTIONS, Shown
 from rfopt.design.tuning import Progress
 from rfopt.errors import InputError
 from rfopt.report.exports.documents import json_text
-from rfopt.report.folder import Files, locked, mark_as_failed, refuse_to_overwrite, write_folder
+from rfopt.report.folder import Files, add_files, locked, mark_as_failed, refuse_to_overwrite, write_folder
 from rfopt.report.summary.batch import (
     STATUSES,
     BatchRun,
@@ -66,6 +66,14 @@ class BatchResult(Shown):
 
     def _files(self, folder: Path, plots: bool) -> Files:
         return {SUMMARY_CSV: batch_csv(self.runs), SUMMARY_JSON: json_text(self.to_dict())}
+
+    def _write(self, folder: Path, files: Files) -> Path:
+        """A summary is about the folders beside it.
+
+        A run in its own folder, such as the nominal design, stays.
+        """
+        add_files(folder, files, self.inputs())
+        return folder
 
     def _inputs(self) -> Iterable[Path | None]:
         return self._input_files

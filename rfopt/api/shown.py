@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rfopt.errors import InputError
-from rfopt.report.folder import Files, write_file, write_folder
+from rfopt.report.folder import Files, add_files, write_folder
 from rfopt.report.summary.facts import Facts
 from rfopt.solvers.outcome import Cost, History
 from rfopt.solvers.surface import Surface, surface
@@ -103,7 +103,7 @@ class Solved(Shown):
         return drawn(self._surface_drawing(names), on_screen=True)
 
     def _surface_drawing(self, names: Sequence[str]) -> Callable[["Figure"], Any]:
-        from rfopt.report.plots.surface import draw_surface
+        from rfopt.report.surface_plot import draw_surface
 
         run = self._run()
         return partial(draw_surface, self._surface(names), run.units, run.cost_label)
@@ -111,11 +111,11 @@ class Solved(Shown):
     def animate(self, path: str | os.PathLike[str], *names: str) -> Path:
         """Writes an animated GIF of the solver's path over the cost surface."""
         file = Path(path)
-        write_file(file, self._animation(names), self.inputs())
+        add_files(file.parent, {file.name: self._animation(names)}, self.inputs())
         return file
 
     def _animation(self, names: Sequence[str]) -> bytes:
-        from rfopt.report.plots.surface import animation
+        from rfopt.report.surface_plot import animation
 
         run = self._run()
         return animation(self._surface(names), run.units, run.cost_label)

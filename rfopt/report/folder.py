@@ -30,14 +30,13 @@ _NAMES_BY_DOCUMENT = {
         *("matched.s1p", "matched_state_*[0-9].s1p"),
     ),
     "inspect.json": ("inspect.png",),
-    "summary.json": ("summary.csv",),
 }
 
 _log = logging.getLogger("rfopt")
 
 
 class _Manifest(NamedTuple):
-    """Hashes by file name. `separate` files were saved one by one, and outlast the run."""
+    """Hashes by file name. `separate` files were added beside the run, and outlast it."""
 
     run: dict[str, str]
     separate: dict[str, str]
@@ -60,9 +59,9 @@ def write_folder(folder: Path, files: Files, inputs: Iterable[Path], keep_earlie
         _replace(folder, new, stale, own, _Manifest(_hashes(new), separate))
 
 
-def write_file(file: Path, content: bytes, inputs: Iterable[Path]) -> None:
-    """Adds one file, and leaves any run in its folder as it is."""
-    folder, new = file.parent, {file.name: content}
+def add_files(folder: Path, files: Files, inputs: Iterable[Path]) -> None:
+    """Leaves any run in the folder as it is."""
+    new = _encoded(files)
     refuse_to_overwrite(folder, new, inputs)
     with locked(folder):
         earlier = _read_manifest(folder)

@@ -152,14 +152,12 @@ def test_a_killed_worker_costs_only_its_own_run():
     assert sorted(results) == [-3, 0, 1, 2, *range(4, 12)]
 
 
-def test_a_summary_replaces_a_single_run_but_for_the_batchs_input():
-    rfopt.match("spec.yaml").save("out", plots=False)
-    rfopt.check_many("out/design.yaml", "units", out="out", plots=False)
-    assert {path.name for path in Path("out").glob("[!.]*.*")} == {
-        "design.yaml",
-        "summary.csv",
-        "summary.json",
-    }
+def test_a_batch_leaves_a_single_run_in_its_folder():
+    design = (rfopt.match("spec.yaml").save("out", plots=False) / "design.yaml").read_text()
+    for _ in range(2):
+        rfopt.match_many("spec.yaml", "units", out="out", plots=False)
+    assert Path("out/design.yaml").read_text() == design
+    assert {path.name for path in Path("out").glob("summary*")} == {"summary.csv", "summary.json"}
 
 
 def test_a_batch_ends_if_no_worker_can_start(monkeypatch):

@@ -1,6 +1,6 @@
 """What version 0.1.0 saved still opens, and what its manual shows still runs.
 
-Each folder in 0.1.0/ holds files that it wrote for one of its examples.
+Each folder in 0.1.0/ holds files that it wrote for one of its examples, with absolute paths made relative.
 """
 
 import json
@@ -43,7 +43,8 @@ def test_a_saved_design_gives_the_figures_that_were_saved_with_it(name):
     then = json.loads(Path("saved", name, "result.json").read_text())
     overrides = WITHOUT_DISCONTINUITIES if "microstrip" in name else {}
     now = rfopt.check(f"saved/{name}/design.yaml", overrides=overrides).to_dict()
-    assert (now["format"], now["met"], now["network"]) == (then["format"], then["met"], then["network"])
+    network = json.loads(json.dumps(now["network"]).replace(f"{Path.cwd().as_posix()}/", ""))
+    assert (now["format"], now["met"], network) == (then["format"], then["met"], then["network"])
     for key in ("goals", "required"):
         old = [goal["after"] for goal in then[key] if goal["metric"] != "insertion_loss" or key == "goals"]
         assert [goal["after"] for goal in now[key]] == pytest.approx(old, abs=2e-3)
