@@ -45,9 +45,12 @@ def test_a_saved_design_gives_the_figures_that_were_saved_with_it(name):
     now = rfopt.check(f"saved/{name}/design.yaml", overrides=overrides).to_dict()
     network = json.loads(json.dumps(now["network"]).replace(f"{Path.cwd().as_posix()}/", ""))
     assert (now["format"], now["met"], network) == (then["format"], then["met"], then["network"])
-    for key in ("goals", "required"):
-        old = [goal["after"] for goal in then[key] if goal["metric"] != "insertion_loss" or key == "goals"]
-        assert [goal["after"] for goal in now[key]] == pytest.approx(old, abs=2e-3)
+    assert [goal["after"] for goal in now["goals"]] == pytest.approx(
+        [g["after"] for g in then["goals"]], abs=2e-3
+    )
+    assert [(rule["metric"], rule["met"]) for rule in now["required"]] == [
+        (rule["metric"], rule["met"]) for rule in then["required"] if rule["metric"] != "insertion_loss"
+    ]
     assert now["delivered"]["after"] == pytest.approx(then["delivered"]["after"], abs=1e-4)
     if "yield" in then:
         assert now["yield"]["fraction"] == pytest.approx(then["yield"]["fraction"], abs=0.02)

@@ -67,3 +67,12 @@ def test_a_browser_shows_the_report_with_no_error_and_no_request():
         assert result.facts().verdict in shown
         assert all(link.startswith(("data:", "#")) for link in re.findall('(?:src|href)="(.*?)"', shown))
     assert in_chromium(page.replace("</body>", '<img src="outside.png"></body>'))[0]
+
+
+def test_the_verdict_names_the_goal_that_fails_most_boards():
+    network = [{"series": {"series": [{"L": "100 nH", "tolerance": "5%"}, {"C": "0.2533 pF"}]}}]
+    goals = [{"return_loss": 25}, {"rejection": 1, "band": "1.085 GHz"}]
+    result = rfopt.check({"load": 50, "band": "1 GHz", "goals": goals, "network": network})
+    match_goal, rejection = result.details.design.goal_results
+    assert 0 < rejection.margin < match_goal.margin
+    assert "The closest is return loss" in repr(result)

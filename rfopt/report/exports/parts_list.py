@@ -14,9 +14,10 @@ from rfopt.circuit.lumped import Capacitor, Inductor
 from rfopt.circuit.netlist import Branch, Coupling, is_circuit
 from rfopt.circuit.packages import PACKAGES
 from rfopt.circuit.switch import Contact
-from rfopt.circuit.tree import components, of_kind
+from rfopt.circuit.tree import components, of_kind, walk
 from rfopt.circuit.unfitted import Link, Unfitted
 from rfopt.design.result import Design
+from rfopt.errors import Where
 from rfopt.goals.problem import Problem
 from rfopt.measured.parts import part_number
 from rfopt.report.exports.tables import records_csv
@@ -90,8 +91,13 @@ def _spare_pads_of_circuit(built: Problem, design: Design) -> Iterator[tuple[str
         items = branch.part.network if isinstance(branch.part, Ladder) else [branch.part]
         for index, item in enumerate(items, 1):
             name = f"pad {index} of" if isinstance(branch.part, Ladder) else "pad"
-            for pad in of_kind(item, Unfitted):
-                yield f"{name} {nodes_text(branch)}", isinstance(pad, Link)
+            for where, pad in walk(item, lambda node: isinstance(node, Unfitted)):
+                yield _throw_at(where) + f"{name} {nodes_text(branch)}", isinstance(pad, Link)
+
+
+def _throw_at(where: Where) -> str:
+    """So that the row is not read as the whole switch's."""
+    return f"throw {int(where[where.index('switch') + 1]) + 1}'s " if "switch" in where else ""
 
 
 def _spare(name: str, is_link: bool, package: str | None) -> dict[str, str]:

@@ -73,9 +73,10 @@ def yield_document(boards: Yield | None) -> dict[str, Any]:
 
 
 def _peak_text(peak: Peak, unit: str) -> str:
-    if not peak.value:
+    if peak.value < 1e-12:  # no more than leaks through an open
         return "0"
     text = f"{engineering(peak.value, unit, 3)} at {engineering(peak.at, 'Hz')}"
+
     if peak.rating is None:
         return text
     return f"{text}, {'OVER' if peak.is_over else 'of'} {engineering(peak.rating, unit)}"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rfopt.circuit.component import Component
 from rfopt.design.evaluation import MOST_DIGITS
 from rfopt.goals.goal import Goal
+from rfopt.goals.metrics import from_db
 from rfopt.goals.verification import GoalResult
 from rfopt.spec.writing import WITH_UNITS
 
@@ -19,6 +20,8 @@ def figure_text(goal: Goal, figure: float) -> str:
 
 
 def limit_text(goal: Goal) -> str:
+    if goal.metric == "efficiency":
+        return f"{goal.limit:.3g} dB ({from_db(goal.limit):.0%})"
     return f"{goal.limit:.5g} {goal.kind.unit}".strip()
 
 
@@ -34,6 +37,7 @@ def goal_text(goal: Goal) -> str:
     return f"{goal.label} {'>=' if goal.kind.at_least else '<='} {limit_text(goal)}"
 
 
-def least_margin(results: Sequence[GoalResult]) -> GoalResult:
-    """Margins of different metrics are compared on the scale of dB of return loss."""
-    return min(results, key=lambda result: result.margin * result.goal.kind.db_per_unit)
+def least_margin(results: Sequence[GoalResult], figures: Sequence[float] | None = None) -> GoalResult:
+    """At their own figures or at these. Metrics are compared on the scale of dB of return loss."""
+    pairs = zip(results, figures or [result.figure for result in results], strict=False)
+    return min(pairs, key=lambda pair: pair[0].goal.margin(pair[1]) * pair[0].goal.kind.db_per_unit)[0]

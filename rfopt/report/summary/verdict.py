@@ -9,7 +9,9 @@ from rfopt.report.summary.labels import figure_text, least_margin, limit_text
 def closest_goal(design: Design) -> str:
     """The first broken constraint, or else the goal with the least margin, with its figure and limit."""
     broken = (constraint for constraint in design.constraints if not constraint.met)
-    worst = next(broken, None) or least_margin(design.goal_results)
+    # A goal that the typical board meets with room can still be the one that fails most boards.
+    figures = design.as_built if design.met else None
+    worst = next(broken, None) or least_margin(design.goal_results, figures)
     goal, where = worst.goal, "at worst"
     if design.boards and worst in design.shown:
         as_built = figure_text(goal, design.as_built[design.shown.index(worst)])
