@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,17 +18,18 @@ from rfopt.circuit.tuned_values import filled
 from rfopt.errors import InputError
 from rfopt.fitting.circuits import READY_MADE, Circuit, circuit_fit, rows_in_band
 from rfopt.fitting.data import GROUP, Data, columns_of
-from rfopt.fitting.dates import in_days, read_dated_table
-from rfopt.fitting.inputs import Curve, array_data, model_of, read_curve, table_data, touchstone_data
+from rfopt.fitting.dates import in_days
+from rfopt.fitting.inputs import model_of, read_curve
 from rfopt.fitting.intervals import half_width, profile_interval
 from rfopt.fitting.model import Model
 from rfopt.fitting.networks import is_network_model, network_fit
 from rfopt.fitting.result import Fit, Score
 from rfopt.fitting.sets import solve_sets
-from rfopt.fitting.settings import FitSettings, read_numbers
+from rfopt.fitting.settings import FitSettings, Given, read_numbers
 from rfopt.fitting.solve import solve
-from rfopt.grammar import quantity, read_node, span
-from rfopt.measured.files import holds_s_parameters, is_network, open_measurement
+from rfopt.fitting.sources import DataReader, with_sigma
+from rfopt.grammar import forms, read_node, span
+from rfopt.measured.files import open_measurement
 from rfopt.measured.measurement import impedance_of
 from rfopt.report.exports.documents import json_text
 from rfopt.report.folder import Files
@@ -170,7 +171,12 @@ class FitResult(Solved):
     def _run(self) -> SolverHistory:
         fit = self.details
         return SolverHistory(
-            fit.history, fit.cost_at, fit.values, fit.units, fit.cost_name.capitalize(), bool(self._circuit)
+            fit.history,
+            fit.estimate.cost_at,
+            fit.values,
+            fit.units,
+            fit.cost_name.capitalize(),
+            bool(self._circuit),
         )
 
     def _files(self, folder: Path, plots: bool) -> Files:
@@ -183,10 +189,7 @@ class FitResult(Solved):
 
         pictures = {"Fit": png(self._drawing()), "Convergence": png(self._history_drawing())}
         path = self.details.data.path
-        title, recipe = (
-            path.name if path else "Data from Python",
-            call_text(self._arguments, folder),
-        )
+        title, recipe = path.name if path else "Data from Python", call_text(self._arguments, folder)
         page = report_page(self.facts(), title, pictures, recipe, int(self._arguments.get("seed") or 0))
         return {"fit.png": pictures["Fit"], "convergence.png": pictures["Convergence"], "report.html": page}
 
@@ -227,26 +230,9 @@ def fit(
     `sigma` gives known errors. With `shared`, `x` and `y` are lists of data sets that share those parameters.
     `test` is the share of points held back, chosen by `split`: "random" or "order".
     """
-    options = {
-        "method": method,
-        "learning_rate": learning_rate,
-        "max_iterations": max_iterations,
-        "seed": seed,
-    }
-    options |= {"batch_size": batch_size, "robust": robust, "test": test, "split": split, "degree": degree}
-    with Document(options).placing_errors():
-        settings = read_node(FitSettings, {k: v for k, v in options.items() if v is not None}, Path())
-    arguments = {"model": model, "x": x, "y": y, "start": start, "bounds": bounds, "fixed": fixed}
-    arguments |= {
-        "weights": weights,
-        "sigma": sigma,
-        "shared": shared,
-        "inputs": inputs,
-        "band": band,
-        "fixture": fixture,
-        "columns": columns,
-    } | options
-    starts, held = read_numbers(start, "start"), read_numbers(fixed, "fixed")
+    arguments = dict(locals())
+    settings = _read_settings(arguments)
+    given = Given(read_numbers(start, "start"), bounds or {}, read_numbers(fixed, "fixed"))
     limits = None if band is None else span("Hz").read(band, Path())
     if weights is not None and sigma is not None:
         raise InputError("weights and sigma cannot both be given. Keep one.")
@@ -255,60 +241,33 @@ def fit(
             raise InputError(
                 "a circuit is fitted to a measurement alone. Leave out y, inputs, weights and shared."
             )
-        whole, data, circuit, path = _read_circuit(
-            model, {"file": x, "fixture": fixture, "columns": columns}, limits
-        )
-        found = solve(whole, _with_sigma(data, sigma), settings, starts, bounds or {}, held)
+        measurement = {"file": x, "fixture": fixture, "columns": columns}
+        whole, data, circuit, path = _read_circuit(model, measurement, limits)
+        found = solve(whole, data if sigma is None else with_sigma(data, sigma), settings, given)
         return FitResult(found, arguments, circuit, path)
     if fixture is not None or columns is not None:
         raise InputError("fixture and columns are for an equivalent circuit. Leave them out.")
     curve, degree = read_curve(model, settings.degree)
-    origins: dict[str, np.datetime64] = {}
-    sets = [
-        _read_data(curve, *own, inputs, limits, origins)
-        for own in ([(x, y, weights, sigma)] if shared is None else _each_set(x, y, weights, sigma))
-    ]
-    models = [model_of(curve, data, degree, starts | held) for data in sets]
+    reader = DataReader(curve, _as_names(inputs), limits)
+    sets = [reader.read(x, y, weights, sigma)] if shared is None else reader.read_sets(x, y, weights, sigma)
+    models = [model_of(curve, data, degree, {**given.start, **given.fixed}) for data in sets]
     if shared is None:
-        return FitResult(
-            solve(models[0], sets[0], settings, starts, bounds or {}, held), arguments, _origins=origins
-        )
-    return FitResult(
-        solve_sets(
-            models,
-            sets,
-            [shared] if isinstance(shared, str) else shared,
-            settings,
-            starts,
-            bounds or {},
-            held,
-        ),
-        arguments,
-        _origins=origins,
-    )
+        found = solve(models[0], sets[0], settings, given)
+    else:
+        found = solve_sets(models, sets, _as_names(shared), settings, given)
+    return FitResult(found, arguments, _origins=reader.origins)
 
 
-def _each_set(x: Any, *others: Any) -> list[tuple[Any, Any, Any, Any]]:
-    """A name or a number stands for every set."""
-    if not isinstance(x, list | tuple) or not x:
-        raise InputError("with `shared`, x is a list of data sets: arrays, mappings or files.")
-    columns = [[own] * len(x) if own is None or np.isscalar(own) else list(own) for own in others]
-    if any(len(own) != len(x) for own in columns):
-        raise InputError(f"there are {len(x)} data sets. Give y, and any weights or sigma, for each.")
-    return list(zip(x, *columns, strict=True))
+def _as_names(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
 
 
-def _with_sigma(data: Data, sigma: Any) -> Data:
-    """One number for every point."""
-    if sigma is None:
-        return data
-    return _of_sigma(replace(data, weights=np.full(len(data), quantity("").read(sigma, Path()))))
-
-
-def _of_sigma(data: Data) -> Data:
-    """From data whose weights hold each point's sigma."""
-    assert data.weights is not None
-    return replace(data, weights=data.weights**-2.0, has_sigma=True)
+def _read_settings(arguments: Mapping[str, Any]) -> FitSettings:
+    options = {key: arguments[key] for key in forms(FitSettings) if arguments[key] is not None}
+    if not options:
+        return FitSettings()
+    with Document(options).placing_errors():
+        return read_node(FitSettings, options, Path())
 
 
 def _is_circuit(model: object) -> bool:
@@ -338,45 +297,3 @@ def _read_circuit(
         with document.placing_errors():
             circuit = circuit_fit(read_part(document.data, document.folder), measured, band)
     return circuit.model, circuit.data, circuit, document.path
-
-
-def _read_data(
-    curve: Curve,
-    x: Any,
-    y: Any,
-    weights: Any,
-    sigma: Any,
-    inputs: Sequence[str],
-    band: tuple[float, float] | None,
-    origins: dict[str, np.datetime64],
-) -> Data:
-    """`origins` gains day 0 of any dates."""
-    is_number = (
-        sigma is not None
-        and np.ndim(sigma) == 0
-        and (not isinstance(sigma, str) or sigma[:1] in "0123456789.")
-    )
-    by_point = weights if sigma is None or is_number else sigma
-    inputs, is_path = [inputs] if isinstance(inputs, str) else inputs, isinstance(x, str | os.PathLike)
-    if is_network(x) or (is_path and holds_s_parameters(Path(x))):
-        if by_point is not None or inputs:
-            raise InputError("S-parameters take one number as sigma, and no weights or inputs.")
-        data = touchstone_data(
-            curve, open_measurement(x, Path.cwd()), y if y is None or isinstance(y, str) else y[0], band
-        )
-    elif band:
-        raise InputError("band is for a measurement's file or an equivalent circuit. Leave it out.")
-    elif is_path:
-        table, origin = read_dated_table(Path(x))
-        data = table_data(
-            curve, table, inputs, [] if y is None else [str(y)] if isinstance(y, str | int) else y, by_point
-        )
-        origins |= {} if origin is None else dict.fromkeys(data.x, origin)
-    else:
-        x, kept = in_days(x, origins), [*inputs, *(name for name in (y, by_point) if isinstance(name, str))]
-        data = array_data(curve, columns_of(x, kept) if inputs else x, y, by_point)
-    notes = [
-        f"Dates count in days from {np.datetime_as_string(day, 'auto')}." for day in set(origins.values())
-    ]
-    data = replace(data, notes=(*data.notes, *notes)) if notes else data
-    return data if sigma is None else _with_sigma(data, sigma) if is_number else _of_sigma(data)

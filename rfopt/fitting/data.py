@@ -34,6 +34,19 @@ class Data:
     def __len__(self) -> int:
         return len(self.y)
 
+    @property
+    def is_complex(self) -> bool:
+        return self.y.dtype.kind == "c"
+
+    @property
+    def observations(self) -> int:
+        """A complex point counts as two."""
+        return len(self.y) * (2 if self.is_complex else 1)
+
+    @property
+    def total_weight(self) -> float:
+        return len(self.y) if self.weights is None else float(self.weights.sum())
+
     def rows(self, chosen: Array | slice) -> "Data":
         weights = None if self.weights is None else self.weights[chosen]
         return replace(
@@ -107,7 +120,7 @@ def from_arrays(x: Any, inputs: Sequence[str], y: Any, weights: Any = None) -> D
             data.rows(~empty),
             notes=(f"{empty.sum()} of {len(empty)} rows hold NaN or are masked, and are left out.",),
         )
-    return _weighed(data)
+    return _checked(data)
 
 
 def from_table(table: Table, inputs: Mapping[str, int], outputs: Sequence[int], weights: int | None) -> Data:
@@ -123,10 +136,11 @@ def from_table(table: Table, inputs: Mapping[str, int], outputs: Sequence[int], 
         table.path,
         tuple(notes),
     )
-    return _weighed(data)
+    return _checked(data)
 
 
-def _weighed(data: Data) -> Data:
+def _checked(data: Data) -> Data:
+    """Refuses values that cannot be fitted, and leaves out the rows that have no weight."""
     for name, values in {**data.x, data.y_name: data.y}.items():
         if len(values) and max(values.real.max(), -values.real.min()) > LARGEST:
             raise InputError(

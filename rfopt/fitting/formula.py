@@ -4,6 +4,7 @@ import ast
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -64,6 +65,7 @@ class Formula:
         )
 
 
+@lru_cache(32)
 def parse_formula(text: str) -> Formula:
     if len(text) > limits.FORMULA_CHARACTERS:
         raise InputError(f"the formula is past the limit of {limits.FORMULA_CHARACTERS:,} characters.")
@@ -78,7 +80,7 @@ def parse_formula(text: str) -> Formula:
         raise InputError(
             f"{quoted(text)} is not a formula. Write every * and bracket, like a*exp(-b*x)."
         ) from None
-    return Formula(right.strip(), output.strip(), list(names), _as_term(term))
+    return Formula(right.strip(), output.strip(), tuple(names), _as_term(term))
 
 
 def _term(node: ast.expr, names: dict[str, None], depth: int) -> Any:
@@ -94,9 +96,8 @@ def _term(node: ast.expr, names: dict[str, None], depth: int) -> Any:
         name = node.id
         return lambda values, seeds: (values[name], seeds.get(name, _NONE))
     if isinstance(node, ast.Constant) and isinstance(node.value, int | float | complex):
-        return _finite(
-            np.array(node.value if abs(node.value) < 1e308 else np.inf, type(node.value * 0 + 0.0))[()], node
-        )
+        number = node.value if abs(node.value) < 1e308 else np.inf
+        return _finite(np.complex128(number) if isinstance(number, complex) else np.float64(number), node)
     operation, operands = _operation(node)
     terms = [_term(operand, names, depth + 1) for operand in operands]
     if not any(map(callable, terms)):
@@ -112,11 +113,15 @@ def _applied(operation: Operation, terms: Sequence[Term]) -> Term:
     (function, rules), places = operation, range(len(terms))
 
     def term(values: Mapping[str, Any], seeds: Mapping[str, Slopes]) -> tuple[Any, Slopes]:
-        found = [own(values, seeds) for own in terms]
-        arguments = [value for value, _ in found]
-        value, slopes = function(*arguments), {}  # type: ignore[var-annotated]
+        arguments, changes = [], []
+        for own in terms:  # in Python 3.11 a comprehension is a call, which costs more than the arithmetic
+            argument, by_name = own(values, seeds)
+            arguments.append(argument)
+            changes.append(by_name)
+        value = function(*arguments)
+        slopes: Slopes = {}
         for k in places:
-            for name, change in found[k][1].items():
+            for name, change in changes[k].items():
                 slope = rules[k](change, value, *arguments)
                 slopes[name] = slopes[name] + slope if name in slopes else slope
         return value, slopes

@@ -1,7 +1,7 @@
 """Coordinates in which a fit is well scaled, whether a parameter is 2e-14 or 2.4e9 give or take 1e3."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -29,20 +29,22 @@ class Frame:
         """The objective in this frame, where the origin is at zero."""
         inner = objective.bounds
         outward = self.outward if inner.is_open else lambda x: inner.clip(self.outward(x))
+        own, theirs = self._slopes(), objective.value_slopes
+
+        def value_slopes(x: Array) -> Array:
+            return np.asarray((own(x) if callable(own) else own) @ objective.value_slopes_at(outward(x)))
+
         return Objective(
             objective.model,
             objective.data,
             lambda x: objective.to_values(outward(x)),
             inner if inner.is_open else self._inward(inner),
-            lambda x: self.slopes(x) @ objective.value_slopes(outward(x)),
+            value_slopes if callable(own) or callable(theirs) else own @ theirs,
         )
 
-    @cached_property
-    def _matrix(self) -> Array:
+    def _slopes(self) -> Callable[[Array], Array] | Array:
+        """Of `outward`: a matrix if they are the same at every point."""
         return np.diag(self.scale) if self.scale.ndim == 1 else self.scale
-
-    def slopes(self, x: Array) -> Array:
-        return self._matrix
 
     def _inward(self, bounds: Bounds) -> Bounds:
         if self.scale.ndim > 1 or not self.scale.all():
@@ -56,10 +58,9 @@ class RelativeFrame(Frame):
     def outward(self, x: Array) -> Array:
         return np.where(self.scale == 0, self.origin * np.exp(x), super().outward(x))
 
-    def slopes(self, x: Array) -> Array:
-        return np.asarray(
-            np.where(self.scale == 0, self.outward(x), self.scale)[:, None] * np.eye(len(self.scale))
-        )
+    def _slopes(self) -> Callable[[Array], Array]:
+        identity = np.eye(len(self.scale))
+        return lambda x: np.where(self.scale == 0, self.outward(x), self.scale)[:, None] * identity
 
 
 def first_frame(start: Array, bounds: Bounds, logarithmic: Array) -> Frame:
@@ -81,15 +82,8 @@ def rescaled(
     frame: Frame, origin: Array, sensitivities: Array, logarithmic: Array, even: bool = False
 ) -> Frame:
     """Corrects the scales that are out of range. With `even`, every sensitivity becomes one."""
-    wanted = (
-        1.0
-        if even
-        else np.where(
-            sensitivities > TOO_COARSE,
-            1.0,
-            np.maximum(sensitivities, np.where(sensitivities < TOO_FINE, 1e-2, 0)),
-        )
-    )
+    wanted = np.where(sensitivities < TOO_FINE, 1e-2, sensitivities)
+    wanted = np.where(even | (sensitivities > TOO_COARSE), 1.0, wanted)
     factor = np.where(
         np.isfinite(sensitivities), np.clip(wanted / (sensitivities + 1e-300), 1e-30, 1e6), 1e-6
     )

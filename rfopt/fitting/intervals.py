@@ -22,13 +22,13 @@ def half_width(fit: Fit, x: Columns, level: float, of_prediction: bool) -> Array
     """For complex data, that of each part."""
     weights = fit.data.weights
     noise = fit.noise / (1.0 if weights is None else float(np.median(weights)) ** 0.5)
-    return np.asarray(_quantile(fit, level) * np.hypot(fit.stderr_at(x), noise * of_prediction))
+    return np.asarray(
+        _quantile(fit, level) * np.hypot(fit.estimate.stderr_at(x), noise if of_prediction else 0.0)
+    )
 
 
 def profile_interval(fit: Fit, name: str, level: float) -> tuple[float, float]:
-    """Where the cost, with the others fitted again, has risen by t squared (Bates and Watts, 1988, chapter
-    6).
-    """
+    """Where chi-square has risen by t squared (Bates and Watts, 1988, chapter 6)."""
     from scipy.optimize import brentq
 
     if name not in fit.history.values:
@@ -36,7 +36,7 @@ def profile_interval(fit: Fit, name: str, level: float) -> tuple[float, float]:
     t, best, error = _quantile(fit, level), fit.values[name], fit.stderr[name]
 
     def excess(sigmas: float) -> float:
-        return float(np.sqrt(np.clip(fit.rise_at(name, best + sigmas * error), 0, 1e12))) - t
+        return float(np.sqrt(np.clip(fit.estimate.rise_at(name, best + sigmas * error), 0, 1e12))) - t
 
     def end(side: int) -> float:
         near, far = 0.0, side * t

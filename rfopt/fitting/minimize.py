@@ -9,11 +9,11 @@ from rfopt.arrays import Array, chunks
 from rfopt.fitting import frame as frames
 from rfopt.fitting.frame import Frame, RelativeFrame
 from rfopt.fitting.objective import Objective
+from rfopt.fitting.residuals import LEAST_POINTS, Residuals
 from rfopt.fitting.restarts import restart_points
 from rfopt.fitting.seeding import seeded_points
 from rfopt.fitting.settings import FitSettings
 from rfopt.fitting.uncertainty import Spectrum, spectrum
-from rfopt.fitting.verdict import LEAST_POINTS, has_structure
 from rfopt.parameters import Space
 from rfopt.solvers.outcome import Cost, Outcome, Step, Stop
 from rfopt.solvers.protocol import Minimization, Settings
@@ -39,6 +39,10 @@ class Minimum:
     frame: Frame
     spectrum: Spectrum | None
 
+    def sides(self, space: Space) -> Array:
+        """-1 where a value sits on its low bound, 1 on its high bound, else 0."""
+        return space.on_bounds(self.point, 1e-9 * self.frame.scale)
+
 
 class Minimizer:
     def __init__(self, objective: Objective, space: Space, settings: FitSettings) -> None:
@@ -51,12 +55,20 @@ class Minimizer:
         self.solver = SOLVERS[settings.solver_name]
         self.is_least_squares = self.solver.minimizes == "linearize"
         self.iterations = settings.max_iterations or self.solver.fit_iterations
+        self.has_starts = all(parameter.start_given for parameter in space.parameters)
+        self._residuals: dict[bytes, Residuals] = {}
+
+    def residuals(self, values: Array) -> Residuals:
+        """At one row of all the values. The last are kept, since the verdict on the fit reads them too."""
+        if (key := values.tobytes()) not in self._residuals:
+            model, data = self.objective.model, self.objective.data
+            self._residuals = {key: Residuals(data, model.output(data.x, values)[0])}
+        return self._residuals[key]
 
     def run(self, start: Array) -> Minimum:
         if self.settings.method != "auto":
             return self.from_start(start)
-        has_starts = all(parameter.start_given for parameter in self.space.parameters)
-        model, seed = self.objective.model, self.settings.seed
+        model, seed, has_starts = self.objective.model, self.settings.seed, self.has_starts
         best = self._improved(None, [start]) if has_starts or model.is_convex or model.known else None
 
         def from_data() -> list[Array]:
@@ -97,8 +109,10 @@ class Minimizer:
         return _joined(rough, self.from_start(rough.point))
 
     def _with_log_fallback(self, start: Array) -> Minimum:
-        """Slow convergence usually means a curved valley, where an amplitude falls by decades as another
-        value moves. It is nearly straight in the logarithms, so a slow run continues in those for a while.
+        """A slow run continues for a while in the logarithms of the values.
+
+        Slowness usually means a curved valley, where an amplitude falls by decades as another value moves.
+        In the logarithms, such a valley is nearly straight.
         """
         if self.settings.max_iterations:
             return self.from_start(start)
@@ -112,25 +126,22 @@ class Minimizer:
 
     def _is_in_doubt(self, found: Minimum) -> bool:
         """Whether another start might do better, as a poor fit or autocorrelated residuals suggest."""
-        model, data = self.objective.model, self.objective.data
-        if model.is_convex:
+        if self.objective.model.is_convex:
             return False
         if found.stop is not Stop.CONVERGED or not found.spectrum or len(found.spectrum.null_space):
             return True
         if found.cost <= 1e-20 * self.spread**2:
             return False
-        if self._stopped_early(found):
+        if self._stopped_early(found) or found.cost > self.spread**2 / 2:
             return True
-        predicted = model(data.x, self.objective.to_values(found.point[None]))[0]
-        return found.cost > self.spread**2 / 2 or has_structure(data, predicted) or self._may_hide_more()
+        if not self.has_starts and self._are_residuals_unreadable():
+            return True
+        return self.residuals(self.objective.to_values(found.point[None])).has_structure
 
-    def _may_hide_more(self) -> bool:
-        """Residuals that cannot be read leave a guessed start in doubt."""
+    def _are_residuals_unreadable(self) -> bool:
+        """Whether a wrong minimum could leave residuals that look like noise."""
         data = self.objective.data
-        is_guessed = not all(parameter.start_given for parameter in self.space.parameters)
-        return is_guessed and (
-            len(data.x) > 1 or len(data) < 4 * LEAST_POINTS or bool(self.space.logarithmic.any())
-        )
+        return len(data.x) > 1 or len(data) < 4 * LEAST_POINTS or bool(self.space.logarithmic.any())
 
     def from_start(self, start: Array, iterations: int | None = None) -> Minimum:
         """Solves, and continues in new coordinates if the result is badly scaled or ill-conditioned."""
@@ -161,9 +172,7 @@ class Minimizer:
 
     def _stopped_early(self, found: Minimum) -> bool:
         """In a flat, curved valley, damped steps gain nothing while a full one still promises much."""
-        is_inside = (
-            self.space.bounds.is_open or not self.space.on_bounds(found.point, 1e-9 * found.frame.scale).any()
-        )
+        is_inside = self.space.bounds.is_open or not found.sides(self.space).any()
         return bool(
             is_inside
             and found.spectrum

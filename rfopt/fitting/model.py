@@ -33,15 +33,23 @@ class Model:
     is_convex: bool = False
     pointwise: bool = True
     with_slopes: Callable[[Columns, Array], tuple[Any, Sequence[Any]]] | None = None  # exact, by parameter
-    derived: Callable[[Mapping[str, Any]], Mapping[str, Any]] | None = (
-        None  # figures that follow from the values
-    )
+    derived: Callable[[Mapping[str, Any]], Mapping[str, Any]] | None = None  # further figures, by name
 
     def __call__(self, x: Columns, values: Array) -> Array:
         """(candidates, points) from (candidates, names)."""
         found = np.asarray(self.evaluate(x, values.T[:, :, None]))
         shape = (len(values), len(next(iter(x.values()))))
+        found = found[None] if found.ndim == 1 else found
         return found if found.shape == shape else np.broadcast_to(found, shape)
+
+    def output(self, x: Columns, values: Array) -> Array:
+        """What is compared with the data: for a classifier the probability, and not the log odds."""
+        return probability(self(x, values)) if self.is_classifier else self(x, values)
+
+
+def probability(log_odds: Array) -> Array:
+    chance: Array = np.exp(-np.logaddexp(0, -log_odds))
+    return chance
 
 
 def renamed_input(model: Model, own: str, given: str) -> Model:
@@ -71,16 +79,8 @@ def function_model(function: Callable[..., Any], x: Columns, start: Mapping[str,
     inputs = [name for name in arguments if name in x]
     first = next(iter(arguments))
     defaults = {name: a.default for name, a in arguments.items() if name not in (inputs or [first])}
-    names = [
-        n
-        for n, d in defaults.items()
-        if d is inspect.Parameter.empty or type(d) in (int, float) or n in start
-    ]
-    known = {
-        name: Parameter(name, defaults[name], scale=1)
-        for name in names
-        if type(defaults[name]) in (int, float)
-    }
+    known = {name: Parameter(name, d, scale=1) for name, d in defaults.items() if type(d) in (int, float)}
+    names = [name for name, d in defaults.items() if d is inspect.Parameter.empty or name in (*known, *start)]
 
     def call(columns: Mapping[str, Any], values: Any) -> Any:
         whole = dict(columns) if len(columns) > 1 else next(iter(columns.values()))

@@ -4,8 +4,8 @@ The data is processed in pieces, and only sums are kept, so memory does not grow
 """
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 
 import numpy as np
@@ -13,12 +13,15 @@ import numpy as np
 from rfopt.arrays import Array, chunks, in_chunks
 from rfopt.errors import InputError
 from rfopt.fitting.data import Data
-from rfopt.fitting.model import Model
+from rfopt.fitting.model import Model, probability
 from rfopt.parameters import Bounds
 from rfopt.solvers.differences import Quadratic, gauss_newton, jacobian
 
 CENTRAL_UP_TO = 2048  # points
 PIECE = 16384  # points
+
+# Residuals and slopes that make the Gauss-Newton model, and the log loss if there is one.
+Weighted = tuple[Array, Array, Array | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,22 +32,26 @@ class Objective:
     data: Data
     to_values: Callable[[Array], Array]
     bounds: Bounds
-    value_slopes: Callable[[Array], Array]  # of `to_values`, as ([points,] coordinates, values)
+    # Of `to_values`, as ([points,] coordinates, values). An array if they are the same at every point.
+    value_slopes: Callable[[Array], Array] | Array
+    # The last point of a single run on few data. The uncertainty is then found without evaluating it again.
+    _latest: dict[bytes, list[Weighted]] = field(default_factory=dict, init=False)
 
     def on(self, data: Data) -> "Objective":
         return replace(self, data=data)
 
+    def value_slopes_at(self, points: Array) -> Array:
+        return self.value_slopes(points) if callable(self.value_slopes) else self.value_slopes
+
     def _pieces(self) -> Iterator[tuple[Data, Array | float]]:
         """Each piece of the data, with its points' shares of the cost."""
         data = self.data
-        total = len(data) if data.weights is None else data.weights.sum()
-        whole = len(data) <= PIECE or not self.model.pointwise
+        total, whole = data.total_weight, len(data.y) <= PIECE or not self.model.pointwise
         for piece in [data] if whole else map(data.rows, chunks(len(data), 1, PIECE)):
             yield piece, (1 if piece.weights is None else piece.weights) / total
 
     def _errors(self, piece: Data, points: Array) -> Array:
         """Model minus data, with real and imaginary parts side by side. For a classifier, the log odds."""
-
         return in_chunks(
             lambda rows: self._less_data(piece, self.model(piece.x, self.to_values(rows))),
             points,
@@ -54,7 +61,7 @@ class Objective:
     def _less_data(self, piece: Data, predicted: Array) -> Array:
         if self.model.is_classifier:
             return predicted
-        if predicted.dtype.kind == "c" and piece.y.dtype.kind != "c":
+        if predicted.dtype.kind == "c" and not piece.is_complex:
             raise InputError("the model is complex and the data is real. Take abs() or real() in the model.")
         return as_real(predicted - piece.y)
 
@@ -66,7 +73,7 @@ class Objective:
             slopes = np.empty((len(points), len(by_value), len(piece)), piece.y.dtype)
             for k, slope in enumerate(by_value):
                 slopes[:, k] = slope
-            slopes = self.value_slopes(points) @ as_real(slopes)
+            slopes = self.value_slopes_at(points) @ as_real(slopes)
             if errors.shape == slopes.shape[::2] and (math.isfinite(slopes.sum()) or len(points) > 1):
                 return errors, slopes if len(points) == 1 else np.where(np.isfinite(slopes), slopes, 0)
         return jacobian(partial(self._errors, piece), points, self.bounds, central)
@@ -83,8 +90,11 @@ class Objective:
 
         return reduce(np.add, (piece_cost(*piece) for piece in self._pieces()))
 
-    def weighted(self, points: Array, central: bool = True) -> Iterator[tuple[Array, Array, Array | None]]:
-        """For each piece: residuals and slopes that make the Gauss-Newton model, and the log loss if any."""
+    def weighted(self, point: Array) -> Iterable[Weighted]:
+        """For each piece of the data."""
+        return self._latest.get(point.tobytes()) or self._weighted(point[None], central=True)
+
+    def _weighted(self, points: Array, central: bool) -> Iterator[Weighted]:
         for piece, share in self._pieces():
             errors, slopes = self._with_slopes(piece, points, central)
             if self.model.is_classifier:
@@ -99,8 +109,12 @@ class Objective:
 
     def linearize(self, points: Array, runs: Array | None = None) -> Quadratic:
         """On many points, forward differences halve the work, and their error is far below the data's."""
-        total = None
-        for residuals, slopes, loss in self.weighted(points, central=len(self.data) <= CENTRAL_UP_TO):
+        is_small, total = len(self.data.y) <= CENTRAL_UP_TO, None
+        pieces: Iterable[Weighted] = self._weighted(points, central=is_small)
+        if is_small and len(points) == 1:
+            self._latest.clear()
+            self._latest[points.tobytes()] = pieces = list(pieces)
+        for residuals, slopes, loss in pieces:
             piece = gauss_newton(residuals, slopes)
             piece = piece if loss is None else piece._replace(cost=loss)
             total = piece if total is None else Quadratic(*map(np.add, total, piece))
@@ -114,12 +128,7 @@ def as_real(values: Array) -> Array:
 
 
 def _per_error(share: Array | float, piece: Data) -> Array | float:
-    return np.repeat(share, 2) if piece.y.dtype.kind == "c" and np.ndim(share) else share
-
-
-def probability(log_odds: Array) -> Array:
-    chance: Array = np.exp(-np.logaddexp(0, -log_odds))
-    return chance
+    return np.repeat(share, 2) if piece.weights is not None and piece.is_complex else share
 
 
 def _log_loss(log_odds: Array, classes: Array) -> Array:

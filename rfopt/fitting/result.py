@@ -1,14 +1,18 @@
-"""The result of a fit, as plain data."""
+"""The result of a fit. What few callers need is worked out when it is asked for."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from rfopt.arrays import Array, abs2
 from rfopt.fitting.data import Columns, Data
-from rfopt.solvers.outcome import Cost, History, Stop
+from rfopt.fitting.estimate import Estimate
+from rfopt.fitting.settings import FitSettings
+from rfopt.solvers.outcome import History, Stop
+
+Doubt = Literal["explains nothing", "leaves structure"]
 
 
 @dataclass(frozen=True)
@@ -36,44 +40,104 @@ class Score:
 class Fit:
     """`stderr` is 0 for a fixed parameter, and infinite for one that the data does not determine.
 
-    `correlation` and `cost_at` are over the free parameters, in the order of the history.
+    `correlation` is over the free parameters, in the order of the history.
     """
 
-    hypothesis: str
-    cost_name: str
-    method: str
-    stop: Stop
-    seconds: float
+    estimate: Estimate
+    settings: FitSettings
     values: dict[str, float]
     stderr: dict[str, float]
-    units: dict[str, str]
     notes: dict[str, str]
-    correlation: Array
-    train: Score
-    test: Score | None
-    history: History
     warnings: tuple[str, ...]
+    doubt: Doubt | None
     data: Data
+    train: Score
     held_out: Data | None
-    predict: Callable[[Columns], Array]
-    cost_at: Cost
-    pointwise: bool
-    chi_square: float | None  # with known errors
-    aic: float
-    bic: float
-    doubt: Literal["explains nothing", "leaves structure"] | None
-    freedom: float  # degrees of it in the estimate of the errors; infinite if they are known
-    noise: float  # the standard deviation of a point of unit weight
-    stderr_at: Callable[[Columns], Array]  # of the model
-    rise_at: Callable[[str, float], float]  # of chi-square, with one parameter held at a value
+    test: Score | None
+    seconds: float
+
+    @property
+    def hypothesis(self) -> str:
+        return self.estimate.model.hypothesis
+
+    @property
+    def units(self) -> dict[str, str]:
+        return {name: known.unit for name, known in self.estimate.model.known.items()}
+
+    @property
+    def pointwise(self) -> bool:
+        return self.estimate.model.pointwise
+
+    @property
+    def is_classifier(self) -> bool:
+        return self.estimate.model.is_classifier
+
+    @property
+    def method(self) -> str:
+        return self.settings.method
+
+    @property
+    def stop(self) -> Stop:
+        return self.estimate.found.stop
 
     @property
     def is_success(self) -> bool:
         return self.stop is Stop.CONVERGED and self.doubt != "explains nothing"
 
     @property
-    def is_classifier(self) -> bool:
-        return self.train.accuracy is not None
+    def correlation(self) -> Array:
+        return self.estimate.correlation
+
+    @cached_property
+    def history(self) -> History:
+        return self.estimate.history(self.settings.solver_name)
+
+    @property
+    def cost_name(self) -> str:
+        name = "Cauchy loss" if self.settings.robust else "mean squared error"
+        name = "log loss" if self.is_classifier else name
+        return name if self.data.weights is None else f"weighted {name}"
+
+    @property
+    def chi_square(self) -> float | None:
+        """With known errors."""
+        return self._deviance if self.data.has_sigma else None
+
+    @property
+    def aic(self) -> float:
+        return self._information_criterion(2)
+
+    @property
+    def bic(self) -> float:
+        return self._information_criterion(np.log(self.data.observations))
+
+    @property
+    def freedom(self) -> float:
+        """The degrees of freedom in the estimate of the errors; infinite if they are known."""
+        return np.inf if self._has_known_errors else self.data.observations - len(self.estimate.unknowns.free)
+
+    @property
+    def noise(self) -> float:
+        """The standard deviation of a point of unit weight."""
+        variance = self.estimate.variance * self.estimate.objective.data.total_weight
+        return 0.0 if self.is_classifier else float(np.sqrt(variance))
+
+    @property
+    def _has_known_errors(self) -> bool:
+        return self.data.has_sigma or self.is_classifier
+
+    @property
+    def _deviance(self) -> float:
+        total = self.estimate.objective.data.total_weight * self.estimate.found.cost
+        return 2 * total if self.is_classifier else total
+
+    def _information_criterion(self, per_parameter: float) -> float:
+        n = self.data.observations
+        misfit = self._deviance if self._has_known_errors else n * np.log(self._deviance / n + 1e-300)
+        return float(misfit + per_parameter * len(self.estimate.unknowns.free))
+
+    def predict(self, x: Columns) -> Array:
+        return self.estimate.predict(x)
 
     def curve(self, points: int) -> tuple[Array, Array]:
         """The model along its one input, over the range of the data."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from rfopt.errors import InputError, quoted, suggestion
 from rfopt.fitting.data import GROUP, Columns, Data
 from rfopt.fitting.model import Model
 from rfopt.fitting.result import Fit
-from rfopt.fitting.settings import FitSettings
+from rfopt.fitting.settings import FitSettings, Given
 from rfopt.fitting.solve import solve
 from rfopt.parameters import Parameter
 
@@ -32,8 +31,9 @@ def joined_data(sets: Sequence[Data]) -> Data:
 
 def joined_model(model: Model, shared: Sequence[str], alone: Sequence[Mapping[str, float]]) -> Model:
     """A parameter that is not shared is NAME_1, NAME_2 and so on. `alone` are each set's own best values."""
-    for name in (name for name in shared if name not in model.names):
-        raise InputError(f"the model has no parameter {quoted(name)}. {suggestion(name, model.names)}")
+    for name in shared:
+        if name not in model.names:
+            raise InputError(f"the model has no parameter {quoted(name)}. {suggestion(name, model.names)}")
     by_set = [
         [name if name in shared else f"{name}_{k}" for name in model.names] for k in range(1, len(alone) + 1)
     ]
@@ -66,23 +66,14 @@ def joined_model(model: Model, shared: Sequence[str], alone: Sequence[Mapping[st
 
 
 def solve_sets(
-    models: Sequence[Model],
-    sets: Sequence[Data],
-    shared: Sequence[str],
-    settings: FitSettings,
-    start: Mapping[str, float],
-    bounds: Mapping[str, Any],
-    fixed: Mapping[str, float],
+    models: Sequence[Model], sets: Sequence[Data], shared: Sequence[str], settings: FitSettings, given: Given
 ) -> Fit:
     """Each set is first fitted alone, for a start. A bound or a fixed value holds in every set."""
     alone = [
-        solve(model, data, replace(settings, test=0.0), start, bounds, fixed).values
+        solve(model, data, replace(settings, test=0.0), given).values
         for model, data in zip(models, sets, strict=True)
     ]
-    model = joined_model(models[0], [*shared, *fixed], alone)
-    each = {f"{name}_{k}": own for name, own in bounds.items() for k in range(1, len(sets) + 1)} | dict(
-        bounds
-    )
-    return solve(
-        model, joined_data(sets), settings, {}, {n: own for n, own in each.items() if n in model.names}, fixed
-    )
+    model = joined_model(models[0], [*shared, *given.fixed], alone)
+    by_set = {f"{name}_{k}": own for name, own in given.bounds.items() for k in range(1, len(sets) + 1)}
+    bounds = {name: own for name, own in {**by_set, **given.bounds}.items() if name in model.names}
+    return solve(model, joined_data(sets), settings, Given({}, bounds, given.fixed))

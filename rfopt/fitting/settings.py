@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -44,6 +44,14 @@ class FitSettings(Node):
             )
 
 
+class Given(NamedTuple):
+    """What the user says of the parameters, by name. The bounds are as they were written."""
+
+    start: Mapping[str, float]
+    bounds: Mapping[str, Any]
+    fixed: Mapping[str, float]
+
+
 def _in_any_unit(parse: Any, written: object) -> Any:
     """A formula's parameters have no declared unit, so `20 fF` is simply 2e-14."""
     first_error = None
@@ -56,9 +64,11 @@ def _in_any_unit(parse: Any, written: object) -> Any:
 
 
 def read_numbers(written: Mapping[str, Any] | None, what: str) -> dict[str, float]:
-    if not isinstance(written or {}, Mapping):
+    if not written:
+        return {}
+    if not isinstance(written, Mapping):
         raise InputError(f"{what} must map each parameter's name to a number, like {{'a': 1}}.")
-    return {name: _in_any_unit(parse_quantity, value) for name, value in (written or {}).items()}
+    return {name: _in_any_unit(parse_quantity, value) for name, value in written.items()}
 
 
 def read_bounds(name: str, written: Any) -> tuple[float, float]:
@@ -79,10 +89,9 @@ def read_bounds(name: str, written: Any) -> tuple[float, float]:
     return low, high
 
 
-def parameters_of(
-    model: Model, start: Mapping[str, float], bounds: Mapping[str, Any], fixed: Mapping[str, float]
-) -> list[Parameter]:
+def parameters_of(model: Model, given: Given) -> list[Parameter]:
     """The free parameters. A start that nobody gave is 1, or the middle of its bounds."""
+    start, bounds, fixed = given
     for name in (*start, *bounds, *fixed):
         if name not in model.names:
             raise InputError(f"the model has no parameter {quoted(name)}. {suggestion(name, model.names)}")
@@ -90,7 +99,9 @@ def parameters_of(
     for name in model.names:
         if name in fixed:
             continue
-        parameter = model.known.get(name) or Parameter(name, 1.0, scale=1, start_given=False)
+        parameter = model.known.get(name) or Parameter(
+            name, start.get(name, 1.0), scale=1, start_given=name in start
+        )
         if name in bounds:
             low, high = read_bounds(name, bounds[name])
             parameter = replace(parameter, low=max(low, 0) if parameter.scale is None else low, high=high)
@@ -107,7 +118,8 @@ def _started(parameter: Parameter, start: float | None) -> Parameter:
             raise InputError(
                 f"the start of {parameter.name}, {start:g}, is outside its bounds {low:g}..{high:g}."
             )
-        return replace(parameter, start=start, start_given=True)
+        is_set = parameter.start_given and parameter.start == start
+        return parameter if is_set else replace(parameter, start=start, start_given=True)
     if low <= parameter.start <= high and (
         parameter.start_given or not np.isfinite(high - low) or parameter.unit
     ):

@@ -55,7 +55,7 @@ def _singular(objective: Objective, point: Array, size: Array | float) -> tuple[
     """The singular values and right vectors, and the residuals along the left vectors."""
     n = len(point)
     triangle = np.zeros((n + 1, n + 1))
-    for residuals, slopes, _ in objective.weighted(point[None]):
+    for residuals, slopes, _ in objective.weighted(point):
         columns = np.column_stack([slopes[0].T / size, residuals[0]])
         triangle = np.asarray(np.linalg.qr(np.vstack([triangle, columns]), mode="r"))
     left, singular, rows = np.linalg.svd(np.where(np.isfinite(triangle[:n, :n]), triangle[:n, :n], 0))

@@ -1,39 +1,85 @@
-"""Whether a fit explains its data: more than a constant does, and with nothing but noise left."""
+"""What is doubtful about a fit: notes on its parameters, and warnings."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from rfopt.arrays import Array, abs2
-from rfopt.fitting.data import Data
-from rfopt.fitting.result import Score
+from rfopt.arrays import Array
+from rfopt.fitting.estimate import Estimate
+from rfopt.fitting.residuals import Residuals
+from rfopt.fitting.result import Doubt, Score
+from rfopt.solvers.outcome import Stop
 
-LEAST_POINTS = 12  # to tell structure from noise
-LEAST_CORRELATION, SIGMAS = 0.25, 4.0
-TONE_ABOVE_NOISE = 12  # in the mean power of white noise, beyond the highest peak that it is likely to have
-MOST_POINTS = 20_000
+SEPARATED_ERROR = 100.0  # a standard error in log odds past which the classes count as separated
+
+_DOUBTS = {
+    "explains nothing": "This fit explains no more than a constant would. "
+    "Check the model and the columns, or give starts.",
+    "leaves structure": "The residuals are not noise: the model misses something, "
+    "and the standard errors are too small.",
+}
+_SEPARABLE = (
+    "The classes are perfectly separable, or nearly so: the weights grow without limit, and only their "
+    "ratios mean anything. Add data, or give bounds."
+)
 
 
-def explains_nothing(score: Score, parameters: int) -> bool:
+class Verdict(NamedTuple):
+    """`stderr` and `notes` are of the free parameters."""
+
+    stderr: Array
+    notes: dict[str, str]
+    warnings: list[str]
+    doubt: Doubt | None
+
+
+def verdict_on(estimate: Estimate, residuals: Residuals, score: Score, method: str) -> Verdict:
+    stderr, stop = estimate.stderr(), estimate.found.stop
+    notes, warnings = _undetermined(estimate, stderr)
+    for name, side in _on_bounds(estimate).items():
+        notes[name] = f"on its {side} bound"
+        warnings.append(f"{name} sits on its {side} bound, so its standard error is only a guide.")
+    if stop is not Stop.CONVERGED:
+        warnings.append(f"The fit stopped as {stop}, short of the optimum. {stop.advice(method)}")
+    if doubt := _doubt(estimate, residuals, score):
+        warnings.append(_DOUBTS[doubt])
+    if estimate.model.is_classifier and (score.accuracy == 1 or estimate.log_odds_error() > SEPARATED_ERROR):
+        stderr, warnings = np.full(len(stderr), np.inf), [_SEPARABLE, *warnings]
+    return Verdict(stderr, notes, warnings, doubt)
+
+
+def _undetermined(estimate: Estimate, stderr: Array) -> tuple[dict[str, str], list[str]]:
+    """Notes and a warning, if some standard errors are infinite."""
+    names = estimate.unknowns.space.names
+    unknown = [name for name, error in zip(names, stderr.tolist(), strict=True) if error == np.inf]
+    if len(estimate.spectrum.null_space):
+        return dict.fromkeys(unknown, "not determined"), [
+            f"The data cannot determine {', '.join(unknown)}: other values fit as well. "
+            "Fix one, or simplify the model."
+        ]
+    if unknown:
+        return {}, ["There are as many parameters as points, so the fit is exact and its errors are unknown."]
+    return {}, []
+
+
+def _on_bounds(estimate: Estimate) -> dict[str, str]:
+    space, found = estimate.unknowns.space, estimate.found
+    if space.bounds.is_open:
+        return {}
+    sides = zip(space.names, found.sides(space), strict=True)
+    return {name: "upper" if side > 0 else "lower" for name, side in sides if side}
+
+
+def _doubt(estimate: Estimate, residuals: Residuals, score: Score) -> Doubt | None:
+    """A model that is linear in its parameters has one optimum, so a flat result is a finding."""
+    if estimate.model.is_classifier:
+        return None
+    if not estimate.model.is_convex and _explains_nothing(score, len(estimate.unknowns.free)):
+        return "explains nothing"
+    return "leaves structure" if residuals.has_structure else None
+
+
+def _explains_nothing(score: Score, parameters: int) -> bool:
     """Its gain in likelihood over a constant is no more than a search finds in pure noise."""
-    n = score.points
-    gain = -n * np.log(max(1 - score.r_squared, 1e-300))
-    return bool(score.r_squared < 0.5 and gain < 2 * parameters + 4 * np.log(n))
-
-
-def has_structure(data: Data, predicted: Array) -> bool:
-    """Neighbouring residuals are alike, or they hold a tone. Only data along one input has neighbours."""
-    x = next(iter(data.x.values()))
-    errors = predicted - data.y
-    if len(data.x) > 1 or len(data) < LEAST_POINTS or x.dtype.kind == "c":
-        return False
-    if not np.vdot(errors, errors).real > 1e-22 * np.vdot(data.y, data.y).real or x.min() == x.max():
-        return False
-    order = slice(None) if (x[1:] >= x[:-1]).all() else np.argsort(x, kind="stable")
-    errors = (errors if data.weights is None else errors * np.sqrt(data.weights))[order]
-    total = np.vdot(errors, errors).real
-    if np.vdot(errors[1:], errors[:-1]).real > total * min(
-        max(LEAST_CORRELATION, SIGMAS / len(x) ** 0.5), 0.7
-    ):
-        return True
-    part = errors[:MOST_POINTS]
-    power = abs2(np.fft.fft(part))
-    return bool(power.max() > (np.log(len(part)) + TONE_ABOVE_NOISE) * power.mean())
+    n, r_squared = score.points, score.r_squared
+    return bool(r_squared < 0.5 and -n * np.log(1 - r_squared) < 2 * parameters + 4 * np.log(n))

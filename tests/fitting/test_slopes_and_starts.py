@@ -106,13 +106,50 @@ def test_masked_points_are_left_out_and_dates_count_in_days():
     assert fit.predict(np.array(["2023-01-05"], "datetime64[D]")) == pytest.approx([6])
 
 
-@pytest.mark.parametrize("form", ["2023-01-{:02}", "{}.1.2023", "1/{}/2023", "2023-01-{:02} 08:30:00"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "2023-01-{:02}",
+        "{}.1.2023",
+        "1/{}/2023",
+        "2023-01-{:02} 08:30:00",
+        "{} Jan 2023",
+        "{:02}-JAN-2023 08:30",
+        '"January {}, 2023"',
+        "Sept. {} 2023",
+        "2023-Mar-{:02}",
+    ],
+)
 def test_a_table_may_have_dates(form):
     rows = "".join(f"{form.format(day)},{5 + 0.25 * (day - 1)}\n" for day in (1, 8, 15, 22, 29))
     Path("a.csv").write_text(f"# exported {form.format(30)}\ndate,drift\n{rows}")
     assert run_json("fit", "a.csv", "--model", "drift = a*date + b")["values"] == pytest.approx(
         {"a": 0.25, "b": 5}
     )
+
+
+def test_a_time_may_be_on_a_clock_of_twelve_hours():
+    hours = {"12:00 AM": 0, "6:00 AM": 6, "12:00 PM": 12, "9:00 PM": 21}
+    Path("a.csv").write_text("t,y\n" + "".join(f"1/15/2023 {time},{y}\n" for time, y in hours.items()))
+    assert rfopt.fit("line", "a.csv").values == pytest.approx({"slope": 24, "intercept": 0}, abs=1e-6)
+
+
+@pytest.mark.parametrize("form", ["{}-Jan-23", "Jan 202{}", "{}-Okt-2023", "1/{}/23", "{} Jan"])
+def test_incomplete_dates_are_refused_as_an_input_and_are_harmless_as_labels(form):
+    Path("a.csv").write_text("date,y\n" + "".join(f"{form.format(k)},{k}\n" for k in range(1, 6)))
+    Path("b.csv").write_text("date,x,y\n" + "".join(f"{form.format(k)},{k},{2 * k}\n" for k in range(1, 6)))
+    for name in ("a.csv", "b.csv"):
+        with pytest.raises(rfopt.InputError, match="a year of four digits"):
+            rfopt.fit("line", name, "y", inputs=["date"])
+    assert rfopt.fit("line", "b.csv").values["slope"] == pytest.approx(2)
+
+
+def test_tables_that_share_parameters_count_their_dates_from_one_day():
+    for name, days in {"a.csv": range(1, 6), "b.csv": range(11, 16)}.items():
+        Path(name).write_text("date,y\n" + "".join(f"2023-01-{day:02},{2 * day}\n" for day in days))
+    fit = rfopt.fit("a*x + b", ["a.csv", "b.csv"], shared=["a", "b"])
+    assert fit.values == pytest.approx({"a": 2, "b": 2})
+    assert fit.predict(np.array(["2023-01-08"], "datetime64[D]")) == pytest.approx([16])
 
 
 def test_slips_are_named():
