@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rfopt.arrays import Array
-from rfopt.circuit.component import NO_VALUES, Scale, Sweep
+from rfopt.circuit.component import NO_VALUES, Component, Scale, Sweep
 from rfopt.circuit.lumped import Capacitor, Inductor, Resistor, TwoTerminal
 from rfopt.circuit.measured_part import MeasuredPart
 from rfopt.circuit.parts import InParallel, InSeries
@@ -19,7 +19,7 @@ from rfopt.errors import InputError
 from rfopt.fitting.data import Data
 from rfopt.fitting.model import Model
 from rfopt.measured.measurement import Measurement, reflection_of, require_band
-from rfopt.parameters import Tuned
+from rfopt.parameters import Parameter, Tuned
 
 IMPEDANCE_RANGE = 1e7  # the largest ratio between a fitted part's impedance and the measured one
 
@@ -38,36 +38,37 @@ def circuit_fit(part: TwoTerminal | str, measured: MeasuredPart, band: tuple[flo
     file = measured.file
     f = file.f[rows_in_band(file, band)]
     w, z = 2 * np.pi * f, measured.impedance(NO_VALUES, Sweep(f))
-    reference = float(file.reference[0]) * (
-        1 if file.ports == 1 else 0.5 if measured.fixture == "shunt" else 2
-    )
+    reference = _reference(measured)
     size = float(np.median(np.abs(z))) or reference
-    scale = Scale(w[0], w[-1], size, size)
-    wide = scale._replace(z_low=size / IMPEDANCE_RANGE, z_high=size * IMPEDANCE_RANGE)
+    wide = Scale(w[0], w[-1], size / IMPEDANCE_RANGE, size * IMPEDANCE_RANGE)
     tuned = READY_MADE[part](w, z) if isinstance(part, str) else part
-    bound, parameters = bind(
-        named(tuned),
-        lambda component, key, value: parameter_for(
-            component,
-            key,
-            value,
-            wide,
-            getattr(component, "range", None) if key == component.main_key else None,
-        ),
-    )
+
+    def parameter(component: Component, key: str, value: Tuned) -> Parameter:
+        limits = getattr(component, "range", None) if key == component.main_key else None
+        return parameter_for(component, key, value, wide, limits)
+
+    bound, parameters = bind(named(tuned), parameter)
     if isinstance(part, str):  # the starts are estimates, so the fit also tries others
-        parameters = [replace(parameter, start_given=False) for parameter in parameters]
+        parameters = [replace(p, start_given=False) for p in parameters]
     for _, component in components(bound):
         if component.measurement:
             require_band(component.measurement.name, component.measurement.span, f[0], f[-1])
     model = Model(
         f"the reflection, against {reference:g} ohm, of {describe(bound)}",
-        [parameter.name for parameter in parameters],
+        [p.name for p in parameters],
         lambda x, batch: reflection_of(bound.impedance(batch, Sweep(x["f"])), reference),
-        {parameter.name: parameter for parameter in parameters},
+        {p.name: p for p in parameters},
     )
     data = Data({"f": f}, reflection_of(z, reference), None, "reflection", None, file.path, file.notes)
     return Circuit(bound, model, data, reference)
+
+
+def _reference(measured: MeasuredPart) -> float:
+    """The impedance that the part sees. Two ports are in parallel for a shunt part, else in series."""
+    z0 = float(measured.file.reference[0])
+    if measured.file.ports == 1:
+        return z0
+    return z0 / 2 if measured.fixture == "shunt" else 2 * z0
 
 
 def rows_in_band(file: Measurement, band: tuple[float, float] | None) -> Array:

@@ -66,6 +66,7 @@ class Estimate:
         """Of the model's output."""
         return self._stderr_of(partial(self.unknowns.solved.output, x))
 
+    @cached_property
     def derived(self) -> tuple[dict[str, float], dict[str, float]]:
         """The figures that the model derives from its values, and their standard errors."""
         if not (derive := self.model.derived):
@@ -75,7 +76,8 @@ class Estimate:
             return np.column_stack(list(derive(dict(zip(self.model.names, rows.T, strict=True))).values()))
 
         figures = {name: float(value) for name, value in derive(self.values).items()}
-        return figures, dict(zip(figures, self._stderr_of(derived_at).tolist(), strict=True))
+        errors = np.nan_to_num(self._stderr_of(derived_at), nan=np.inf, posinf=np.inf)
+        return figures, dict(zip(figures, errors.tolist(), strict=True))
 
     def _moves(self, share: float) -> Array:
         """Each row moves the point by this share of a standard error, along one independent direction."""

@@ -113,15 +113,12 @@ def _applied(operation: Operation, terms: Sequence[Term]) -> Term:
     (function, rules), places = operation, range(len(terms))
 
     def term(values: Mapping[str, Any], seeds: Mapping[str, Slopes]) -> tuple[Any, Slopes]:
-        arguments, changes = [], []
-        for own in terms:  # in Python 3.11 a comprehension is a call, which costs more than the arithmetic
-            argument, by_name = own(values, seeds)
-            arguments.append(argument)
-            changes.append(by_name)
+        found = [own(values, seeds) for own in terms]
+        arguments = [value for value, _ in found]
         value = function(*arguments)
         slopes: Slopes = {}
         for k in places:
-            for name, change in changes[k].items():
+            for name, change in found[k][1].items():
                 slope = rules[k](change, value, *arguments)
                 slopes[name] = slopes[name] + slope if name in slopes else slope
         return value, slopes

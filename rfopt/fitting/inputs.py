@@ -45,7 +45,7 @@ def read_curve(model: object, degree: int | None) -> tuple[Curve, int | None]:
 
 def model_of(curve: Curve, data: Data, degree: int | None, start: Mapping[str, float]) -> Model:
     if isinstance(curve, Formula):
-        if "j" in curve.names and "j" not in (*data.x, *start) and data.y.dtype.kind == "c":
+        if data.is_complex and "j" in curve.names and "j" not in (*data.x, *start):
             raise InputError("a bare j is a parameter. Write 1j for the imaginary unit, or give j a start.")
         return curve.model(list(data.x))
     if isinstance(curve, str) and curve in RESONATORS:
@@ -70,13 +70,10 @@ def array_data(curve: Curve, x: Any, y: Any, weights: Any) -> Data:
     columns = [name for name in columns if name not in taken]
     if not columns:
         raise InputError("there is no input column. Add one to x.")
-    inputs = (
-        columns
-        if isinstance(curve, str)
-        else curve.inputs(columns)
-        if isinstance(curve, Formula)
-        else function_inputs(curve, columns)
-    )
+    if isinstance(curve, Formula):
+        inputs = curve.inputs(columns)
+    else:
+        inputs = columns if isinstance(curve, str) else function_inputs(curve, columns)
     return from_arrays(x if inputs[0] in columns else x[columns[0]], inputs, y, weights)
 
 

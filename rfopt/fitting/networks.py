@@ -31,14 +31,9 @@ def is_network_model(written: Any) -> bool:
     return isinstance(written, Mapping) and bool({"network", "circuit"} & set(map(plain_key, written)))
 
 
-def network_fit(
-    written: Mapping[str, Any], folder: Path, file: Measurement, rows: Array
-) -> tuple[Model, Data]:
-    """At these rows of the file. Its references take the place of the model's terminations."""
-    f, keys = (
-        file.f[rows],
-        known_keys(written, ["network", "circuit", "ports", "substrate", "parts", "board"]),
-    )
+def _read_problem(written: Mapping[str, Any], folder: Path, file: Measurement, f: Array) -> Problem:
+    """The file's reference impedances take the place of the model's terminations."""
+    keys = known_keys(written, ["network", "circuit", "ports", "substrate", "parts", "board"])
     problem = read_node(
         Problem, {"band": (f[0], f[-1]), **({} if "ports" in keys else {"load": REFERENCE}), **keys}, folder
     )
@@ -51,14 +46,18 @@ def network_fit(
     ):
         raise InputError("microstrip needs a substrate. Add one to the model.")
     ends = [complex(z) for z in file.reference]
-    if problem.ports:
-        ports = {
-            name: replace(port, impedance=z)
-            for (name, port), z in zip(problem.ports.items(), ends, strict=True)
-        }
-        problem = replace(problem, ports=ports)
-    else:
-        problem = replace(problem, source=ends[0], load=ends[1])
+    if not problem.ports:
+        return replace(problem, source=ends[0], load=ends[1])
+    ports = zip(problem.ports.items(), ends, strict=True)
+    return replace(problem, ports={name: replace(port, impedance=z) for (name, port), z in ports})
+
+
+def network_fit(
+    written: Mapping[str, Any], folder: Path, file: Measurement, rows: Array
+) -> tuple[Model, Data]:
+    """At these rows of the file. Each S-parameter that was measured is a group of the data."""
+    f = file.f[rows]
+    problem = _read_problem(written, folder, file, f)
     z = float(np.median(file.reference))
     scale = Scale(2 * np.pi * f[0], 2 * np.pi * f[-1], z / WIDER, z * WIDER, problem.substrate)
     parts = named(map_components(problem.netlist, problem.parts.applied_to))
@@ -76,11 +75,8 @@ def network_fit(
         return np.asarray(s[:, x[GROUP].astype(int), places])
 
     x = {"f": np.tile(f, len(entries)), GROUP: np.repeat(np.arange(len(entries), dtype=float), len(f))}
-    y, names = (
-        np.concatenate([file.s[rows, j, k] for j, k in entries]),
-        [f"S{j + 1}{k + 1}" for j, k in entries],
-    )
+    y = np.concatenate([file.s[rows, j, k] for j, k in entries])
+    groups = [f"S{j + 1}{k + 1}" for j, k in entries]
     known = {parameter.name: parameter for parameter in parameters}
-    return Model("the network's S-parameters", list(known), evaluate, known), Data(
-        x, y, None, "S", None, file.path, file.notes, groups=names
-    )
+    model = Model("the network's S-parameters", list(known), evaluate, known)
+    return model, Data(x, y, y_name="S", path=file.path, notes=file.notes, groups=groups)

@@ -25,9 +25,7 @@ DELAYS, DELAY_POINTS = 161, 200
 
 
 def _circle(t: Array, y: Array) -> tuple[Array, Array]:
-    """For each row of y, (a, b, c) of y = (a + b t) / (1 + c t) by reweighted linear fits, and its squared
-    error.
-    """
+    """For each row of y = (a + b t) / (1 + c t): (a, b, c) by reweighted linear fits, and the error."""
     terms, weights = np.stack([np.ones_like(y), t + 0 * y, -t * y], -1), np.ones(y.shape)
     for _ in range(4):
         weighted = (terms * weights[..., None]).conj().mT
@@ -49,7 +47,7 @@ def _best_circle(t: Array, y: Array) -> tuple[float, Array]:
 
 
 def resonator(kind: str, data: Data) -> Model:
-    if data.y.dtype.kind != "c" or len(data.x) != 1:
+    if not data.is_complex or len(data.x) != 1:
         raise InputError(
             "a resonator is fitted to complex S against frequency. Give both parts, or a Touchstone file."
         )
@@ -91,7 +89,8 @@ def _unloaded(kind: str, values: Mapping[str, Any]) -> dict[str, Any]:
     """In transmission, the through has to be calibrated to 1, and the two couplings are taken to be equal."""
     diameter = values["diameter"] * np.cos(values.get("asymmetry", 0.0))
     external = np.abs(diameter) / (2 if kind == "reflection" else 1)  # the share of the loss that is coupling
-    return {"unloaded_Q": values["Q"] / (1 - external), "coupling": external / (1 - external)}
+    internal = np.where(external < 1, 1 - external, np.nan)  # no passive resonator has less than none
+    return {"unloaded_Q": values["Q"] / internal, "coupling": external / internal}
 
 
 RESONATORS = {

@@ -66,7 +66,9 @@ def _along(x: Array, y: Array) -> list[Array]:
     if len(tones := strongest_tones(x, y, 4)):
         tones = tones[np.array([0, 0, 0, 1, 1, 2, 3]) % len(tones)]
         kinds += [tones, 2 * np.pi * tones, np.concatenate([1 / tones, -tones, -2 * np.pi * tones])]
-    return kinds + [abs(strongest[0]) / (2 * widths)] * bool(abs(strongest[0]) > 2 * span)
+    if abs(strongest[0]) > 2 * span:  # a narrow sweep far from zero, as of a resonator
+        kinds.append(abs(strongest[0]) / (2 * widths))
+    return kinds
 
 
 def _sample(data: Data) -> Data:
@@ -139,7 +141,7 @@ def seeded_points(objective: Objective, space: Space, seed: int) -> list[Array]:
     draws = Draws(objective.data.thinned(MOST_READ), random)
     small = objective.on(_sample(objective.data)) if objective.model.pointwise else objective
     project, given = _Projection(small, space, draws), np.array([p.start_given for p in space.parameters])
-    others = len(space) - len(project.linear)
+    nonlinear = len(space) - len(project.linear)
 
     def drawn(count: int) -> Array:
         values = np.where(
@@ -155,19 +157,17 @@ def seeded_points(objective: Objective, space: Space, seed: int) -> list[Array]:
         for _ in range(generations):
             parents = random.choice(points[_distinct_best(costs, PARENTS)], DRAWS)
             columns = random.choice(np.setdiff1d(np.arange(len(space)), project.linear), (2, DRAWS, 1))
-            columns[1, ::2] = columns[
-                0, ::2
-            ]  # half of the children change one coordinate, and half change two
+            # Half of the children change one coordinate, and half change two.
+            columns[1, ::2] = columns[0, ::2]
             is_redrawn = (columns == np.arange(len(space))).any(axis=0)
             more, their_costs = project(np.where(is_redrawn, drawn(DRAWS), parents))
             points, costs = np.vstack([points, more]), np.append(costs, their_costs)
         return np.asarray(points[_distinct_best(costs, STARTS)])
 
-    generations = min(others + 1, MOST_GENERATIONS) if others > 1 else 0
-    found = _settled(objective, space, evolved(drawn(FIRST_DRAWS if others else 1), generations))
-    for _ in range(
-        min(max(others - 3, 0), MOST_RETURNS)
-    ):  # a term that has settled lets the next one be found
+    generations = min(nonlinear + 1, MOST_GENERATIONS) if nonlinear > 1 else 0
+    found = _settled(objective, space, evolved(drawn(FIRST_DRAWS if nonlinear else 1), generations))
+    # A term that has settled lets the next one be found.
+    for _ in range(min(nonlinear - 3, MOST_RETURNS)):
         found = _settled(objective, space, np.vstack([found, evolved(np.array(found), 2)]))
     return found
 
@@ -177,22 +177,20 @@ def _distinct_best(costs: Array, count: int) -> Array:
 
 
 def _settled(objective: Objective, space: Space, starts: Array) -> list[Array]:
-    """Of minima that fit alike, the smoothest between the points comes first: an alias is not."""
+    """Of minima that fit alike, the smoothest between the points comes first, since an alias is rough."""
     if objective.model.pointwise:
         objective = objective.on(objective.data.thinned(4 * POINTS))
     framed, frame = relative(objective, space, starts)
     runs = levenberg_marquardt(framed.linearize, starts / frame.scale, framed.bounds, SETTLE)
-    points, costs = (
-        objective.bounds.clip(frame.outward(runs.points)),
-        np.nan_to_num(runs.costs, nan=np.inf, posinf=np.inf),
-    )
+    points = objective.bounds.clip(frame.outward(runs.points))
+    costs = np.nan_to_num(runs.costs, nan=np.inf, posinf=np.inf)
     ties = points[costs <= SAME_COST * costs.min() + 1e-24 * abs2(objective.data.y).mean()]
     negatives = 1e-3 * (ties < 0).sum(axis=1)
-    first = ties[np.argmin(np.log(roughness(objective, ties) + 1e-300).round(1) + negatives)]
+    first = ties[np.argmin(np.log(_roughness(objective, ties) + 1e-300).round(1) + negatives)]
     return [first, *points[_distinct_best(costs, FINALISTS)[1:]]]
 
 
-def roughness(objective: Objective, points: Array) -> Array:
+def _roughness(objective: Objective, points: Array) -> Array:
     """How much the model changes over a small share of the mean spacing of its inputs."""
     data, values = objective.data, objective.to_values(points)
     moved = replace(data, x={name: x + 0.0137 * np.ptp(np.real(x)) / len(x) for name, x in data.x.items()})

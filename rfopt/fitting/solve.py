@@ -30,7 +30,7 @@ def solve(model: Model, data: Data, settings: FitSettings, given: Given) -> Fit:
     score = Score.of(train.y, residuals.predicted, model.is_classifier)
     verdict = verdict_on(estimate, residuals, score, settings.method)
     stderr = dict(zip(unknowns.space.names, verdict.stderr.tolist(), strict=True))
-    derived, derived_stderr = estimate.derived()
+    derived, derived_stderr = estimate.derived
     return Fit(
         estimate=estimate,
         settings=settings,

@@ -159,6 +159,14 @@ def test_slips_are_named():
         rfopt.fit("a+j*b*x", np.arange(5.0), 1j * np.arange(5.0))
 
 
+def test_a_transmission_with_gain_has_a_loaded_q_and_no_unloaded_one():
+    f = np.linspace(0.995e9, 1.005e9, 101)
+    fit = rfopt.fit("resonator-transmission", f, 1.5 / (1 + 2j * 500 * (f / 1e9 - 1)))
+    assert fit.values["Q"] == pytest.approx(500)
+    assert fit.to_dict()["values"]["unloaded_Q"] is None
+    assert "too large for a passive resonator" in (fit.save("saved") / "report.html").read_text()
+
+
 @pytest.mark.parametrize("ohms", [20, 150])
 def test_a_reflection_gives_the_unloaded_q_and_coupling_of_its_circuit(ohms):
     f = np.linspace(0.995e9, 1.005e9, 201)
