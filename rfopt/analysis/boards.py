@@ -65,31 +65,43 @@ def _values(design: Network) -> Iterator[Variation]:
 
 
 def _parasitics(problem: Problem, network: Network) -> Iterator[Variation]:
+    yield from _of_parts(network)
+    yield from _of_substrate(problem, network)
+    yield from _of_board(problem.actual_board, network)
+
+
+def _of_parts(network: Network) -> Iterator[Variation]:
     for _, part in components(network):
         for key, value in vars(part).items():
             if isinstance(value, Uncertain):
                 name = f"{_KINDS[part.letter]} {key}"
                 yield Variation((part.letter, key), name, part.unit_of(key), float(value), value.spread)
+
+
+def _of_substrate(problem: Problem, network: Network) -> Iterator[Variation]:
     if problem.substrate and any(getattr(part, "width", None) for _, part in components(network)):
         for key, spread in problem.substrate.spreads.items():
             typical = 0.0 if key == "etch" else float(getattr(problem.substrate, key))
-            yield Variation(
-                ("substrate", key), f"substrate's {key}", "" if key == "er" else "m", typical, spread
-            )
-    board = problem.actual_board
+            unit = "" if key == "er" else "m"
+            yield Variation(("substrate", key), f"substrate's {key}", unit, typical, spread)
+
+
+def _of_board(board: Board | None, network: Network) -> Iterator[Variation]:
     on_pads = [
         (Shunt if GROUND in branch.nodes else Series)(branch.part)
         for branch in of_kind(network, Branch)
         if isinstance(branch.part, TwoTerminal)
     ]
-    arms = [
-        arm
-        for arm in (*on_pads, *of_kind(network, Series), *of_kind(network, Shunt))
-        if is_mounted(arm, board)
-    ]
-    is_used = {"via": any(isinstance(arm, Shunt) and not is_spare_pad(arm) for arm in arms)}
-    is_used |= {"link": any(arm.part == Link() for arm in arms), "launch": False}
-    for key, value in board.given.items() if board and arms else ():
+    all_arms = (*on_pads, *of_kind(network, Series), *of_kind(network, Shunt))
+    arms = [arm for arm in all_arms if is_mounted(arm, board)]
+    if not board or not arms:
+        return
+    is_used = {
+        "via": any(isinstance(arm, Shunt) and not is_spare_pad(arm) for arm in arms),
+        "link": any(arm.part == Link() for arm in arms),
+        "launch": False,
+    }
+    for key, value in board.given.items():
         if isinstance(value, Uncertain) and is_used.get(key, True):
             yield Variation(("board", key), key, forms(Board)[key].unit, float(value), value.spread)
 
@@ -112,28 +124,24 @@ def scaled_margins(goals: Sequence[Goal], figures: Array) -> Array:
 @np.errstate(all="ignore")
 def critical_grid(problem: Problem, goals: Sequence[Goal], design: Network) -> GoalGrid:
     """A few points across each band, and those where the typical board and a few built ones are worst."""
-    dense, pilots = (
-        dense_grid(problem, goals, PILOT_POINTS),
-        Deviations.random(PILOT_BOARDS, problem.solver.seed, 3),
-    )
+    dense = dense_grid(problem, goals, PILOT_POINTS)
+    pilots = Deviations.random(PILOT_BOARDS, problem.solver.seed, 3)
     places = []
     for rows in chunks(PILOT_BOARDS, len(dense.sweep), POINTS_AT_ONCE):
         grid = dense.on(pilots.rows(rows))
         by_board = [b.reshape(rows.stop - rows.start, -1) for b in grid.ratio(grid.respond(design))]
         places.append([[each.argmax(axis=1), each.argmin(axis=1)] for each in by_board])
     critical, random = [], np.random.default_rng(0)
-    for goal, f, own in zip(goals, dense.frequencies, np.concatenate(places, axis=2), strict=True):
-        found, counts = np.unique(own[: 1 + goal.kind.is_spread] % len(f), return_counts=True)
+    for goal, f, extremes in zip(goals, dense.frequencies, np.concatenate(places, axis=2), strict=True):
+        worst = extremes if goal.kind.is_spread else extremes[0]  # a spread depends on its low end too
+        found, counts = np.unique(worst % len(f), return_counts=True)
         critical.append(f[found[np.lexsort((random.random(len(found)), -counts))[:MOST_CRITICAL]]])
     typical = [np.array([goal_result.worst_at]) for goal_result in read_goals(design, dense)]
     return sparse_grid(problem, goals, 9, 5).with_points(list(map(np.union1d, critical, typical)))
 
 
 def worst_corners(grid: GoalGrid, design: Network, quantities: Sequence[Quantity]) -> Array:
-    """As (goals, quantities).
-
-    Of all corners; or with many quantities, of a sample, and then by single flips.
-    """
+    """As (goals, quantities). With many quantities, the worst of a sample is worsened by single flips."""
 
     def margins(corners: Array) -> Array:
         return scaled_margins(grid.goals, board_figures(grid, design, Deviations.listed(quantities, corners)))
@@ -141,11 +149,11 @@ def worst_corners(grid: GoalGrid, design: Network, quantities: Sequence[Quantity
     count = len(quantities)
     if count <= ALL_CORNERS_UP_TO:
         corners = np.array(list(product((-1.0, 1.0), repeat=count)))
-    else:
-        corners = np.random.default_rng(0).choice([-1.0, 1.0], (2**ALL_CORNERS_UP_TO, count))
-    flips = 1 - 2 * np.eye(count + 1, count, -1)
+        return np.asarray(corners[margins(corners).argmin(axis=0)])
+    corners = np.random.default_rng(0).choice([-1.0, 1.0], (2**ALL_CORNERS_UP_TO, count))
     worst: Array = corners[margins(corners).argmin(axis=0)]
-    for goal, corner in enumerate(worst if count > ALL_CORNERS_UP_TO else ()):
+    flips = 1 - 2 * np.eye(count + 1, count, -1)  # row 0 flips nothing
+    for goal, corner in enumerate(worst):
         while flip := margins(corner * flips)[:, goal].argmin():
             corner *= flips[flip]
     return worst

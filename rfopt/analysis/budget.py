@@ -37,9 +37,8 @@ def budgets(built: Problem) -> list[Budget]:
         goal = Goal("delivery", 0.0, built.bands_of(driven), driven=driven)
         (worst,) = read_goals(built.netlist, dense_grid(built, [goal]))
         response = Terminations(built, np.array([worst.worst_at])).respond(built.netlist)
-        found.append(
-            _budget(response, driven, int(worst.by_condition.argmax()), list(built.terminals)[driven], worst)
-        )
+        state = int(worst.by_condition.argmax())
+        found.append(_budget(response, driven, state, list(built.terminals)[driven], worst))
     return found
 
 
@@ -48,9 +47,9 @@ def _budget(response: Response, driven: int, state: int, name: str, worst: GoalR
         return float(np.broadcast_to(values, response.shape)[0, state])
 
     reflected, others = share(response.s_power(driven, driven)), share(response.into_other_ports(driven))
-    taken, radiated = (response.into_antennas(driven, with_efficiency) for with_efficiency in (False, True))
-    antennas = (None, None) if taken is None else (share(taken), share(radiated))
-    heat = 1 - reflected - others - (antennas[0] or 0.0)
+    taken, sent = (response.into_antennas(driven, with_efficiency) for with_efficiency in (False, True))
+    antennas, radiated = (None, None) if taken is None else (share(taken), share(sent))
+    heat = 1 - reflected - others - (antennas or 0.0)
     return Budget(
-        name, worst.worst_at, reflected, heat, others, antennas[0], antennas[1], from_minus_db(worst.figure)
+        name, worst.worst_at, reflected, heat, others, antennas, radiated, from_minus_db(worst.figure)
     )

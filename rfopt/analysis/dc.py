@@ -54,7 +54,9 @@ def dc_state(network: Sequence[Element]) -> str | None:
     known = list(takewhile(lambda element: not isinstance(element, Scattering | Branch | Coupling), network))
     if shorts_dc(known):
         return "shorts"
-    return "blocks" if blocks_dc(known) else "passes" if len(known) == len(network) else None
+    if blocks_dc(known):
+        return "blocks"
+    return "passes" if len(known) == len(network) else None
 
 
 def _leaves(circuit: Sequence[Element]) -> list[TwoTerminal]:
@@ -62,9 +64,7 @@ def _leaves(circuit: Sequence[Element]) -> list[TwoTerminal]:
 
 
 def keeps_dc(network: Sequence[Element], changed: Sequence[Element]) -> bool:
-    """Whether a change of parts leaves every DC block in place and adds no short, on each side of each
-    device.
-    """
+    """Whether a change of parts keeps every DC block and adds no short, on each side of each device."""
     if is_circuit(network):
         opens = [sum(_resistance(part) == math.inf for part in _leaves(tree)) for tree in (network, changed)]
         return opens[0] == opens[1]
@@ -72,7 +72,7 @@ def keeps_dc(network: Sequence[Element], changed: Sequence[Element]) -> bool:
     sides = [(network[a + 1 : b], changed[a + 1 : b]) for a, b in pairwise(cuts)]
     return all(
         blocks_dc(old) == blocks_dc(new)
-        and shorts_dc(new) <= shorts_dc(old)
-        and shorts_dc(new[::-1]) <= shorts_dc(old[::-1])
+        and (shorts_dc(old) or not shorts_dc(new))
+        and (shorts_dc(old[::-1]) or not shorts_dc(new[::-1]))
         for old, new in sides
     )

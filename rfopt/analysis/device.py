@@ -43,17 +43,17 @@ def _s(block: Block, f: Array) -> tuple[Array, Array, Array, Array]:
 @np.errstate(all="ignore")
 def merits(block: Block, f: Array) -> Merits:
     s11, s12, s21, s22 = _s(block, f)
-    loop, figure = np.abs(s12 * s21), mu(s11, s12, s21, s22)
+    loop, stability = np.abs(s12 * s21), mu(s11, s12, s21, s22)
     b = 1 - abs2(s11) - abs2(s22) + abs2(s11 * s22 - s12 * s21)  # 2 K |S12 S21|
     available = 2 * abs2(s21) / (b + np.sqrt(np.maximum(b * b - 4 * loop * loop, 0)))
-    most_gain = np.where(figure > 1, available, np.abs(s21) / (np.abs(s12) + 1e-30))
+    most_gain = np.where(stability > 1, available, np.abs(s21) / (np.abs(s12) + 1e-30))
     least_noise = np.full(len(f), np.nan)
     if noise := block.block.noise:
         least_noise = np.where(
             (noise.f[0] <= f) & (f <= noise.f[-1]), db(noise_at(block.block, f)[0]), np.nan
         )
-    figure, k = (np.clip(x, -MOST_STABILITY, MOST_STABILITY) for x in (figure, b / (2 * loop + 1e-30)))
-    return Merits(f, figure, k, db(abs2(s21)), db(most_gain), least_noise)
+    stability, k = np.clip([stability, b / (2 * loop + 1e-30)], -MOST_STABILITY, MOST_STABILITY)
+    return Merits(f, stability, k, db(abs2(s21)), db(most_gain), least_noise)
 
 
 class Circle(NamedTuple):
@@ -97,10 +97,11 @@ def planes(built: Problem, frequencies: Sequence[float]) -> Planes | None:
 
 def _ports(f: Array, seen: Array, own: Array, other: Array, loop: Array) -> list[DevicePort]:
     delta = own * other - loop
-    below = abs2(own) - abs2(delta) + 1e-30
-    centres, radii = np.conj(own - delta * other.conj()) / below, np.abs(loop / below)
+    denominator = abs2(own) - abs2(delta) + 1e-30
+    centres, radii = np.conj(own - delta * other.conj()) / denominator, np.abs(loop / denominator)
     return [
-        DevicePort(f[k], seen[k], Circle(centres[k], radii[k]), bool(below[k] > 0)) for k in range(len(f))
+        DevicePort(f[k], seen[k], Circle(centres[k], radii[k]), bool(denominator[k] > 0))
+        for k in range(len(f))
     ]
 
 

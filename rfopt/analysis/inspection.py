@@ -48,7 +48,6 @@ class Inspection:
     warnings: Sequence[str]
     merits: Merits | None = None  # of a two-port, over its sweep
     spot_merits: Merits | None = None  # in the bands, else at a few of its points
-
     potential: Potential | None = None  # at even steps over the sweep, and at each band's middle
     isolation: Array | None = None  # with every port matched, at the frequencies of `potential`
 
@@ -71,13 +70,6 @@ def inspect(load: Measured, bands: Sequence[Band], goal: float | None) -> Inspec
     is_device = block is not None and block.is_active
     centres = np.union1d(np.linspace(*file.span, CENTRES + 2)[1:-1], [sum(band) / 2 for band in bands])
     has_potential = not is_device and len(file.f) >= LEAST_POINTS
-    ports = range(file.ports)
-    is_coupled = (
-        has_potential
-        and file.ports > 1
-        and all(file.was_measured(k, 0) and file.was_measured(k, k) for k in ports)
-        and not has_gain(file)
-    )
     return Inspection(
         load,
         bands,
@@ -89,7 +81,7 @@ def inspect(load: Measured, bands: Sequence[Band], goal: float | None) -> Inspec
         spots=[_spot(load, f) for f in spots],
         limit=limit_of([load], bands, goal or DEFAULT_GOAL.limit) if bands and not is_device else None,
         potential=bandwidth_potential(load, centres, goal or USUAL_RETURN_LOSS) if has_potential else None,
-        isolation=matched_isolation(file, centres) if is_coupled else None,
+        isolation=matched_isolation(file, centres) if has_potential and _is_passive_multiport(file) else None,
         merits=merits(block, file.f) if block else None,
         spot_merits=merits(block, few) if block else None,
         warnings=[
@@ -99,6 +91,12 @@ def inspect(load: Measured, bands: Sequence[Band], goal: float | None) -> Inspec
             *_dead_points(file.f, s),
         ],
     )
+
+
+def _is_passive_multiport(file: Measurement) -> bool:
+    """With each port's reflection measured, and its coupling to the first."""
+    is_measured = all(file.was_measured(k, 0) and file.was_measured(k, k) for k in range(file.ports))
+    return file.ports > 1 and is_measured and not has_gain(file)
 
 
 def _spot(load: Measured, f: float) -> Spot:
@@ -115,13 +113,9 @@ def _above_one(f: Array, s: Array, bands: list[Band]) -> list[str]:
     above = size > 1 + 1e-9
     if not above.any():
         return []
-    place = (
-        ""
-        if not bands
-        else ", some in the band"
-        if (above & in_bands(f, bands)).any()
-        else ", none in the band"
-    )
+    place = ""
+    if bands:
+        place = ", some in the band" if (above & in_bands(f, bands)).any() else ", none in the band"
     return [
         f"|S11| is above 1 at {above.sum():,} of {len(f):,} points{place}: {size.max():.4f} at "
         f"{engineering(f[size.argmax()], 'Hz')}. A passive load cannot do that; check the calibration."

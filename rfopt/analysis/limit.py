@@ -79,14 +79,12 @@ def _files_of(end: Termination) -> list[Measurement]:
     return _files_of(end.end) + [part.measurement for _, part in components(end.elements) if part.measurement]
 
 
-class Obstacle:
+class _BandedTermination:
     """A source or load over some bands."""
 
     def __init__(self, termination: Termination, bands: Sequence[Band]) -> None:
-        self.termination, self.bands = (
-            termination,
-            [band for band in merged(bands) if band[1] > band[0] * (1 + 1e-7)],
-        )
+        self.termination = termination
+        self.bands = [(low, high) for low, high in merged(bands) if high > low * (1 + 1e-7)]
         self.files = _files_of(termination)
         self.reflection = cache(self._reflection)
 
@@ -109,10 +107,9 @@ class Obstacle:
         )
 
     def scaled(self, factor: float) -> list[Band]:
-        first, last = (
-            max([0.0, *(file.span[0] for file in self.files)]),
-            min([np.inf, *(file.span[1] for file in self.files)]),
-        )
+        """The bands, each this much wider about its middle, as far as there is data."""
+        first = max((file.span[0] for file in self.files), default=0.0)
+        last = min((file.span[1] for file in self.files), default=np.inf)
         halves = [((low + high) / 2, factor * (high - low) / 2) for low, high in self.bands]
         return merged([(max(middle - half, first), min(middle + half, last)) for middle, half in halves])
 
@@ -125,13 +122,11 @@ class Obstacle:
         if any(len(file.f) < 5 for file in self.files):
             return Limit(None, remark="it needs at least five measured points")
         hankel = Hankel(self.bands, self.reflection(1.0))
-        if np.abs(hankel.s).max() > 1 - 1e-12:
+        if (largest := float(np.abs(hankel.s).max())) > 1 - 1e-12:
             return Limit(None, remark="|S11| reaches 1 in the band")
-        figure = hankel.limit()
-        ceiling = (
-            None if figure is None else _ceiling(figure, float(np.abs(hankel.s).max()), bool(self.files))
-        )
-        return Limit(figure, ceiling, is_measured=bool(self.files))
+        figure, is_measured = hankel.limit(), bool(self.files)
+        ceiling = None if figure is None else _ceiling(figure, largest, is_measured)
+        return Limit(figure, ceiling, is_measured=is_measured)
 
     @np.errstate(all="ignore")
     def widest(self, goal: float, must_narrow: bool) -> tuple[list[Band], bool]:
@@ -166,26 +161,29 @@ def _ceiling(figure: float, largest: float, is_measured: bool) -> float | None:
 @one_blas_thread()
 def limit_of(ends: Sequence[Termination], bands: Sequence[Band], goal: float | None) -> Limit:
     """The lowest limit that any of these terminations sets."""
-    obstacles = [Obstacle(end, bands) for end in ends if not _is_resistive(end)]
-    found = [(obstacle.limit(), obstacle) for obstacle in obstacles]
+    banded = [_BandedTermination(end, bands) for end in ends if not _is_resistive(end)]
+    found = [(end.limit(), end) for end in banded]
     if not found:
         return Limit(None, goal=goal)
-    limit, obstacle = min(
+    limit, hardest = min(
         found, key=lambda pair: (np.inf if pair[0].figure is None else pair[0].figure, not pair[0].remark)
     )
     if goal is None or limit.figure is None or limit.is_no_obstacle:
         return replace(limit, goal=goal)
-    widest, could_be_wider = obstacle.widest(goal, must_narrow=goal > limit.figure)
+    widest, could_be_wider = hardest.widest(goal, must_narrow=goal > limit.figure)
     return replace(limit, goal=goal, widest=widest, could_be_wider=could_be_wider)
 
 
-def limit_of_problem(problem: Problem, bands: Sequence[Band], goal: float | None) -> Limit:
-    """Fixed elements at either end of the network count as part of that end."""
+def _pairs_of_ends(problem: Problem) -> tuple[list[tuple[Termination, Termination]], str]:
+    """Each state's source and load, and the reason if a network may be unable to reach their limit.
+
+    Fixed elements at either end of the network count as part of that end.
+    """
     network = map_components(tuple(problem.netlist), problem.parts.applied_to)
     free = [
         k
-        for k, e in enumerate(network)
-        if any(walk(e, lambda node: isinstance(node, Search | AnyPart))) or columns_of(e)
+        for k, element in enumerate(network)
+        if any(walk(element, lambda node: isinstance(node, Search | AnyPart))) or columns_of(element)
     ]
     first, last = (free[0], free[-1] + 1) if free else (0, len(network))
 
@@ -193,20 +191,21 @@ def limit_of_problem(problem: Problem, bands: Sequence[Band], goal: float | None
         return SeenThrough(end, elements, is_source, problem.sweep) if elements else end
 
     pairs = [
-        (seen(s, network[:first], True), seen(z, network[last:], False)) for s, z in problem.states.values()
+        (seen(source, network[:first], True), seen(load, network[last:], False))
+        for source, load in problem.states.values()
     ]
-    ends = list(
-        {
-            id(getattr(end, "end", end)): end for pair in pairs for end in pair if not _is_resistive(end)
-        }.values()
-    )
-    found = limit_of(ends, bands, goal)
-    reasons = {
-        "there are several states": len(pairs) > 1,
-        "the source and the load are both reactive": not any(map(_is_resistive, pairs[0])),
-        "fixed parts lie between the tuned ones": len(free) < last - first and bool(free),
-    }
-    if not (reason := next((text for text, holds in reasons.items() if holds), "")):
+    if len(pairs) > 1:
+        return pairs, "there are several states"
+    if not any(map(_is_resistive, pairs[0])):
+        return pairs, "the source and the load are both reactive"
+    return pairs, "fixed parts lie between the tuned ones" if 0 < len(free) < last - first else ""
+
+
+def limit_of_problem(problem: Problem, bands: Sequence[Band], goal: float | None) -> Limit:
+    pairs, reason = _pairs_of_ends(problem)
+    distinct = {id(getattr(end, "end", end)): end for pair in pairs for end in pair if not _is_resistive(end)}
+    found = limit_of(list(distinct.values()), bands, goal)
+    if not reason:
         return found
     shared = _shared_by_states(pairs, bands)
     if shared < (TRUSTED_DB if found.figure is None or found.is_no_obstacle else found.figure):
@@ -228,8 +227,10 @@ def _is_resistive(end: Termination) -> bool:
 
 @np.errstate(all="ignore")
 def _shared_by_states(pairs: Sequence[tuple[Termination, Termination]], bands: Sequence[Band]) -> float:
-    """In dB. A lossless network keeps the hyperbolic distance between two loads, so at best each state
-    lies half of that distance from its source's conjugate, less half the distance between the sources.
+    """The best return loss in dB that one network can give all the states.
+
+    A lossless network keeps the hyperbolic distance between two loads. So at best each state lies half of
+    that distance from its source's conjugate, less half the distance between the sources.
     """
     sweep = Sweep(crowded(bands, 41))
     z = np.array([[terminations.passive_impedance(end, sweep) for end in pair] for pair in pairs])

@@ -1,4 +1,4 @@
-"""The way that each element moves the impedance, from the load toward the source, at one frequency."""
+"""The path along which each element moves the impedance, from load to source, at one frequency."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ _SHARES = crowded([(0, 1)], 400)[:, None] ** 2
 
 
 class Paths(NamedTuple):
-    """Reflections against `reference`, in the first state. A step is its parts' names and its way."""
+    """Reflections against `reference`, in the first state. A step is its parts' names and its path."""
 
     frequency: float
     reference: float
@@ -41,14 +41,14 @@ def paths(built: Problem, frequency: float) -> Paths:
     for element, near, far in zip(built.netlist, response.planes, response.planes[1:], strict=False):
         start, end = ([np.ravel(value)[0] for value in pair] for pair in (far, near))
         stage = _growing(element, sweep)
-        way = reflection(*(stage.toward_source(*start) if stage else np.transpose([start, end])))
-        steps.append((", ".join(str(part.name) for _, part in components(element)) or "spare pad", way))
+        path = reflection(*(stage.toward_source(*start) if stage else np.transpose([start, end])))
+        steps.append((", ".join(str(part.name) for _, part in components(element)) or "spare pad", path))
     load, target = (complex(reflection(z[0], 1)[0]) for z in (response.load, response.source.conj()))
     return Paths(frequency, reference, load, target, steps[::-1])
 
 
 def _growing(element: Element, sweep: Sweep) -> Stage | None:
-    """From nothing to the whole element. A measured block has no such way."""
+    """The element at sizes from nothing to the whole. None for a measured block, which has one size."""
     if isinstance(element, Line | Transformer):
         key = next(key for key in ("turns", "degrees", "length") if getattr(element, key, None) is not None)
         whole = getattr(element, key)

@@ -15,6 +15,9 @@ CENTRES = 48
 OFFSETS = np.geomspace(2e-4, 0.95, 90)  # from the centre, as a share of it
 LEAST_POINTS = 10  # of a sweep
 MATCHING_STEPS = 300
+# Of the reflections that an L-section gives at the centre. The radii are shares of the goal's.
+TARGET_RADII = np.array([0.3, 0.5, 0.62, 0.74, 0.86, 0.98])
+TARGET_DIRECTIONS = np.exp(2j * np.pi * np.arange(24) / 24)
 
 
 class Potential(NamedTuple):
@@ -45,8 +48,7 @@ def _scaled(immittance: Array, ratio: Array) -> Array:
 
 
 def _l_sections(load: Array, at_centre: complex, targets: Array, ratio: Array) -> Array:
-    """|S11| of each lossless L-section that has its series part at the load, and gives a target at the
-    centre.
+    """|S11| of each lossless L-section with its series part at the load that gives a target at the centre.
 
     With admittances in place of impedances, these are the sections that have their shunt part there.
     """
@@ -58,24 +60,15 @@ def _l_sections(load: Array, at_centre: complex, targets: Array, ratio: Array) -
 
 
 def _with_two_parts(load: Measured, centre: float, most: float) -> float:
-    """Over sections that put the centre anywhere inside the goal's circle: an exact match is not the
-    widest.
-    """
+    """The widest band of any L-section. It is not that of an exact match, so the centre takes many values."""
     low, high = load.file.span
     offsets = OFFSETS[min(centre - low, high - centre) / centre >= OFFSETS]
     if len(offsets) < 2:
         return np.nan
     ratio = np.concatenate([1 - offsets, 1 + offsets])
-    z, at_centre = (
-        _normalized(load, centre * ratio),
-        complex(_normalized(load, np.array([centre]))[0]) + 1e-12,
-    )
-    inside = np.append(
-        0,
-        np.outer(
-            most * np.array([0.3, 0.5, 0.62, 0.74, 0.86, 0.98]), np.exp(2j * np.pi * np.arange(24) / 24)
-        ),
-    )
+    z = _normalized(load, centre * ratio)
+    at_centre = complex(_normalized(load, np.array([centre]))[0]) + 1e-12
+    inside = np.append(0, np.outer(most * TARGET_RADII, TARGET_DIRECTIONS))
     targets = (1 + inside) / (1 - inside)
     sizes = np.vstack(
         [_l_sections(z, at_centre, targets, ratio), _l_sections(1 / z, 1 / at_centre, targets, ratio)]
@@ -85,20 +78,14 @@ def _with_two_parts(load: Measured, centre: float, most: float) -> float:
     )
     if (worst[:, -1] <= most).any():
         return np.nan
-    return (
-        2
-        * centre
-        * max(
-            float(np.interp(most, row, offsets, left=0))
-            for row in worst[np.argsort(-(worst <= most).sum(axis=1))[:20]]
-        )
-    )
+    widest = worst[np.argsort(-(worst <= most).sum(axis=1))[:20]]
+    return 2 * centre * max(float(np.interp(most, row, offsets, left=0)) for row in widest)
 
 
 def _bode_fano(load: Measured, centre: float, most: float) -> float:
-    """pi f / (Q ln(1 / |S11|)), with the Q of the load once tuned (Yaghjian and Best, IEEE Trans.
+    """pi f / (Q ln(1 / |S11|)).
 
-    AP 53, 2005).
+    Q is that of the load once tuned (Yaghjian and Best, IEEE Trans. AP 53, 2005).
     """
     f = load.file.f
     step = max(2 * float(np.median(np.diff(f))), 0.004 * centre)

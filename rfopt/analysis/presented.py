@@ -45,12 +45,8 @@ def presented(built: Problem) -> list[Presented]:
 
 def _presented(built: Problem, goal: Goal) -> Presented:
     f = crowded(goal.bands, POINTS)
-    z = (
-        Terminations(built, f)
-        .respond(built.netlist)
-        .impedance_into(goal.driven)
-        .reshape(len(built.states), -1)
-    )
+    response = Terminations(built, f).respond(built.netlist)
+    z = response.impedance_into(goal.driven).reshape(len(built.states), -1)
     if not isinstance(contours := goal.target, Contours):
         return Presented(goal, f, z, impedance(goal.target, Sweep(f)), {})
     reflection = reflection_of(z, contours.z0)

@@ -40,40 +40,33 @@ def check_sampling(built: Problem, goal_results: Sequence[GoalResult], delivery:
     gap = max(_gaps(built), default=None)
     if gap is None or gap.error < NEGLIGIBLE:
         return []
-    goal_results = [
-        *(goal_result for goal_result in goal_results if goal_result.goal.metric != "stability"),
-        delivery,
-    ]
-    grid = dense_grid(built, [goal_result.goal for goal_result in goal_results], 201)
-    figures = np.array(
-        [
-            grid.on(Deviations(1, TYPICAL.of, shift)).figures(built.netlist, NO_TUNED_VALUES)[0]
-            for shift in (0, *DIRECTIONS)
-        ]
-    )
+    results = [*(result for result in goal_results if result.goal.metric != "stability"), delivery]
     warnings = []
-    for goal_result, (plain, *moved) in zip(goal_results, figures.T, strict=True):
-        kind, spread = goal_result.goal.kind, goal_result.figure + np.array(moved) - plain
-        if (
-            np.abs(spread - goal_result.figure).max()
-            * (kind.db_per_unit if goal_result is not delivery else 1)
-            < NOTABLE_DB
-        ):
+    for result, figures in zip(results, _possible_figures(built, results), strict=True):
+        kind, is_goal = result.goal.kind, result is not delivery
+        if np.abs(figures - result.figure).max() * (kind.db_per_unit if is_goal else 1) < NOTABLE_DB:
             continue
-        found = (
-            f"{kind.label} could be anywhere from {min(spread):.3g} to {max(spread):.3g} {kind.unit}".strip()
+        limits = f"{min(figures):.3g} to {max(figures):.3g} {kind.unit}".strip()
+        message = (
+            f"{_too_coarse(gap)}: the {kind.label} could be anywhere from {limits}. {_advice(built, gap)}"
         )
-        could_flip = (
-            goal_result is not delivery and ((goal_result.goal.margin(spread) >= 0) != goal_result.met).any()
-        )
-        if could_flip or _change(goal_result, spread) > UNUSABLE:
-            raise InputError(
-                f"{_too_coarse(gap)}: the {found}. {_advice(built, gap)}",
-                ("ports" if built.ports else "load",),
-            )
-        if goal_result is not delivery and _change(goal_result, spread) > 10 * WANTED_ERROR:
-            warnings.append(f"{_too_coarse(gap)}: the {found}. {_advice(built, gap)}")
+        could_flip = is_goal and ((result.goal.margin(figures) >= 0) != result.met).any()
+        change = _change(result, figures)
+        if could_flip or change > UNUSABLE:
+            raise InputError(message, ("ports" if built.ports else "load",))
+        if is_goal and change > 10 * WANTED_ERROR:
+            warnings.append(message)
     return warnings[:1]
+
+
+def _possible_figures(built: Problem, results: Sequence[GoalResult]) -> Array:
+    """As (results, directions): each figure, with the data moved by its error of interpolation."""
+    grid = dense_grid(built, [result.goal for result in results], 201)
+    plain, *moved = (
+        grid.on(Deviations(1, TYPICAL.of, shift)).figures(built.netlist, NO_TUNED_VALUES)[0]
+        for shift in (0, *DIRECTIONS)
+    )
+    return np.transpose(np.array([result.figure for result in results]) + moved - plain)
 
 
 def _change(goal_result: GoalResult, figures: Array) -> float:
@@ -94,13 +87,9 @@ def _gaps(built: Problem) -> Iterator[_Gap]:
     f = dense(built, built.matched_bands, 201)
     for name, curve in curves:
         errors = curve.error(f)
-        above = int(np.clip(np.searchsorted(curve.f, f[errors.argmax()]), 1, max(len(curve.f) - 1, 1)))
-        yield _Gap(
-            float(errors.max()),
-            float(f[errors.argmax()]),
-            name,
-            float(np.ptp(curve.f[above - 1 : above + 1])),
-        )
+        at = float(f[errors.argmax()])
+        above = int(np.clip(np.searchsorted(curve.f, at), 1, max(len(curve.f) - 1, 1)))
+        yield _Gap(float(errors.max()), at, name, float(np.ptp(curve.f[above - 1 : above + 1])))
 
 
 def _too_coarse(gap: _Gap) -> str:

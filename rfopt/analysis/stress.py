@@ -61,10 +61,12 @@ def stress_of(problem: Problem, network: Network, goal_results: Sequence[GoalRes
 
 
 def _highest(cases: Sequence[Sequence[PartStress]]) -> list[PartStress]:
-    return [
-        PartStress(own[0].name, *map(max, list(zip(*own, strict=True))[1:]))
-        for own in zip(*cases, strict=True)
-    ]
+    """Each part's highest voltage, current and heat over the cases."""
+    highest = []
+    for part in zip(*cases, strict=True):
+        names, voltages, currents, heats = zip(*part, strict=True)
+        highest.append(PartStress(names[0], max(voltages), max(currents), max(heats)))
+    return highest
 
 
 def worst_of(modes: Sequence[Stress]) -> Stress | None:
@@ -83,5 +85,5 @@ def _part_stress(flow: Flow, f: Array) -> PartStress:
         str(flow.component.name),
         peak(np.sqrt(2 * flow.voltage2), "max_voltage"),
         peak(np.sqrt(flow.current2), "max_current"),
-        peak(np.maximum(flow.heat, 0) * is_heated, "max_power"),
+        peak(np.where(is_heated, np.maximum(flow.heat, 0), 0.0), "max_power"),
     )

@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfopt.analysis.boards import board_figures, critical_grid, scaled_margins, variations, worst_corners
+from rfopt.analysis.boards import (
+    Variation,
+    board_figures,
+    critical_grid,
+    scaled_margins,
+    variations,
+    worst_corners,
+)
 from rfopt.arrays import Array, chunks
 from rfopt.circuit.deviations import Deviations, Quantity
 from rfopt.circuit.elements import Network
@@ -76,35 +83,28 @@ def yield_of(problem: Problem, goals: Sequence[Goal], design: Network) -> Yield 
         read_goals(design, dense_grid(problem, [goal]).on(Deviations.listed(quantities, own[None])))[0]
         for goal, own in zip(goals, corners, strict=True)
     ]
-    worst = corners[
-        np.lexsort((np.array([r.margin * r.goal.kind.db_per_unit for r in at_corner]), by_goal))[0]
-    ]
-    parts = [
-        Contribution(
-            variation.name,
-            variation.unit,
-            share,
-            variation.value(side),
-            side > 0,
-            variation.quantity[1] in ("value", "reel"),
-        )
-        for variation, share, side in zip(
-            varied, _shares(grid, design, quantities), worst.tolist(), strict=True
-        )
-    ]
-    written = len(problem.banded_goals)
+    margins = np.array([result.margin * result.goal.kind.db_per_unit for result in at_corner])
+    fails_most = np.lexsort((margins, by_goal))[0]
+    least_margins = scaled_margins(goals[: len(problem.banded_goals)], sample).min(axis=1)
     return Yield(
-        passed / trials,
-        wilson_interval(passed / trials, trials),
-        trials,
-        (by_goal / trials).tolist(),
-        at_corner,
-        parts,
-        [_as_built(goal_result, figures) for goal_result, figures in zip(at_corner, sample.T, strict=False)],
-        float(np.quantile(sample[:, -1], NINE_IN_TEN)),
-        float(np.quantile(scaled_margins(goals[:written], sample).min(axis=1), 1 - NINE_IN_TEN)),
-        passing,
+        fraction=passed / trials,
+        interval=wilson_interval(passed / trials, trials),
+        trials=trials,
+        by_goal=(by_goal / trials).tolist(),
+        corner=at_corner,
+        parts=list(
+            map(_contribution, varied, _shares(grid, design, quantities), corners[fails_most].tolist())
+        ),
+        as_built=list(map(_as_built, at_corner, sample.T)),
+        loss=float(np.quantile(sample[:, -1], NINE_IN_TEN)),
+        margin=float(np.quantile(least_margins, 1 - NINE_IN_TEN)),
+        passing=passing,
     )
+
+
+def _contribution(variation: Variation, share: float, side: float) -> Contribution:
+    is_value = variation.quantity[1] in ("value", "reel")
+    return Contribution(variation.name, variation.unit, share, variation.value(side), side > 0, is_value)
 
 
 def _trials(grid: GoalGrid, design: Network) -> tuple[Array, Array, Array]:
