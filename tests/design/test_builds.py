@@ -24,8 +24,9 @@ RANGES |= {"via": (1e-10, 7e-10), "pad": (2e-14, 8e-14), "trace": (2e-12, 7e-12)
 
 
 class Board:
-    def __init__(self, seed):
-        self.seed, self.random = seed, np.random.default_rng(seed)
+    def __init__(self, seed, turns=0.0):
+        """`turns` rotates the antenna about the centre of the Smith chart."""
+        self.seed, self.turns, self.random = seed, turns, np.random.default_rng(seed)
         self.own = {key: self.random.uniform(*limits) for key, limits in RANGES.items()}
 
     def impedance(self, text, f):
@@ -42,7 +43,7 @@ class Board:
 
     def antenna(self, f):
         z = 18 * (1 + 6j * (f / 2.55e9 - 2.55e9 / f))
-        return (z - 50) / (z + 50)
+        return (z - 50) / (z + 50) * np.exp(2j * np.pi * self.turns)
 
     def measured(self, fitted, f=F, noise=0.002, extra=0.0, lead=0.0):
         media = skrf.media.DefinedGammaZ0(skrf.Frequency.from_f(f, unit="Hz"), gamma=2j * np.pi * f)
@@ -83,18 +84,27 @@ def test_the_goal_is_met_within_three_builds_and_then_it_says_stop(seed):
     assert found["goals"][0]["after"] == pytest.approx(board.return_loss(builds[-1]["fitted"]), abs=0.4)
 
 
-def coverage(seeds):
-    held = []
+def coverage(seeds, count):
+    """The shares of next measurements below, within and above their ranges, after `count` builds.
+
+    Each board has its own antenna. Parts that were chosen for a known antenna would carry knowledge that
+    the builds do not hold, and would beat any honest range too often.
+    """
+    sides = []
     for seed in seeds:
-        board, fitted = Board(seed), [["2 pF", "1.8 nH", "empty"], ["1.5 pF", "2.7 nH", "0.5 pF"]][seed % 2]
-        builds = list(map(board.build, TRIED[: 1 + seed % 3]))
-        low, high = rfopt.check(spec_of(builds), fitted=fitted, trials=50).to_dict()["next"]["ranges"][0]
-        held.append(low <= board.return_loss(fitted) <= high)
-    return np.mean(held)
+        board = Board(seed, turns=np.random.default_rng([seed, 1]).random())
+        fitted = [["2 pF", "1.8 nH", "empty"], ["1.5 pF", "2.7 nH", "0.5 pF"]][seed % 2]
+        builds = list(map(board.build, TRIED[:count]))
+        limits = rfopt.check(spec_of(builds), fitted=fitted, trials=50).to_dict()["next"]["ranges"][0]
+        sides.append(np.searchsorted(limits, board.return_loss(fitted)))
+    return np.bincount(sides, minlength=3) / len(sides)
 
 
-def test_the_range_holds_the_next_measurement_about_as_often_as_it_says():
-    assert 0.68 <= coverage(range(42)) <= 0.95
+@pytest.mark.parametrize(("count", "boards"), [(1, 60), (2, 20), (3, 20)])
+def test_the_range_holds_the_next_measurement_about_as_often_as_it_says(count, boards):
+    below, within, above = coverage(range(boards), count)
+    assert within == pytest.approx(0.8, abs=2 * np.sqrt(0.8 * 0.2 / boards))
+    assert max(below, above) < 0.1 + 2.5 * np.sqrt(0.1 * 0.9 / boards)
 
 
 def test_the_board_and_load_are_learned_from_sweeps_that_differ_and_the_saved_design_stands_alone():

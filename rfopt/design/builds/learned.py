@@ -135,7 +135,9 @@ def _kind_in_full(defaults: Parts, letter: str) -> Any:
     part, kind = _PROTOTYPES[letter]
     whole, own = defaults.applied_to(part(Tuned())), getattr(defaults, letter) or kind()
     keys = [key for key, value in vars(whole).items() if isinstance(value, Uncertain)]
-    return replace(own, **{key: getattr(whole, key) for key in keys + ["q_at"] * ("q" in keys)})
+    if "q" in keys:
+        keys.append("q_at")
+    return replace(own, **{key: getattr(whole, key) for key in keys})
 
 
 def de_embedded(fit: BoardFit, builds: Sequence[Observation], posterior: Posterior | None = None) -> Measured:
@@ -143,7 +145,7 @@ def de_embedded(fit: BoardFit, builds: Sequence[Observation], posterior: Posteri
     bench = fit.bench.with_builds(builds)
     f = bench.frequencies()
     load = bench.error_box(f, fit.board).load(bench.readings(f))[0]
-    load = (made_passive(load)).reshape(-1, 1, 1)
+    load = made_passive(load).reshape(-1, 1, 1)
     notes = tuple(note for build in builds for note in build.measured.file.notes)
     return Measured(LearnedLoad(LOAD_NAME, f, load, np.array([REFERENCE]), notes=notes, posterior=posterior))
 

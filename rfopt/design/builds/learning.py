@@ -3,7 +3,7 @@
 A point holds each quantity's deviation, as a share of its spread before any build.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -39,11 +39,8 @@ class Unknowns:
         board = bench.problem.actual_board
         launch = board.launch if board else None
         found = [v for build in bench.builds for v in variations(bench.problem, build.network)]
-        found = (
-            [Variation(LAUNCH, "launch", "s", float(launch), launch.spread), *found]
-            if isinstance(launch, Uncertain)
-            else found
-        )
+        if isinstance(launch, Uncertain):
+            found.insert(0, Variation(LAUNCH, "launch", "s", float(launch), launch.spread))
         found += [Variation(b.quantity, "", "s", float(b.delay), b.delay.spread) for b in bench.builds]
         self.variations = list({variation.quantity: variation for variation in found}.values())
         self.quantities = [variation.quantity for variation in self.variations]
@@ -97,13 +94,12 @@ class _Residuals:
         f = f[f <= HIGHEST * bench.problem.bands[-1][1]]
         counts = np.sum([build.covers(f) for build in bench.builds], axis=0)
         shared = np.flatnonzero(counts > 1)
-        chosen = (
-            shared[np.unique(np.linspace(0, len(shared) - 1, points).round().astype(int))]
-            if len(shared)
-            else shared
-        )
-        self.f, self.spare = f[chosen], int(np.sum(counts[chosen] - 1))
-        self.readings = bench.readings(self.f) if self.spare else np.empty(0)
+        chosen = shared
+        if len(shared):
+            chosen = shared[np.unique(np.linspace(0, len(shared) - 1, points).round().astype(int))]
+        # At each frequency one reading gives the load. The others are redundant, and so test the board.
+        self.f, self.redundant = f[chosen], int(np.sum(counts[chosen] - 1))
+        self.readings = bench.readings(self.f) if self.redundant else np.empty(0)
 
     def errors(self, points: Array) -> Array:
         """As (points, builds + 1, frequencies). The last row is how far the load is from being passive."""
@@ -115,7 +111,7 @@ class _Residuals:
         return np.asarray(np.nan_to_num(errors, nan=1).swapaxes(0, 1))
 
     def mean_square(self, errors: Array) -> Array:
-        return np.asarray(abs2(errors).sum(axis=(-2, -1)) / self.spare)
+        return np.asarray(abs2(errors).sum(axis=(-2, -1)) / self.redundant)
 
     def weighted(self, points: Array, variance: float) -> Array:
         """`variance` is that of one complex reading."""
@@ -123,7 +119,7 @@ class _Residuals:
         return np.column_stack([data.real, data.imag, self.unknowns.prior_residuals(points)])
 
     def variance(self, errors: Array) -> tuple[float, float]:
-        """Of a reading, with the smooth error counted as the few samples that it is; and that error."""
+        """The variance of a reading, raised since a smooth error is not independent; and that error's rms."""
         total = float(self.mean_square(errors))
         noise = min(float(self.mean_square(np.diff(errors))) / 2, total)
         smooth = total - noise + LEAST_MODEL_ERROR**2
@@ -141,7 +137,7 @@ class _Residuals:
 def launch_scan(bench: Bench, unknowns: Unknowns) -> tuple[Array, Array]:
     """On the typical board, the points at the best few launches, and their rms errors."""
     residuals, points = _Residuals(bench, unknowns, SCAN_POINTS), np.zeros((1, len(unknowns.sigma)))
-    if not residuals.spare:
+    if not residuals.redundant:
         return points, np.zeros(1)
     if unknowns.quantities[0] == LAUNCH:
         low, high = unknowns.bounds.low[0], unknowns.bounds.high[0]
@@ -149,9 +145,8 @@ def launch_scan(bench: Bench, unknowns: Unknowns) -> tuple[Array, Array]:
         points = np.tile(points, (int(np.clip(12 * turns, 9, MOST_SCANNED)), 1))
         points[:, 0] = np.linspace(low, high, len(points))
     squares = residuals.mean_square(residuals.errors(points))
-    costs = 2 * INDEPENDENT_ERRORS * np.log(squares + 1e-4) + (unknowns.prior_residuals(points) ** 2).sum(
-        axis=1
-    )
+    prior_costs = (unknowns.prior_residuals(points) ** 2).sum(axis=1)
+    costs = 2 * INDEPENDENT_ERRORS * np.log(squares + 1e-4) + prior_costs
     padded = np.pad(costs, 1, constant_values=np.inf)
     minima = np.flatnonzero((costs <= padded[:-2]) & (costs <= padded[2:]))
     best = minima[np.argsort(costs[minima])[:STARTS]]
@@ -161,7 +156,7 @@ def launch_scan(bench: Bench, unknowns: Unknowns) -> tuple[Array, Array]:
 def fit_board(bench: Bench) -> BoardFit:
     unknowns = Unknowns(bench)
     residuals, prior = _Residuals(bench, unknowns, FIT_POINTS), np.diag(unknowns.sigma**2)
-    if not residuals.spare:
+    if not residuals.redundant:
         return BoardFit(bench, unknowns, np.zeros(len(prior)), prior)
     points, rough = launch_scan(bench, unknowns)
     runs = _Residuals(bench, unknowns, SCAN_POINTS).minimized(points, (0.02 + rough[0] / 10) ** 2)
@@ -171,10 +166,8 @@ def fit_board(bench: Bench) -> BoardFit:
         runs = residuals.minimized(point[None], variance)
         point = runs.points[0]
     errors = residuals.errors(point[None])[0]
-    fit = BoardFit(bench, unknowns, point, np.linalg.inv(runs.hessians[0] / 2))
-    return replace(
-        fit, misfit=float(residuals.mean_square(errors)) ** 0.5, model_error=residuals.variance(errors)[1]
-    )
+    covariance, misfit = np.linalg.inv(runs.hessians[0] / 2), float(residuals.mean_square(errors)) ** 0.5
+    return BoardFit(bench, unknowns, point, covariance, misfit, residuals.variance(errors)[1])
 
 
 def predicted(fit: BoardFit, build: Observation) -> tuple[Array, Array]:
@@ -186,11 +179,10 @@ def predicted(fit: BoardFit, build: Observation) -> tuple[Array, Array]:
         return f, f
     box = others.error_box(f, fit.board)
     load = box.load(others.readings(f))
+    own = others.with_builds([build]).error_box(f, fit.board)
     if box.visibility(load).max() < LEAST_VISIBILITY:
+        # The others do not show the load, so only a build that hides it too can be predicted.
         load = 0 * load
-        if (own := others.with_builds([build]).error_box(f, fit.board)).visibility(
-            load
-        ).max() >= LEAST_VISIBILITY:
+        if own.visibility(load).max() >= LEAST_VISIBILITY:
             return f[:0], f[:0]
-        return f, own.reading(load)[0, 0]
-    return f, others.with_builds([build]).error_box(f, fit.board).reading(load)[0, 0]
+    return f, own.reading(load)[0, 0]

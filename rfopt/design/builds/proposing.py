@@ -79,9 +79,13 @@ class Proposer:
         tuned = [pad for pad, part in enumerate(parts) if isinstance(part, Lumped)]
         stocks = {pad: np.array(p.stock) for pad, p in zip(tuned, ladder.space.parameters, strict=True)}
         kept = {pad: stock[np.isclose(stock, _value(seed[pad]), 1e-5, 0)] for pad, stock in stocks.items()}
-        other = {pad for pad, part in enumerate(parts) if type(part) is not type(seed[pad])}
-        free_sets = subsets(range(len(parts)), min(CHANGED_TOGETHER, len(parts)))
-        for free in {tuple(pad for pad in pads if pad in stocks) for pads in free_sets if other <= set(pads)}:
+        other_kind = {pad for pad, part in enumerate(parts) if type(part) is not type(seed[pad])}
+        free_sets = [
+            pads
+            for pads in subsets(range(len(parts)), min(CHANGED_TOGETHER, len(parts)))
+            if other_kind <= set(pads)
+        ]
+        for free in {tuple(pad for pad in pads if pad in stocks) for pads in free_sets}:
             yield [s[:: 1 + len(s) // MOST_VALUES] if pad in free else kept[pad] for pad, s in stocks.items()]
 
     def _near(self, ladder: Candidate, seeds: Sequence[Fitted]) -> tuple[Array, Array]:
@@ -95,7 +99,7 @@ class Proposer:
         return points, ladder.objective.merit(points)
 
     def options(self, seeds: Sequence[Candidate], measured: Sequence[Fitted]) -> list[Option]:
-        """The best that have not been built: near the search's designs, and apart from those near builds."""
+        """Those not yet built, from two shortlists: near the search's designs, and near earlier builds."""
         groups = [list(dict.fromkeys(map(self.fitted, seeds))), [tuple(map(plain, own)) for own in measured]]
         found = {option.fitted: option for group in groups for option in self._shortlist(group)}
         return [option for option in found.values() if all(changes(option.fitted, b) for b in self.built)]
@@ -123,9 +127,8 @@ class Proposer:
             count = len(changes(option.fitted, self.built[-1]))
             if is_in_reach:
                 return option.chance - CHANCE_PER_CHANGE * count
-            return (
-                float(np.median(option.margins)) if is_board_known else option.typical
-            ) - DB_PER_CHANGE * count
+            margin = float(np.median(option.margins)) if is_board_known else option.typical
+            return margin - DB_PER_CHANGE * count
 
         finalists = map(self._on_all_boards, sorted(options, key=worth, reverse=True)[:FINALISTS])
         ranked = sorted(finalists, key=worth, reverse=True)

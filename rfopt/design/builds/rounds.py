@@ -58,7 +58,7 @@ class _Rounds:
         self.builds = list(map(self._build_result, self.bench.builds))
 
     def _as_measured(self, build: Observation) -> Problem | None:
-        """With the load from this build alone, the model gives back what was measured. None if it cannot."""
+        """The problem whose load makes the model reproduce this build's reading; None if no load does."""
         alone, f = self.bench.with_builds([build]), dense(self.problem, self.problem.bands, 2)
         box, readings = alone.error_box(f, self.fit.board), alone.readings(f)
         load = box.load(readings)
@@ -148,29 +148,26 @@ class _Rounds:
 
     def proposal(self, progress: Progress) -> Match:
         measured = [build for build in self.builds if build.figures]
-        for build in (build for build in reversed(measured) if build.met):
-            if (stopped := self.stopped_at(build)).design.met:
+        for build in reversed(measured):
+            if build.met and (stopped := self.stopped_at(build)).design.met:
                 return stopped
         trusted = sorted((build for build in measured if build.is_explained), key=lambda build: -build.margin)
         option = self._best_option(trusted, progress)
-        gain = np.median(option.margins) - trusted[0].margin if option and trusted else 0.0
-        is_hopeless = (
-            option and self.is_launch_known and option.chance < FAIR_CHANCE and gain < WORTH_BUILDING_DB
-        )
-        if trusted and (not option or is_hopeless):
+        if trusted and not (option and self._is_worth_building(option, trusted[0])):
             return self.stopped_at(trusted[0])
         if not option:
             raise InputError(
                 "no parts on these pads keep the ratings and stability. Relax them.", ("network",)
             )
         design = self._design(self.problem, option.fitted)
-        values = [
-            Change(str(p.name), p.nominal.unit, None, p.nominal.value)
-            for _, p in components(
-                design.network[_elements_before_pads(self.problem) :][: len(option.fitted)]
-            )
-        ]
+        on_pads = design.network[_elements_before_pads(self.problem) :][: len(option.fitted)]
+        values = [Change(str(p.name), p.nominal.unit, None, p.nominal.value) for _, p in components(on_pads)]
         return self._match(self.problem, replace(design, changes=tuple(values)), "build", option.fitted)
+
+    def _is_worth_building(self, option: Option, best: BuildResult) -> bool:
+        """While the launch is unknown, any build is, for what it teaches."""
+        gain = float(np.median(option.margins)) - best.margin
+        return not (self.is_launch_known and option.chance < FAIR_CHANCE and gain < WORTH_BUILDING_DB)
 
     def _best_option(self, trusted: Sequence[BuildResult], progress: Progress) -> Option | None:
         typical = replace(self.problem, solver=replace(self.problem.solver, maximize="margin"))
@@ -207,7 +204,7 @@ def _check_measurements(bench: Bench) -> None:
         with inside("builds", index):
             check_units(replace(bench.problem, network=build.network), REFERENCE)
             if build.covers(f).any():
-                build.measured.doubts(f[build.covers(f)])
+                build.measured.doubts(f[build.covers(f)])  # for the errors that it raises
 
 
 def _require_sight_of_load(fit: BoardFit) -> None:
@@ -231,6 +228,7 @@ def propose(problem: Problem, progress: Progress) -> Match:
 def predict(problem: Problem, fitted: Fitted | None) -> Match:
     """By default, the last build."""
     rounds = _Rounds(problem)
-    require_one_for_each_pad(fitted := fitted or rounds.builds[-1].fitted, pads_of(problem))
+    fitted = fitted or rounds.builds[-1].fitted
+    require_one_for_each_pad(fitted, pads_of(problem))
     check_units(replace(rounds.problem, network=fitted_network(rounds.problem, fitted)), REFERENCE)
     return rounds.prediction(fitted)
