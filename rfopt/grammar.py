@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, Field, dataclass, fields, replace
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, TypeVar, get_args, get_origin
 
 import numpy as np
 
@@ -97,8 +97,8 @@ _FORMS: dict[type[Node], dict[str, Form]] = {}
 
 
 def _keys(kind: Node | type[Node]) -> list[Field[Any]]:
-    """A field whose name starts with an underscore is set by rfopt, and is no part of the grammar."""
-    return [field for field in fields(kind) if not field.name.startswith("_")]
+    """A field with no `Form` is set by rfopt, and is no part of the grammar."""
+    return [field for field in fields(kind) if get_origin(field.type) is Annotated]
 
 
 def fields_of(node: Node) -> dict[str, Any]:

@@ -18,10 +18,9 @@ from rfopt.circuit.microstrip import Substrate
 from rfopt.circuit.model import Model
 from rfopt.circuit.multiport import CCCS, CCVS, VCCS, VCVS
 from rfopt.circuit.netlist import Branch, Coupling, Port
-from rfopt.circuit.parts import InParallel, InSeries
+from rfopt.circuit.parts import InParallel, InSeries, Switch
 from rfopt.circuit.search import Search
 from rfopt.circuit.states import States
-from rfopt.circuit.switch import Switch
 from rfopt.circuit.terminations import Measured, Tabulated
 from rfopt.errors import InputError
 from rfopt.goals.goal import Goal

@@ -35,7 +35,6 @@ from rfopt.circuit import (
     parts,
     search,
     states,
-    switch,
     terminations,
 )
 from rfopt.errors import InputError as InputError
@@ -189,7 +188,7 @@ class Build(build.Build):
 class Mode(problem.Mode):
     def __init__(self, **keys: object) -> None: ...
 
-class Switch(switch.Switch):
+class Switch(parts.Switch):
     def __init__(self, switch: Sequence[object], **keys: object) -> None: ...
 
 class Substrate(microstrip.Substrate):

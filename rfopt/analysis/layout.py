@@ -152,7 +152,7 @@ def _in_line(element: Element, x: float) -> Piece:
 def _junction(stubs: Sequence[Stub], x: float, substrate: Substrate) -> list[Piece]:
     """The rectangle of a tee or a cross, and then its stubs."""
     length = max(_mm(stub.width) for stub in stubs)
-    width = max(_mm(stubs[0]._width_before), _mm(stubs[0]._width_after)) or _mm(substrate.feed_width)
+    width = max(_mm(stubs[0].width_before), _mm(stubs[0].width_after)) or _mm(substrate.feed_width)
     arms = [
         _arm(stub, x + length / 2 + heading * width / 2, heading, substrate)
         for stub, heading in zip(stubs, (1j, -1j), strict=False)

@@ -17,8 +17,8 @@ from rfopt.parameters import Value
 def without_junctions(tree: Tree) -> Tree:
     def alone(part: Component) -> Component:
         if isinstance(part, Stub):
-            return replace(part, _width_before=None, _width_after=None, _width_facing=None, _arms=())
-        return replace(part, _width_before=None) if isinstance(part, Line) else part
+            return replace(part, width_before=None, width_after=None, width_facing=None, junction_arms=())
+        return replace(part, width_before=None) if isinstance(part, Line) else part
 
     return map_components(tree, alone)
 
@@ -50,20 +50,18 @@ def _width(elements: Sequence[Element]) -> Value | None:
 
 def _steps(elements: Sequence[Element]) -> list[Element]:
     return [
-        replace(own, _width_before=_width(elements[k - 1 : k]))
-        if isinstance(own, Line) and own.width
-        else own
+        replace(own, width_before=_width(elements[k - 1 : k])) if isinstance(own, Line) and own.width else own
         for k, own in enumerate(elements)
     ]
 
 
 def _tees(arms: Sequence[Element], before: Value | None, after: Value | None) -> list[Element]:
     """Each two stubs face each other in a cross, and one that is left over has a tee."""
-    stubs = [replace(stub, _width_before=before, _width_after=after) for stub in of_kind(arms, Stub)]
+    stubs = [replace(stub, width_before=before, width_after=after) for stub in of_kind(arms, Stub)]
     joined = []
     for first, second in zip(stubs[::2], stubs[1::2], strict=False):
-        joined.append(replace(first, _width_facing=second.width, _arms=(0,)))
-        joined.append(replace(second, _width_facing=first.width, _arms=(1,)))
+        joined.append(replace(first, width_facing=second.width, junction_arms=(0,)))
+        joined.append(replace(second, width_facing=first.width, junction_arms=(1,)))
     if len(stubs) % 2:
-        joined.append(replace(stubs[-1], _width_facing=None, _arms=(0, 1)))
+        joined.append(replace(stubs[-1], width_facing=None, junction_arms=(0, 1)))
     return [Shunt(stub) for stub in joined]

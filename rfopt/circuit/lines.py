@@ -39,7 +39,7 @@ class TransmissionLine(Component):
     length: Annotated[Value | None, tunable("m", "not negative")] = None
     velocity_factor: Annotated[Value | None, tunable("")] = None
     loss: Annotated[Value | None, tunable("dB/m", "not negative")] = None
-    _width_before: Value | None = field(default=None, repr=False)  # of the microstrip on its source's side
+    width_before: Value | None = field(default=None, repr=False)  # of the microstrip on its source's side
 
     def check(self) -> None:
         self.require_one_of("z0", "width")
@@ -146,9 +146,9 @@ class Line(TransmissionLine, Element):
     def stage(self, batch: Batch, sweep: Sweep) -> Stage:
         z0, cosh, sinh = self.hyperbolics(batch, sweep)
         line = MatrixStage(cosh, sinh * z0, sinh * (1 / z0), cosh)
-        if not (self.width and self._width_before and has_discontinuities(sweep)):
+        if not (self.width and self.width_before and has_discontinuities(sweep)):
             return line
-        before, own = (strip(width, batch, sweep) for width in (self._width_before, self.width))
+        before, own = (strip(width, batch, sweep) for width in (self.width_before, self.width))
         return matrix_of([step_stage(before, own), line])
 
 
@@ -166,9 +166,9 @@ class Stub(TransmissionLine, TwoTerminal):
     letter = "ST"
     stub: Annotated[str, choice("open", "short", "radial")]
     angle: Annotated[Value | None, tunable("deg")] = field(default=None, kw_only=True)
-    _width_after: Value | None = field(default=None, repr=False, kw_only=True)
-    _width_facing: Value | None = field(default=None, repr=False, kw_only=True)  # of a cross's other stub
-    _arms: tuple[int, ...] = field(default=(), repr=False, kw_only=True)  # of its junction: 0 before, 1 after
+    width_after: Value | None = field(default=None, repr=False, kw_only=True)
+    width_facing: Value | None = field(default=None, repr=False, kw_only=True)  # of a cross's other stub
+    junction_arms: tuple[int, ...] = field(default=(), repr=False, kw_only=True)  # 0 before, 1 after
 
     def check(self) -> None:
         super().check()
@@ -209,13 +209,13 @@ class Stub(TransmissionLine, TwoTerminal):
         return line_stage(line, length + extra).toward_source(via * sweep.jw, 1.0)
 
     def has_junction(self, sweep: Sweep) -> bool:
-        return bool(self._arms and self.width) and has_discontinuities(sweep)
+        return bool(self.junction_arms and self.width) and has_discontinuities(sweep)
 
     def widths_beside(self, sweep: Sweep) -> tuple[Value, Value]:
         """Those of the lines before and after its junction."""
         assert sweep.substrate
-        either = self._width_before or self._width_after or sweep.substrate.feed_width
-        return self._width_before or either, self._width_after or either
+        either = self.width_before or self.width_after or sweep.substrate.feed_width
+        return self.width_before or either, self.width_after or either
 
     def junction(self, batch: Batch, sweep: Sweep) -> tuple[list[StripLine], Tee]:
         """The lines before it, after it and of itself, and its tee. A cross is two tees, with mean arms."""
@@ -224,10 +224,10 @@ class Stub(TransmissionLine, TwoTerminal):
         by_width = {width: strip(width, batch, sweep) for width in set(widths)}
         lines = [by_width[width] for width in widths]
         own = tee(*lines)
-        if not self._width_facing:
+        if not self.width_facing:
             return lines, own
-        other = tee(lines[0], lines[1], strip(self._width_facing, batch, sweep))
-        unequal_by = np.abs(number(self._width_facing, batch) - number(self.width, batch))
+        other = tee(lines[0], lines[1], strip(self.width_facing, batch, sweep))
+        unequal_by = np.abs(number(self.width_facing, batch) - number(self.width, batch))
         first, second = ((a + b) / 2 + unequal_by / 4 for a, b in zip(own.arms, other.arms, strict=True))
         return lines, own._replace(arms=(first, second))
 
@@ -237,9 +237,9 @@ class Stub(TransmissionLine, TwoTerminal):
         v, i = self._at_root(batch, sweep, lines[2], junction.stub)
         shunt = ShuntStage(junction.turns2 * (i * reciprocal(v) + 1j * junction.susceptance))
         # Lines of equal width have equal arms, which are then worked out once.
-        lengths = {lines[k]: junction.arms[k] for k in self._arms}
+        lengths = {lines[k]: junction.arms[k] for k in self.junction_arms}
         stages = {line: line_stage(line, length) for line, length in lengths.items()}
-        before, after = ([stages[lines[k]]] if k in self._arms else [] for k in (0, 1))
+        before, after = ([stages[lines[k]]] if k in self.junction_arms else [] for k in (0, 1))
         return matrix_of([*before, shunt, *after])
 
     @property
@@ -252,7 +252,7 @@ class Stub(TransmissionLine, TwoTerminal):
 
     def spice_note(self, at: str) -> str:
         caution = ". Its junction may have negative L or C, which suit only an AC analysis"
-        return super().spice_note(at) + (caution if self._arms else "")
+        return super().spice_note(at) + (caution if self.junction_arms else "")
 
     def spice_cards(self, cards: Cards, pins: Pins) -> None:
         common = pins[0][1]

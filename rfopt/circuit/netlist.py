@@ -14,11 +14,10 @@ from rfopt.circuit.ladder import ELEMENT_KINDS, Ladder
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.model import Model
 from rfopt.circuit.multiport import CCCS, CCVS, VCCS, VCVS, Multiport
-from rfopt.circuit.parts import PART_KINDS, read_part
+from rfopt.circuit.parts import PART_KINDS, Throws, read_part
 from rfopt.circuit.search import Search
 from rfopt.circuit.stages import Element
 from rfopt.circuit.states import END, End
-from rfopt.circuit.switch import Throws
 from rfopt.circuit.unfitted import Word
 from rfopt.errors import InputError, Where, inside, quoted
 from rfopt.grammar import (

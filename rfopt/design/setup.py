@@ -11,9 +11,9 @@ from rfopt.circuit.component import Component, Scale
 from rfopt.circuit.elements import Network
 from rfopt.circuit.junctions import with_junctions, without_junctions
 from rfopt.circuit.packages import PACKAGES
+from rfopt.circuit.parts import with_named_switches
 from rfopt.circuit.positions import Positioned
 from rfopt.circuit.search import Search
-from rfopt.circuit.switch import with_named_switches
 from rfopt.circuit.tree import map_components, rewritten
 from rfopt.circuit.tuned_values import bind, named, parameter_for
 from rfopt.design.checks import check_data, check_ends, check_microstrip, check_units, check_windings

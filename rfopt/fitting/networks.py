@@ -11,8 +11,8 @@ import numpy as np
 from rfopt.arrays import Array
 from rfopt.circuit.component import Scale
 from rfopt.circuit.junctions import with_junctions
+from rfopt.circuit.parts import Throws
 from rfopt.circuit.search import Search
-from rfopt.circuit.switch import Throws
 from rfopt.circuit.tree import components, map_components, walk
 from rfopt.circuit.tuned_values import bind, named, parameter_for
 from rfopt.circuit.unfitted import AnyPart

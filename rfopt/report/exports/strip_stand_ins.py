@@ -82,9 +82,9 @@ def _t_section(henries: float, farads: float, name: str) -> Network:
 def _with_step(line: Line, band: SpiceBand) -> Component:
     assert line.width
     ideal = _line(line.width, line.length or 0.0, line.name, band)
-    if line._width_before in (None, line.width) or not has_discontinuities(band.middle):
+    if line.width_before in (None, line.width) or not has_discontinuities(band.middle):
         return ideal
-    sides = (strip(width or 0.0, NO_VALUES, band.middle) for width in (line._width_before, line.width))
+    sides = (strip(width or 0.0, NO_VALUES, band.middle) for width in (line.width_before, line.width))
     henries, farads = map(_scalar, step(*sides))
     return Copper((*_t_section(henries, farads, f"{line.name}_step"), ideal), name=line.name)
 
@@ -103,7 +103,8 @@ def _with_junction(stub: Stub, band: SpiceBand) -> Copper:
     middle, name = band.middle, f"{stub.name}_tee"
     widths, (_, junction) = stub.widths_beside(middle), stub.junction(NO_VALUES, middle)
     before, after = (
-        _arm(widths[k], _scalar(junction.arms[k]), name, band) if k in stub._arms else () for k in (0, 1)
+        _arm(widths[k], _scalar(junction.arms[k]), name, band) if k in stub.junction_arms else ()
+        for k in (0, 1)
     )
     turns2 = _scalar(junction.turns2)
     node = _t_section(0, turns2 * _scalar(junction.susceptance) / middle.w[0], name)

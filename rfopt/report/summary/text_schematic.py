@@ -6,9 +6,8 @@ from rfopt.circuit.component import Component
 from rfopt.circuit.elements import Series, Shunt, parts_alone
 from rfopt.circuit.ladder import Ladder
 from rfopt.circuit.netlist import Branch, Coupling, is_circuit
-from rfopt.circuit.parts import InParallel, InSeries
+from rfopt.circuit.parts import InParallel, InSeries, Throws
 from rfopt.circuit.stages import Element
-from rfopt.circuit.switch import Throws
 from rfopt.circuit.unfitted import Unfitted
 from rfopt.grammar import Node
 from rfopt.report.summary.labels import value_text
