@@ -16,6 +16,7 @@ from rfopt.fitting.formula import Formula, parse_formula
 from rfopt.fitting.model import Model, function_inputs, function_model
 from rfopt.fitting.resonators import RESONATORS
 from rfopt.grammar import integer
+from rfopt.measured.headings import read_heading
 from rfopt.measured.measurement import Measurement
 from rfopt.measured.table import Table
 
@@ -49,7 +50,7 @@ def model_of(curve: Curve, data: Data, degree: int | None, start: Mapping[str, f
             raise InputError("a bare j is a parameter. Write 1j for the imaginary unit, or give j a start.")
         return curve.model(list(data.x))
     if isinstance(curve, str) and curve in RESONATORS:
-        return RESONATORS[curve](data)
+        return RESONATORS[curve](data, start)
     if isinstance(curve, str):
         if any(x.dtype.kind == "c" for x in (data.y, *data.x.values())):
             raise InputError(f"the model {curve} is for real data. Write a formula for complex data.")
@@ -121,7 +122,15 @@ def table_data(curve: Curve, table: Table, x: Sequence[str], y: Sequence[str], w
         raise InputError(f"{table.path.name} needs an input column and a different output column. Name both.")
     if isinstance(curve, Formula):
         inputs = _as_the_formula_calls_them(curve, table, inputs)
-    return from_table(table, inputs, outputs, weight)
+    data = from_table(table, inputs, outputs, weight)
+    return _in_hertz(data) if isinstance(curve, str) and curve in RESONATORS else data
+
+
+def _in_hertz(data: Data) -> Data:
+    """By the unit in each input's heading."""
+    scales = {name: read_heading(heading).scale or 1.0 for name, heading in data.labels.items()}
+    x = {name: column * scales.get(name, 1.0) for name, column in data.x.items()}
+    return replace(data, x=x, labels=dict.fromkeys(x, "Frequency (Hz)"))
 
 
 def _named_input(table: Table, text: str, index: int | None = None) -> tuple[str, int]:

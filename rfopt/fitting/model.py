@@ -34,6 +34,7 @@ class Model:
     pointwise: bool = True
     with_slopes: Callable[[Columns, Array], tuple[Any, Sequence[Any]]] | None = None  # exact, by parameter
     derived: Callable[[Mapping[str, Any]], Mapping[str, Any]] | None = None  # further figures, by name
+    cautions: Callable[[Mapping[str, float]], list[str]] | None = None  # from the values, derived ones too
 
     def __call__(self, x: Columns, values: Array) -> Array:
         """(candidates, points) from (candidates, names)."""

@@ -6,6 +6,7 @@ The forms are those of Gregory, NPL Report MAT 58, 2021, and of Khalil and other
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,14 @@ from rfopt.errors import InputError
 from rfopt.fitting.built_in import from_formula
 from rfopt.fitting.data import Data
 from rfopt.fitting.model import Model
+from rfopt.grammar import quantity
 from rfopt.parameters import Parameter
 
 _DETUNED = "(1 + 2j*Q*(x - f0)/f0)"
 _CABLE = "exp(1j*(phase - 2*pi*(x - f0)*delay))"
 _DIP = f"scale*{_CABLE}*(1 - diameter*exp(1j*asymmetry)/{_DETUNED})"
 _PEAK = f"{_CABLE}*(diameter/{_DETUNED} + leak_real + 1j*leak_imag)"
+WEAKLY_COUPLED = 0.05  # a peak's size, below which 1 dB of cable moves the unloaded Q by under 1%
 DELAYS, DELAY_POINTS = 161, 200
 
 
@@ -46,7 +49,10 @@ def _best_circle(t: Array, y: Array) -> tuple[float, Array]:
     return turn, _circle(t, (y * np.exp(1j * turn * t))[None])[0][0]
 
 
-def resonator(kind: str, data: Data) -> Model:
+def resonator(kind: str, data: Data, given: Mapping[str, float]) -> Model:
+    """A transmission has the parameter `through`, the size of S21 without the resonator, if that is
+    `given`.
+    """
     if not data.is_complex or len(data.x) != 1:
         raise InputError(
             "a resonator is fitted to complex S against frequency. Give both parts, or a Touchstone file."
@@ -61,7 +67,11 @@ def resonator(kind: str, data: Data) -> Model:
     far, across = cable * b / (c + 1e-30), cable * (a + b * pole) / (c + 1e-30) * 1j / width
     f0 = middle + half * pole.real
     starts = {"f0": f0, "Q": abs(f0) / (2 * half * width), "delay": turn / (2 * np.pi * half)}
+    formula = _PEAK if kind == "transmission" else _DIP
     if kind == "transmission":
+        if "through" in given:
+            starts["through"] = through = quantity("").read(given["through"], Path())
+            formula, far, across = f"through*{_PEAK}", far / through, across / through
         leak = far * np.exp(-1j * np.angle(across))
         starts |= {
             "diameter": abs(across),
@@ -80,13 +90,26 @@ def resonator(kind: str, data: Data) -> Model:
     known = [
         Parameter(name, float(start), unit=units.get(name, ""), scale=1) for name, start in starts.items()
     ]
-    return replace(
-        from_formula(_PEAK if kind == "transmission" else _DIP, data, known), derived=partial(_unloaded, kind)
-    )
+    model = from_formula(formula, data, known)
+    return replace(model, derived=partial(_unloaded, kind), cautions=partial(_cautions, kind))
+
+
+def _cautions(kind: str, values: Mapping[str, float]) -> list[str]:
+    if np.isnan(values["unloaded_Q"]):
+        return [
+            "unloaded_Q and coupling cannot be given: the circle is too large for a passive resonator. "
+            "Check the kind of resonator, and the calibration."
+        ]
+    if kind == "transmission" and "through" not in values and abs(values["diameter"]) > WEAKLY_COUPLED:
+        return [
+            "unloaded_Q and coupling take a through without the resonator to be 1. "
+            "Give its measured size, like --fix through=0.89."
+        ]
+    return []
 
 
 def _unloaded(kind: str, values: Mapping[str, Any]) -> dict[str, Any]:
-    """In transmission, the through has to be calibrated to 1, and the two couplings are taken to be equal."""
+    """In transmission, the two couplings are taken to be equal."""
     diameter = values["diameter"] * np.cos(values.get("asymmetry", 0.0))
     external = np.abs(diameter) / (2 if kind == "reflection" else 1)  # the share of the loss that is coupling
     internal = np.where(external < 1, 1 - external, np.nan)  # no passive resonator has less than none

@@ -41,11 +41,8 @@ def verdict_on(estimate: Estimate, residuals: Residuals, score: Score, method: s
         warnings.append(f"{name} sits on its {side} bound, so its standard error is only a guide.")
     if stop is not Stop.CONVERGED:
         warnings.append(f"The fit stopped as {stop}, short of the optimum. {stop.advice(method)}")
-    if unphysical := [name for name, value in estimate.derived[0].items() if np.isnan(value)]:
-        warnings.append(
-            f"{' and '.join(unphysical)} cannot be given: the circle is too large for a passive resonator. "
-            "Check the kind of resonator, and the calibration."
-        )
+    if estimate.model.cautions:
+        warnings += estimate.model.cautions(estimate.values | estimate.derived[0])
     if doubt := _doubt(estimate, residuals, score):
         warnings.append(_DOUBTS[doubt])
     if estimate.model.is_classifier and (score.accuracy == 1 or estimate.log_odds_error() > SEPARATED_ERROR):

@@ -222,3 +222,20 @@ def test_a_constant_phase_element_is_fitted():
     cell = one_port(f, 8 + 1 / (1 / 120 + 3e-5 * (2j * np.pi * f) ** 0.83))
     model = {"series": [{"R": "tune"}, {"parallel": [{"R": "tune"}, {"cpe": "tune", "n": "tune"}]}]}
     assert list(rfopt.fit(model, cell).values.values()) == pytest.approx([8, 120, 3e-5, 0.83], rel=1e-5)
+
+
+def test_a_transmissions_unloaded_q_allows_for_its_through_and_its_tables_unit():
+    f = np.linspace(0.99, 1.01, 201)
+    s21 = 0.89 * 0.8 / (1 + 2j * 1000 * (f - 1))  # the unloaded Q is 1000 / (1 - 0.8)
+    np.savetxt(
+        "peak.csv", np.column_stack([f, s21.real, s21.imag]), delimiter=",", header="GHz,re,im", comments=""
+    )
+    assumed, known = (
+        rfopt.fit("resonator-transmission", "peak.csv", ["re", "im"], inputs=["GHz"], fixed=fixed)
+        for fixed in (None, {"through": 0.89})
+    )
+    assert [known.values[name] for name in ("f0", "unloaded_Q")] == pytest.approx([1e9, 5000])
+    assert [any("--fix through" in text for text in fit.warnings) for fit in (assumed, known)] == [
+        True,
+        False,
+    ]
