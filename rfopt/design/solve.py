@@ -1,148 +1,36 @@
 """Solves a problem: sets it up, tunes or searches under the constraints, and evaluates the outcome."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
-from rfopt.analysis.boards import has_spread
 from rfopt.analysis.sampling import check_sampling
-from rfopt.analysis.yields import NINE_IN_TEN, yield_of
-from rfopt.arrays import one_blas_thread
+from rfopt.analysis.yields import yield_of
 from rfopt.circuit.block import Scattering
-from rfopt.circuit.deviations import Deviations
 from rfopt.circuit.elements import Network
 from rfopt.circuit.search import Search
 from rfopt.circuit.tree import components, of_kind, walk
 from rfopt.circuit.tuned_values import filled
 from rfopt.circuit.wiring import require_real_coils
-from rfopt.design.centering import Centering
 from rfopt.design.constraints import RELAX_ADVICE, RESISTOR_ADVICE, require_stabilizable
 from rfopt.design.etching import etched
 from rfopt.design.evaluation import Evaluator
-from rfopt.design.history import StepLog
-from rfopt.design.recommending import HALF, recommended
-from rfopt.design.refinement import SMALL_BATCH
+from rfopt.design.optimizer import Optimizer
+from rfopt.design.recommending import recommended
 from rfopt.design.result import Design, Match, SolverRun
 from rfopt.design.setup import Setup, set_up
 from rfopt.design.stock.choosing import has_stock
-from rfopt.design.topology.searcher import Searcher
 from rfopt.design.topology.topologies import is_site, options_of, pad_contents, searches, spliced
-from rfopt.design.tuning import Progress, SearchResult, Tuner
+from rfopt.design.tuning import Progress, SearchResult
 from rfopt.errors import InputError
-from rfopt.goals import heat
-from rfopt.goals.goal import Constraint, Goal
-from rfopt.goals.grids import Grids
 from rfopt.goals.problem import Problem, with_network
 from rfopt.solvers.outcome import Stop
-
-SEARCH_BOARDS = 8  # the worst of eight is about what nine in ten reach
-HOPELESS = 0.1  # a yield that no small move raises to a half
 
 
 def no_progress(task: str, share: float) -> None:
     pass
-
-
-class Optimizer:
-    """Finds designs for any goals, by the size of what was searched. With no search, the one size is 0."""
-
-    def __init__(self, setup: Setup, progress: Progress) -> None:
-        self.setup, self.progress = setup, progress
-        self.searcher = Searcher(setup, progress) if searches(setup.network) else None
-
-    @property
-    def interrupted(self) -> bool:
-        return bool(self.searcher and self.searcher.interrupted)
-
-    @property
-    def possible_parts(self) -> Network:
-        return self.searcher.possible_parts if self.searcher else self.setup.network
-
-    @cached_property
-    def is_on_built_boards(self) -> bool:
-        problem = self.setup.problem
-        return problem.solver.maximize != "margin" and has_spread(problem, self.possible_parts)
-
-    @property
-    def by_delivery(self) -> bool:
-        """Whether the most delivered power is the next best thing to the goals."""
-        problem = self.setup.problem
-        on_reflection = all(goal.kind.is_reflection for goal in problem.goals)
-        is_auto = self.is_on_built_boards and problem.solver.maximize == "auto"
-        return is_auto and on_reflection and heat.applies(problem, self.possible_parts)
-
-    def grids(self, goals: Sequence[Goal]) -> Grids:
-        problem = self.setup.problem
-        values = self.searcher.most_values if self.searcher else len(self.setup.space)
-        boards = (
-            Deviations.stratified(SEARCH_BOARDS, problem.solver.seed) if self.is_on_built_boards else None
-        )
-        # In a small ladder, points are so cheap that the peaks between them are better sampled than sought.
-        is_plain = not (self.searcher or problem.circuit or has_stock(self.setup.space))
-        entries = (values + 1) * len(goals) * len(problem.states)
-        has_room = is_plain and not any(goal.kind.is_spread for goal in goals)
-        return Grids.of(problem, goals, values, boards, min(SMALL_BATCH // entries, 101) * has_room)
-
-    @cached_property
-    def delivery_grids(self) -> Grids:
-        return self.grids([heat.throughput_goal(self.setup.problem), *self.setup.constraints])
-
-    def find(
-        self, grids: Grids, method: str, incumbents: Mapping[int, SearchResult]
-    ) -> dict[int, SearchResult]:
-        if self.searcher:
-            return self.searcher.run(grids, incumbents)
-        points = [incumbent.best.point for incumbent in incumbents.values()]
-        return {0: Tuner(self.setup, grids, self.progress, points).run(method)}
-
-    @one_blas_thread()
-    def optimize(self) -> tuple[dict[int, SearchResult], list[Constraint]]:
-        """The designs, and the constraint on heat if one applies."""
-        problem, constraints = self.setup.problem, self.setup.constraints
-        efficient: dict[int, SearchResult] = {}
-        on_heat = []
-        if heat.applies(problem, self.possible_parts):
-            efficient = self.find(self.delivery_grids, "auto", {})
-            on_heat = heat.constraints(problem, (found.best.merit for found in efficient.values()))
-        if self.interrupted:
-            return efficient, on_heat
-        grids = self.grids([*problem.banded_goals, *constraints, *on_heat])
-        found = efficient | self.find(grids, problem.solver.method, efficient)
-        if self.is_on_built_boards and not self.interrupted:
-            centering = [
-                Centering(grids, False),
-                Centering(grids, True),
-                Centering(self.delivery_grids, False),
-            ]
-            for index, size in enumerate(found):
-                self.progress("built boards", index / len(found))
-                found[size] = self._as_built(found[size], efficient.get(size), *centering)
-        return found, on_heat
-
-    def _as_built(
-        self,
-        found: SearchResult,
-        efficient: SearchResult | None,
-        margin: Centering,
-        yields: Centering,
-        delivery: Centering,
-    ) -> SearchResult:
-        """The best of one size: for the margin on nine boards in ten, else the yield, else the power."""
-        best = found.best
-        if not self.by_delivery or max(map(margin.yield_of, found.candidates)) >= HOPELESS:
-            best = margin.centered(found.candidates)
-        is_doubtful = HOPELESS <= margin.yield_of(best) < NINE_IN_TEN
-        if is_doubtful or self.setup.problem.solver.maximize == "yield":
-            best = yields.centered([best, *found.candidates])
-        if efficient and self.by_delivery and margin.yield_of(best) < HALF:
-            found, best = efficient, delivery.centered(efficient.candidates)
-        log = found.log if best.topology == found.best.topology else StepLog()
-        if log is not found.log or (best.point != found.best.point).any():
-            log.add([best.point], "built boards")
-        return SearchResult([best], log, found.warnings)
 
 
 def solve(problem: Problem, progress: Progress = no_progress) -> Match:

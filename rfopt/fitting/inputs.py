@@ -128,7 +128,7 @@ def table_data(curve: Curve, table: Table, x: Sequence[str], y: Sequence[str], w
 
 def _in_hertz(data: Data) -> Data:
     """By the unit in each input's heading."""
-    scales = {name: read_heading(heading).scale or 1.0 for name, heading in data.labels.items()}
+    scales = {name: read_heading(heading).scale or 1.0 for name, heading in (data.labels or {}).items()}
     x = {name: column * scales.get(name, 1.0) for name, column in data.x.items()}
     return replace(data, x=x, labels=dict.fromkeys(x, "Frequency (Hz)"))
 

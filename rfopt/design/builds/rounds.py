@@ -24,9 +24,10 @@ from rfopt.design.builds.proposing import FAIR_CHANCE, Option, Proposer, changes
 from rfopt.design.builds.result import RANGE_HOLDS, BuildResult, Learned, Round
 from rfopt.design.checks import check_units
 from rfopt.design.evaluation import Evaluator
+from rfopt.design.optimizer import Optimizer
 from rfopt.design.result import Change, Design, Match, SolverRun
 from rfopt.design.setup import set_up
-from rfopt.design.solve import Optimizer, sampling_warnings
+from rfopt.design.solve import sampling_warnings
 from rfopt.design.tuning import Progress
 from rfopt.errors import InputError, inside
 from rfopt.goals.grids import crowded, dense, dense_grid
