@@ -97,10 +97,7 @@ def _epigraph(objective: Objective, start: Array, bounds: Bounds) -> Epigraph:
 
 
 class _ScaledResiduals:
-    """Slopes are nearly always wanted where the residuals were.
-
-    In a small problem they come free with them.
-    """
+    """The residuals in units of the margin. In a small problem their slopes are found in the same batch."""
 
     def __init__(self, objective: Objective, bounds: Bounds, scales: Array) -> None:
         self.objective, self.bounds, self.scales = objective, bounds, scales

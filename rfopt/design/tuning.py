@@ -15,11 +15,7 @@ from rfopt.design.stock.choosing import best_of_all, has_stock, stock_designs
 from rfopt.goals.grids import Grids
 from rfopt.goals.objective import INFEASIBLE, Objective, is_exact
 from rfopt.solvers.gradient_descent import DescentSettings
-from rfopt.solvers.multistart import (
-    EXPLORE,
-    LocalMinima,
-    round_sizes,
-)
+from rfopt.solvers.multistart import EXPLORE, LocalMinima, round_sizes
 from rfopt.solvers.outcome import Outcome, Stop
 from rfopt.solvers.protocol import Minimization
 from rfopt.solvers.table import SOLVERS
@@ -28,7 +24,6 @@ from rfopt.solvers.table import SOLVERS
 Progress = Callable[[str, float], None]
 
 FINALISTS = 3
-
 WORTH_REFINING_DB = 1.0  # how far below the best unrefined minimum another may lie
 GAIN_DB, SAME_DB = 0.01, 0.02
 FEW_VALUES = 4  # with no more, a minimum that has recurred needs no further round
@@ -65,9 +60,7 @@ class Tuner:
         self.grids, self.log = grids, StepLog()
         self.warnings: list[str] = []
         self.refined: list[Candidate] = []
-        self.outcomes: dict[
-            float, float
-        ] = {}  # the merit of each minimum that was refined: before, and after
+        self.outcomes: dict[float, float] = {}  # each minimum's merit before refinement, and after
 
     @np.errstate(all="ignore")
     def run(self, method: str) -> SearchResult:

@@ -505,7 +505,7 @@ CHECKS = [
 # Quick seeds that together reach every check. For a wider hunt, put in any range.
 SEEDS = {
     "ladder": [0, 1, 2, 5, 7, 15, 17, 21, 22, 28, 42, 45, 48],
-    "search": [0, 5, 14, 17, 23, 27, 31, 41],
+    "search": [0, 4, 5, 6, 14, 17, 23, 27, 31, 41],
     "circuit": [1, 10, 12, 19, 22, 25],
     "modes": [0, 5, 14, 26, 37, 42, 44],
     "amplifier": [7, 9, 21, 27],

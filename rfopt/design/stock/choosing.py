@@ -112,11 +112,8 @@ def _stock_steps(first: Candidate, second: Candidate) -> float:
     """The most steps of its stock by which any value differs."""
     values = first.space.values(np.array([first.point, second.point])).T
     stocks = (parameter.stock for parameter in first.space.parameters)
-    return max(
-        float(np.ptp(np.interp(pair, own, range(len(own)))))
-        for pair, own in zip(values, stocks, strict=True)
-        if own
-    )
+    places = [np.interp(pair, own, range(len(own))) for pair, own in zip(values, stocks, strict=True) if own]
+    return float(max(map(np.ptp, places), default=0.0))
 
 
 def _merit(design: Candidate) -> float:
