@@ -12,6 +12,7 @@ from rfopt.design.refinement import EXCHANGES, SAME_MERIT, Candidate, best_verif
 from rfopt.design.restarts import Restarts, linearized
 from rfopt.design.setup import Setup
 from rfopt.design.stock.choosing import best_of_all, has_stock, stock_designs
+from rfopt.goals.goal import Constraint
 from rfopt.goals.grids import Grids
 from rfopt.goals.objective import INFEASIBLE, Objective, is_exact
 from rfopt.solvers.gradient_descent import DescentSettings
@@ -188,10 +189,13 @@ class Tuner:
 
     def _first_look_settles_it(self) -> bool:
         point, is_dominant = self.restarts.first_look(self._targets(False)[0])
-        has_few = len(self.space) <= FEW_VALUES
-        if is_dominant or not has_few:  # with many values, the next round has to confirm this design
+        # With many values or several goals, the rounds have to confirm this design, and aim at its margin.
+        may_settle = len(self.space) <= FEW_VALUES and not self._has_several_goals
+        if is_dominant or not may_settle:
             self._refine(point, came_from="levenberg-marquardt")
-        return self._is_exact or (is_dominant and has_few and self._is_feasible and not self._targets_differ)
+        return self._is_exact or (
+            is_dominant and may_settle and self._is_feasible and not self._targets_differ
+        )
 
     def _targets(self, at_margin: bool) -> tuple[float, float]:
         """Limits that are out of reach weight several goals differently from the least margin, and can lead
@@ -199,6 +203,10 @@ class Tuner:
         """
         margin = self._best_merit if self._is_feasible else 0.0
         return margin if at_margin else max(margin, 0.0), margin
+
+    @property
+    def _has_several_goals(self) -> bool:
+        return sum(not isinstance(goal, Constraint) for goal in self.dense.goals) > 1
 
     @property
     def _targets_differ(self) -> bool:

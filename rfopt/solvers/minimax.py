@@ -16,7 +16,7 @@ from rfopt.solvers.protocol import Epigraph, Minimization, Settings, Solver
 
 CURVATURE = 0.1  # of a function, over the square of its slope
 TOLERANCE = 1e-5
-FEASIBLE = 1e-2  # in units of the margin
+FEASIBLE, AGREES = 1e-2, 0.1  # in units of the margin
 # By SLSQP's exit mode; any other is a failure. Mode 8, a search direction that is not downhill, is
 # how it ends at an optimum whose slopes are finite differences.
 _STOPS = {0: Stop.CONVERGED, 8: Stop.CONVERGED, 9: Stop.MAX_ITERATIONS}
@@ -33,14 +33,21 @@ class Minimax(Solver):
     minimizes = "epigraph"
 
     def minimize(self, problem: Minimization, settings: Settings) -> Outcome:
+        """The cost is the negated margin."""
         assert problem.epigraph
-        path, stop = minimax(problem.epigraph, problem.start, problem.bounds, settings.max_iterations)
-        return Outcome(list(map(Step, path, problem.cost(path).tolist())), stop)
+        path, margin, stop = minimax(problem.epigraph, problem.start, problem.bounds, settings.max_iterations)
+        costs = problem.cost(path)
+        # The scales are set at the start. Far from it they can lead t astray, and a fresh run goes further.
+        is_astray = abs(margin + costs.min()) > AGREES and costs.min() < costs[0] - AGREES
+        stop = Stop.STALLED if is_astray and stop is Stop.CONVERGED else stop
+        return Outcome(list(map(Step, path, costs.tolist())), stop)
 
 
 @np.errstate(all="ignore")
-def minimax(epigraph: Epigraph, start: Array, bounds: Bounds, max_iterations: int) -> tuple[Array, Stop]:
-    """Every point visited, and why it stopped.
+def minimax(
+    epigraph: Epigraph, start: Array, bounds: Bounds, max_iterations: int
+) -> tuple[Array, float, Stop]:
+    """Every point visited, the last t, and why it stopped.
 
     SLSQP's iterates need not be feasible, so the caller picks the best of them by its own measure.
     It can oscillate about an optimum for a hundred iterations, so `is_stalled` may also end it.
@@ -48,7 +55,7 @@ def minimax(epigraph: Epigraph, start: Array, bounds: Bounds, max_iterations: in
     from scipy.optimize import minimize
 
     functions, with_slopes, levels, margins, is_stalled = epigraph
-    visited, units = [start], _units(with_slopes(start)[1])
+    visited, units, margin = [start], _units(with_slopes(start)[1]), margins[0]
 
     def point_at(x: Array) -> Array:
         return bounds.clip(x[:-1] * units)
@@ -58,6 +65,8 @@ def minimax(epigraph: Epigraph, start: Array, bounds: Bounds, max_iterations: in
         return np.where(np.isfinite(room), room, -1e6)
 
     def slack_slopes(x: Array) -> Array:
+        nonlocal margin
+        margin = x[-1]
         visited.append(point_at(x))
         if is_stalled(visited):
             raise _Stalled
@@ -81,11 +90,11 @@ def minimax(epigraph: Epigraph, start: Array, bounds: Bounds, max_iterations: in
             options={"maxiter": max_iterations, "ftol": TOLERANCE},
         )
         visited.append(point_at(found.x))
-        stop = _STOPS.get(found.status, Stop.STALLED)
+        margin, stop = found.x[-1], _STOPS.get(found.status, Stop.STALLED)
         # Mode 8 also occurs far from an optimum, where a restart makes progress.
         stop = Stop.STALLED if found.status == 8 and slack(found.x).min() < -FEASIBLE else stop
     points = np.array(visited[2:])
-    return np.vstack([start, points[np.isfinite(points).all(axis=1)]]), stop
+    return np.vstack([start, points[np.isfinite(points).all(axis=1)]]), margin, stop
 
 
 def _units(slopes: Array) -> Array:

@@ -194,7 +194,7 @@ def test_a_limit_or_a_failure_is_not_called_converged():
     assert limited.to_dict()["solver"]["stop"] == "max-iterations"
     bounds = Bounds(np.array([-1.0]), np.array([1.0]))
     infeasible = epigraph(lambda x: np.hstack([x, 5 + x**2]), lambda t: np.array([-t, 0]), bounds, (0, 9))
-    assert minimax(infeasible, np.array([0.5]), bounds, 100)[1] == "stalled"
+    assert minimax(infeasible, np.array([0.5]), bounds, 100)[2] == "stalled"
 
 
 @pytest.mark.parametrize(

@@ -529,3 +529,19 @@ def test_every_claim_about_a_random_spec_holds(family):
         checked |= {check for check in CHECKS if check(spec, result.to_dict())}
         check_saved_design(result)
     assert checked >= CLAIMS[family] | {check_rules, check_yield, check_converged}
+
+
+@pytest.mark.parametrize(("spec_seed", "solver_seed"), [(19, 7), (133, 0), (195, 0), (365, 0)])
+def test_no_point_of_a_grid_does_better_on_goals_that_compete(spec_seed, solver_seed):
+    spec = random_spec("ladder", spec_seed) | {"solver": {"seed": solver_seed}}
+    result = rfopt.match(spec).to_dict()
+    reference, design = Reference(spec, result, 5), design_of(result)
+    axes = [
+        spec["parts"].get(name[0], {}).get("values") or np.geomspace(*RANGES[key_of(name)], 30)
+        for name in result["values"]
+    ]
+    grid = np.array(list(itertools.product(*axes)))
+    every = with_values(design, {name: grid[:, [n]] for n, name in enumerate(result["values"])})
+    best = np.where(reference.rule_margin(every) >= 0, reference.margins(every).min(-1), -np.inf).max()
+    assert best <= reference.margins(design).min() + 0.01
+    check_converged(spec, result)

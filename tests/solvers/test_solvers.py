@@ -114,6 +114,8 @@ def test_minimax_finds_chebyshevs_line_through_a_parabola():
         error = x**2 - points[:, :1] * x - points[:, 1:]
         return np.hstack([error, -error])
 
-    path, stop = minimax(epigraph(errors, lambda t: np.full(82, -t), FREE, (-1, 0)), np.zeros(2), FREE, 100)
+    path, _, stop = minimax(
+        epigraph(errors, lambda t: np.full(82, -t), FREE, (-1, 0)), np.zeros(2), FREE, 100
+    )
     assert stop is Stop.CONVERGED
     assert path[-1] == pytest.approx([1, -1 / 8], abs=1e-6)

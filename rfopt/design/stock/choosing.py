@@ -24,7 +24,7 @@ MIXED_WINDOW = 50  # for each stock value
 EVALUATED_IN_A_WINDOW = 150_000
 NO_STEPS, FINE_STEPS = np.zeros(1), np.linspace(-1, 1, 51)
 MOST_MOVES = 6
-MIXED_FINALISTS, NEAR_STEPS = 2, 1.0
+MIXED_FINALISTS, NEAR_STEPS, OUT_OF_REACH = 2, 1.0, 0.1
 RETUNE = replace(SHARPEN, horizon=5)
 MOST_MINIMA = 12
 
@@ -102,7 +102,9 @@ def _mixed(minimum: Candidate, grids: Grids) -> list[Candidate]:
         )
     centre = minimum
     for _ in range(MOST_MOVES):
-        if _stock_steps(centre, best) <= NEAR_STEPS:
+        # Aimed at a margin that is out of reach, least squares weights several goals wrongly.
+        was_out_of_reach = len(grids.fine.goals) > 1 and centre.merit > best.merit + OUT_OF_REACH
+        if _stock_steps(centre, best) <= NEAR_STEPS and not was_out_of_reach:
             break
         centre, best = best, max(best, _retuned(best, grids), key=_merit)
     return [best]
