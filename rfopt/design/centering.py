@@ -31,6 +31,7 @@ MOST_CORNERS = 5
 SOFTNESS = 0.12  # of the sigmoid that stands for a pass, as a share of the margins' standard deviation
 SETTINGS = MarquardtSettings(max_iterations=20, tolerance=3e-4, good_enough=0.1, longest_move=0.3)
 PENALTY_PER_DB = 300.0
+LAST_TENTH_DB = 1.0  # of margin, that a yield of 100% is worth over one of 90%
 CLEARANCE_DB = 0.05  # of the typical board from a goal's limit, while the yield is raised
 
 
@@ -63,7 +64,9 @@ class Centering:
     def scores(self, design: Candidate, points: Array, count: int) -> Array:
         margins = self.margins(design, points, count)
         if not self.for_yield:
-            return np.asarray(np.quantile(margins, 1 - NINE_IN_TEN, axis=1))
+            # The quantile ignores the last tenth, which may pass, or may burn a part.
+            failing = np.minimum(np.mean(margins < 0, axis=1) / (1 - NINE_IN_TEN), 1)
+            return np.asarray(np.quantile(margins, 1 - NINE_IN_TEN, axis=1) - LAST_TENTH_DB * failing)
         log_passes = -np.logaddexp(0, -margins / (SOFTNESS * margins.std(axis=1, keepdims=True) + 1e-9))
         return np.asarray(np.logaddexp.reduce(log_passes, axis=1)).round(5)
 
@@ -176,6 +179,8 @@ class Centering:
         for design in list(filter(self.is_allowed, leaders)) or filter(self.is_allowed, designs):
             if not len(design.space):
                 return design
-            design = self.among_neighbours(design) if has_stock(design.space) else design
-            moved.append(design if is_all_stock(design.space) else self.descended(design))
+            neighbour = self.among_neighbours(design) if has_stock(design.space) else design
+            # Stock values that lost may yet win once the continuous ones have moved.
+            both = dict.fromkeys([neighbour, design])
+            moved += [neighbour] if is_all_stock(design.space) else map(self.descended, both)
         return self.best_of(moved, 1)[0] if moved else designs[0]

@@ -261,3 +261,9 @@ def test_the_generic_01005_parts_are_like_a_makers(kit, kind):
             z = Parts(package="01005").applied_to(generic).impedance(NO_VALUES, Sweep(f))
             assert z.imag == pytest.approx(measured.imag, rel=0.11, abs=0.3)
             assert (np.abs(np.log(z.real / measured.real)) < np.log(2.2)).all()
+
+
+def test_of_two_designs_with_one_margin_it_takes_the_one_whose_boards_all_keep_their_ratings():
+    """With 330 pF in place of 390 pF, nine in ten reach the same VSWR, and one coil in twenty overheats."""
+    result = rfopt.match(CIRCUITS / "hf_tuner.yaml").to_dict()
+    assert result["parts"] == 3 and result["yield"]["fraction"] > 0.99

@@ -36,6 +36,7 @@ from rfopt.parameters import Space
 BRIEF_FINALISTS, FINALISTS, VARIED_FINALISTS = 3, 5, 12
 WORTH_REFINING_DB = 0.7
 
+FEW_VALUES = 3  # with no more, a topology has too few starts to spare any
 LISTED_IN_A_CIRCUIT = 200  # topologies; more are explored by evolution
 MICROSTRIP_COST = 8  # of a topology, over one of lumped parts
 COMPILE_FROM = 100  # topologies; for fewer, NumPy is done before Numba has loaded
@@ -240,7 +241,7 @@ class Searcher:
             return restarts / (FIRST_STARTS * values)
         if smaller_is_exact:
             return 0.1
-        if has_looked:
+        if has_looked and values > FEW_VALUES:
             return 0.2
         return 0.3 if values <= self.enumerated else 1.0
 
