@@ -31,7 +31,7 @@ def run() -> None:
     # Starting BLAS's threads, which rfopt does not use, and collecting garbage among NumPy's and
     # SciPy's imports would each take as long as a small match.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000)
+    gc.set_threshold(600_000)
     sys.stdin = sys.stdin or streams.null_stream("r")
     output = streams.guard("stdout")
     streams.guard("stderr")
