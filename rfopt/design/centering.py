@@ -175,7 +175,7 @@ class Centering:
     def centered(self, designs: Sequence[Candidate]) -> Candidate:
         """The best design near any of these; the first, if none is allowed."""
         leaders = [self.stabilized(design) for design in self.best_of(designs, MOVED)]
-        moved = []
+        moved: list[Candidate] = []
         for design in list(filter(self.is_allowed, leaders)) or filter(self.is_allowed, designs):
             if not len(design.space):
                 return design
