@@ -20,7 +20,7 @@ def _status() -> int:
     except click.ClickException as error:
         error.show()
         return BAD_INPUT
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         return INTERRUPTED
     except Exception:
         traceback.print_exc()

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, Field, dataclass, fields, replace
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, TypeVar, get_args, get_origin
+from typing import Annotated, Any, ClassVar, get_args, get_origin
 
 import numpy as np
 
@@ -90,9 +90,6 @@ class Node:
             raise InputError(f"{key} has no meaning without {needed}. Add it.", (key,))
 
 
-N = TypeVar("N", bound=Node)
-
-
 _FORMS: dict[type[Node], dict[str, Form]] = {}
 
 
@@ -142,7 +139,7 @@ def known_keys(written: object, known: Iterable[str]) -> dict[str, Any]:
     return {name: value for name, value in found.items() if value is not None}
 
 
-def read_node(kind: type[N], written: object, folder: Path) -> N:
+def read_node[N: Node](kind: type[N], written: object, folder: Path) -> N:
     if isinstance(written, kind):
         return _build(kind, fields_of(written), folder)
     if kind.wrapper:
@@ -150,7 +147,7 @@ def read_node(kind: type[N], written: object, folder: Path) -> N:
     return _build(kind, written, folder)
 
 
-def _build(kind: type[N], written: object, folder: Path) -> N:
+def _build[N: Node](kind: type[N], written: object, folder: Path) -> N:
     with inside(*filter(None, [kind.wrapper])):
         given = known_keys(written, forms(kind))
         if missing := [key for key in required_keys(kind) if key not in given]:
@@ -187,7 +184,7 @@ def node(kind: type[Node]) -> Form:
     return Form(lambda written, folder: read_node(kind, written, folder), reference_to(kind))
 
 
-def read_one_of(kinds: Mapping[str, type[N]], what: str, written: object, folder: Path) -> N:
+def read_one_of[N: Node](kinds: Mapping[str, type[N]], what: str, written: object, folder: Path) -> N:
     """The kind of node that a mapping's keys name."""
     for kind in kinds.values():
         if type(written) is kind:

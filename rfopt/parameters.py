@@ -35,7 +35,7 @@ class Uncertain(float):
 
     spread: float
 
-    def __new__(cls, typical: float, spread: float = 0.0) -> "Uncertain":
+    def __new__(cls, typical: float, spread: float = 0.0) -> Uncertain:
         number = super().__new__(cls, typical)
         number.spread = spread
         return number
@@ -46,13 +46,13 @@ class ByMode(float):
 
     values: Mapping[str, float]
 
-    def __new__(cls, first: float, values: Mapping[str, float] | None = None) -> "ByMode":
+    def __new__(cls, first: float, values: Mapping[str, float] | None = None) -> ByMode:
         number = super().__new__(cls, first)
         number.values = values or {}
         return number
 
     @classmethod
-    def of(cls, values: Mapping[str, float]) -> "ByMode":
+    def of(cls, values: Mapping[str, float]) -> ByMode:
         return cls(next(iter(values.values())), values)
 
 
@@ -125,7 +125,7 @@ class Bounds:
         clipped: Array = np.minimum(np.maximum(points, self.low), self.high)
         return clipped
 
-    def rows(self, runs: Array | slice) -> "Bounds":
+    def rows(self, runs: Array | slice) -> Bounds:
         return self if self.low.ndim == 1 else Bounds(self.low[runs], self.high[runs])
 
 

@@ -137,7 +137,9 @@ def critical_grid(problem: Problem, goals: Sequence[Goal], design: Network) -> G
         found, counts = np.unique(worst % len(f), return_counts=True)
         critical.append(f[found[np.lexsort((random.random(len(found)), -counts))[:MOST_CRITICAL]]])
     typical = [np.array([goal_result.worst_at]) for goal_result in read_goals(design, dense)]
-    return sparse_grid(problem, goals, 9, 5).with_points(list(map(np.union1d, critical, typical)))
+    return sparse_grid(problem, goals, 9, 5).with_points(
+        list(map(np.union1d, critical, typical, strict=True))
+    )
 
 
 def worst_corners(grid: GoalGrid, design: Network, quantities: Sequence[Quantity]) -> Array:

@@ -93,9 +93,15 @@ def yield_of(problem: Problem, goals: Sequence[Goal], design: Network) -> Yield 
         by_goal=(by_goal / trials).tolist(),
         corner=at_corner,
         parts=list(
-            map(_contribution, varied, _shares(grid, design, quantities), corners[fails_most].tolist())
+            map(
+                _contribution,
+                varied,
+                _shares(grid, design, quantities),
+                corners[fails_most].tolist(),
+                strict=True,
+            )
         ),
-        as_built=list(map(_as_built, at_corner, sample.T)),
+        as_built=list(map(_as_built, at_corner, sample.T, strict=True)),
         loss=float(np.quantile(sample[:, -1], NINE_IN_TEN)),
         margin=float(np.quantile(least_margins, 1 - NINE_IN_TEN)),
         passing=passing,

@@ -156,13 +156,13 @@ class FitResult(Solved):
             {"circuit": self.circuit.to_grammar(PLAIN)} if self.circuit else {}
         )
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """The data with the fit and its residuals, or a logistic fit's decision boundary."""
         from rfopt.report.plots.figures import drawn
 
         return drawn(self._drawing(), on_screen=True)
 
-    def _drawing(self) -> Callable[["Figure"], None]:
+    def _drawing(self) -> Callable[[Figure], None]:
         from rfopt.report.plots.fit import draw_fit
 
         title = f"{hypothesis(self.details)[:200]}\n{self.facts().verdict}"

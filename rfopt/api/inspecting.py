@@ -38,7 +38,7 @@ class InspectResult(Shown):
     def to_dict(self) -> dict[str, Any]:
         return inspection_document(self.details)
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         from rfopt.report.plots.figures import drawn
         from rfopt.report.plots.inspection import draw_inspection
 

@@ -57,7 +57,7 @@ class MatchResult(Solved):
         return self.network if is_circuit(self.network) else as_circuit(self.network, LADDER_NODES)
 
     @property
-    def modes(self) -> dict[str, "MatchResult"]:
+    def modes(self) -> dict[str, MatchResult]:
         """The design in each mode's setting, as an ordinary result."""
         return {name: replace(self, details=match) for name, match in self.details.by_mode.items()}
 
@@ -84,7 +84,7 @@ class MatchResult(Solved):
         return self.spec_path.name if self.spec_path else next(iter(files), "")
 
     @property
-    def alternatives(self) -> list["MatchResult"]:
+    def alternatives(self) -> list[MatchResult]:
         """A search's best design for each count of parts, from none upward."""
         details = self.details
         recommended = details.design if details.is_recommended else None
@@ -93,7 +93,7 @@ class MatchResult(Solved):
             for design in details.alternatives
         ]
 
-    def pick(self, parts: int) -> "MatchResult":
+    def pick(self, parts: int) -> MatchResult:
         """The alternative to which the search gave this many parts."""
         by_size = {result.details.design.size: result for result in self.alternatives}
         if parts not in by_size:
@@ -139,7 +139,7 @@ class MatchResult(Solved):
 
         return schematic_svg(self.details.design.printed, self.details.built.terminals)
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """Return loss before and after, beside the Smith chart."""
         from rfopt.report.plots.figures import drawn
         from rfopt.report.plots.pictures import response_drawing

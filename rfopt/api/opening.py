@@ -34,7 +34,7 @@ class Draft:
     search_keys: Mapping[str, Any]  # for every search
     fitted: Fitted | None = None  # the build to predict
 
-    def with_load(self, load: Any, columns: Any = None) -> "Draft":
+    def with_load(self, load: Any, columns: Any = None) -> Draft:
         if load is None and columns is None:
             return self
         if value_at(self.document.data, "ports") is not None:
@@ -46,7 +46,7 @@ class Draft:
             written = (_keys_of(written) or {"file": written}) | {"columns": columns}
         return replace(self, document=overridden(self.document, {"load": written}))
 
-    def _with_antenna(self, load: Any) -> "Draft":
+    def _with_antenna(self, load: Any) -> Draft:
         """In a circuit, a load replaces the one antenna's file, or else the second port's termination."""
         problem = self.problem()
         antennas = [k for k, entry in enumerate(problem.netlist) if of_kind(entry, Antenna)]
@@ -65,7 +65,7 @@ class Draft:
         ports = {**problem.terminals, name: {"nodes": port.nodes, "impedance": _from_working_folder(load)}}
         return replace(self, document=overridden(self.document, {"ports": ports}))
 
-    def with_files_read(self, *keys: str) -> "Draft":
+    def with_files_read(self, *keys: str) -> Draft:
         """Reads the files under these keys now, to share them among runs or send them to another machine."""
         document = self.document
         with document.placing_errors():

@@ -43,7 +43,7 @@ def named(items: Any, what: str) -> list[Named]:
         raise InputError(f"there is no {what} to run. Give at least one.")
     names = _distinct([_stem(item) or f"{what}-{index}" for index, item in enumerate(found, 1)])
     labels = [str(item) if isinstance(item, str | os.PathLike) else "" for item in found]
-    return list(map(Named, found, names, labels))
+    return list(map(Named, found, names, labels, strict=True))
 
 
 def _expanded(item: Any, what: str) -> Sequence[Any]:

@@ -84,25 +84,25 @@ class Solved(Shown):
             raise InputError("nothing was tuned, so there is no cost surface.")
         return surface(run.cost, run.history, run.best, names, positive=run.is_circuit)
 
-    def plot_history(self) -> "Figure":
+    def plot_history(self) -> Figure:
         """Cost, learning rate and values by iteration."""
         from rfopt.report.plots.figures import drawn
 
         return drawn(self._history_drawing(), on_screen=True)
 
-    def _history_drawing(self) -> Callable[["Figure"], None]:
+    def _history_drawing(self) -> Callable[[Figure], None]:
         from rfopt.report.plots.history import draw_history
 
         run = self._run()
         return partial(draw_history, run.history, run.cost_label, run.is_circuit)
 
-    def plot_surface(self, *names: str) -> "Figure":
+    def plot_surface(self, *names: str) -> Figure:
         """The cost over two values, by default the first two, with the solver's path on it."""
         from rfopt.report.plots.figures import drawn
 
         return drawn(self._surface_drawing(names), on_screen=True)
 
-    def _surface_drawing(self, names: Sequence[str]) -> Callable[["Figure"], Any]:
+    def _surface_drawing(self, names: Sequence[str]) -> Callable[[Figure], Any]:
         from rfopt.report.surface_plot import draw_surface
 
         run = self._run()

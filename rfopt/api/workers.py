@@ -42,7 +42,7 @@ def shares_this_disk() -> bool:
 
 def results_of(
     work: Callable[[Any], Any], tasks: Iterable[Any], jobs: int | None, lost: Callable[[Any], Any]
-) -> Generator[Any, None, None]:
+) -> Generator[Any]:
     """Yields results as they finish. Only a few tasks and results are held at a time.
 
     When a worker dies, joblib ends every task under way and does not say which one killed it. So each
@@ -65,7 +65,7 @@ def results_of(
 
 def _tracked(
     work: Callable[[Any], Any], tasks: Iterable[tuple[int, Any]], under_way: dict[int, Any], jobs: int | None
-) -> Generator[Any, None, None]:
+) -> Generator[Any]:
     """`under_way` holds the tasks that were handed out and have not come back."""
     from joblib import Parallel, delayed
 

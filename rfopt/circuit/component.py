@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,6 @@ from rfopt.measured.measurement import Measurement
 from rfopt.measured.parts import Nominal
 from rfopt.parameters import ByMode, Tuned, Uncertain, Value
 from rfopt.units import engineering, engineering_range
-
-T = TypeVar("T")
 
 # Tuned values as (columns, candidates, 1), so that one column broadcasts against a sweep.
 Batch = Array
@@ -68,7 +66,7 @@ class Sweep:
     def __len__(self) -> int:
         return len(self.f)
 
-    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def once[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self._known:
             self._known[key] = compute()
         result: T = self._known[key]
@@ -91,7 +89,7 @@ class Sweep:
         return np.unique(self.f, return_inverse=True)
 
     @property
-    def first_board(self) -> "Sweep":
+    def first_board(self) -> Sweep:
         """The points of one board, with nothing off its typical value. A sweep of one board is itself."""
         count = (self.deviations or TYPICAL).count
         return self if count == 1 else Sweep(self.f[: len(self) // count], self.substrate, self.board)
@@ -192,7 +190,7 @@ class Component(Node):
         omitted = self.package_keys if style.omits_package_keys else {}
         return Node.to_grammar(replace(self, **dict.fromkeys(omitted)), style)
 
-    def with_values(self, changes: Mapping[str, Any]) -> "Component":
+    def with_values(self, changes: Mapping[str, Any]) -> Component:
         return replace(self, **changes) if changes else self
 
     def value_name(self, key: str) -> str:
@@ -280,7 +278,7 @@ class Component(Node):
         main = [self.key_text(self.main_key, digits)] if self.main_key else []
         return ", ".join([*main, *(f"{key} {self.key_text(key, digits)}" for key in numbers)])
 
-    def spice_stand_in(self, band: SpiceBand) -> "Component | None":
+    def spice_stand_in(self, band: SpiceBand) -> Component | None:
         """A component with SPICE cards, to be written in its place. None asks for a mid-band equivalent."""
         return self if self.has_spice_cards else None
 

@@ -51,7 +51,7 @@ class Parts(Node):
         bare = replace(own, **dict.fromkeys(part.package_keys))
         # A key that equals the package's has to stay if `parts` would give it another value.
         wanted, restored = (fields_of(self._completed(each)).values() for each in (part, bare))
-        return bare if all(map(is_same, wanted, restored)) else own
+        return bare if all(map(is_same, wanted, restored, strict=True)) else own
 
     def _completed(self, part: Component) -> Component:
         defaults = self._defaults(part)

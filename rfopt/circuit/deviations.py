@@ -28,25 +28,25 @@ class Deviations:
         self.of = cache(draw)
 
     @classmethod
-    def random(cls, count: int, *seed: int) -> "Deviations":
+    def random(cls, count: int, *seed: int) -> Deviations:
         return cls(count, lambda quantity: _generator(quantity, seed).uniform(-1, 1, count))
 
     @classmethod
-    def stratified(cls, count: int, *seed: int) -> "Deviations":
+    def stratified(cls, count: int, *seed: int) -> Deviations:
         """A Latin hypercube: each quantity takes evenly spaced levels, in its own random order."""
         levels = (2 * np.arange(count) + 1) / count - 1
         return cls(count, lambda quantity: _generator(quantity, seed).permutation(levels))
 
     @classmethod
-    def listed(cls, quantities: Sequence[Quantity], rows: Array) -> "Deviations":
+    def listed(cls, quantities: Sequence[Quantity], rows: Array) -> Deviations:
         """From (boards, quantities). Any other quantity is typical."""
         columns = dict(zip(quantities, rows.T, strict=True))
         return cls(len(rows), lambda quantity: columns.get(quantity, np.zeros(len(rows))))
 
-    def rows(self, chosen: Array | slice) -> "Deviations":
+    def rows(self, chosen: Array | slice) -> Deviations:
         return Deviations(len(np.arange(self.count)[chosen]), lambda quantity: self.of(quantity)[chosen])
 
-    def joined(self, other: "Deviations") -> "Deviations":
+    def joined(self, other: Deviations) -> Deviations:
         return Deviations(self.count + other.count, lambda key: np.append(self.of(key), other.of(key)))
 
 

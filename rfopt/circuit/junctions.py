@@ -14,7 +14,7 @@ from rfopt.circuit.tree import Tree, map_components, of_kind, rewritten
 from rfopt.parameters import Value
 
 
-def without_junctions(tree: Tree) -> Tree:
+def without_junctions[T: Tree](tree: T) -> T:
     def alone(part: Component) -> Component:
         if isinstance(part, Stub):
             return replace(part, width_before=None, width_after=None, width_facing=None, junction_arms=())

@@ -51,7 +51,7 @@ class MeasuredPart(MeasuredSettings, PartSpec, Component, DataFile, TwoTerminal)
         self.check_tolerance(self.nominal.unit)
 
     @classmethod
-    def in_place_of(cls, part: Inductor | Capacitor, chosen: KitPart) -> "MeasuredPart":
+    def in_place_of(cls, part: Inductor | Capacitor, chosen: KitPart) -> MeasuredPart:
         kept = {field.name: getattr(part, field.name) for field in fields(PartSpec)}
         return cls(chosen.file, chosen.fixture, name=part.name, **kept)
 

@@ -47,7 +47,7 @@ class Model(Scattering):
     def tuned(self) -> dict[str, Tuned]:
         return {name: value for name, value in self.values.items() if isinstance(value, Tuned)}
 
-    def with_values(self, changes: Mapping[str, Any]) -> "Model":
+    def with_values(self, changes: Mapping[str, Any]) -> Model:
         return replace(self, values={**self.values, **changes}) if changes else self
 
     def unit_of(self, key: str) -> str:

@@ -81,7 +81,7 @@ class Switch(SwitchKeys, TwoTerminal):
         if self.coff > BARE_NUMBER:
             raise InputError("no switch's coff is that large. Write the unit, like pF.", ("coff",))
 
-    def expanded(self) -> "Throws":
+    def expanded(self) -> Throws:
         keys: dict[str, Any] = {key: getattr(self, key) for key in _SHARED_KEYS}
         keys["position"] = self.position or Tuned()
         contacts = (Contact(throw=k, throws=len(self.switch), **keys) for k in self.positions)
@@ -105,7 +105,7 @@ class Throws(InParallel):
     def first(self) -> Contact:
         return self.pairs[0][0]
 
-    def called(self, name: str) -> "Throws":
+    def called(self, name: str) -> Throws:
         """Its contacts are NAME.1, NAME.2 and so on, and follow the first one's position."""
 
         def contact(own: Contact) -> Contact:
@@ -126,7 +126,7 @@ class Throws(InParallel):
         return self.as_written.to_grammar(style)
 
 
-def with_named_switches(tree: Tree) -> Tree:
+def with_named_switches[T: Tree](tree: T) -> T:
     taken = {throws.first.switch_name.lower() for throws in of_kind(tree, Throws)}
     free = (name for n in count(1) if (name := f"SW{n}").lower() not in taken)
     return rewritten(

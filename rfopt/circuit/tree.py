@@ -2,19 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from rfopt.circuit.component import Component
 from rfopt.errors import Where, inside
 from rfopt.grammar import Node
 
-T = TypeVar("T")
-Tree = TypeVar("Tree", bound=Node | Sequence[Node])
+type Tree = Node | Sequence[Node]
 
 
-def walk(
-    tree: Node | Sequence[Node], is_wanted: Callable[[Any], bool], where: Where = ()
-) -> Iterator[tuple[Where, Any]]:
+def walk(tree: Tree, is_wanted: Callable[[Any], bool], where: Where = ()) -> Iterator[tuple[Where, Any]]:
     """Every wanted node in the order written, with its path of keys.
 
     Nothing below a wanted node is visited.
@@ -30,7 +27,7 @@ def walk(
             waiting.append((where + tree.child_keys, getattr(tree, tree.child)))
 
 
-def rewritten(tree: Tree, is_wanted: Callable[[Any], bool], change: Callable[[Any], Any]) -> Tree:
+def rewritten[T: Tree](tree: T, is_wanted: Callable[[Any], bool], change: Callable[[Any], Any]) -> T:
     """The same tree with each wanted node changed.
 
     In a list, a node may become a list of several, or of none.
@@ -51,7 +48,7 @@ def rewritten(tree: Tree, is_wanted: Callable[[Any], bool], change: Callable[[An
     return changed  # type: ignore[no-any-return]
 
 
-def of_kind(tree: Node | Sequence[Node], kind: type[T]) -> list[T]:
+def of_kind[T](tree: Tree, kind: type[T]) -> list[T]:
     return [node for _, node in walk(tree, lambda node: isinstance(node, kind))]
 
 
@@ -59,13 +56,13 @@ def _is_component(node: Node) -> bool:
     return isinstance(node, Component)
 
 
-def components(tree: Node | Sequence[Node], where: Where = ()) -> Iterator[tuple[Where, Component]]:
+def components(tree: Tree, where: Where = ()) -> Iterator[tuple[Where, Component]]:
     return walk(tree, _is_component, where)
 
 
-def map_components(tree: Tree, change: Callable[[Component], Node]) -> Tree:
+def map_components[T: Tree](tree: T, change: Callable[[Component], Node]) -> T:
     return rewritten(tree, _is_component, change)
 
 
-def is_active(tree: Node | Sequence[Node]) -> bool:
+def is_active(tree: Tree) -> bool:
     return any(component.is_active for _, component in components(tree))

@@ -20,7 +20,7 @@ PRINTED_KEYS = ("z0", "degrees", "at", "width", "length")  # besides a component
 ZERO_BOUND = 1e-6  # a logarithmic range written from 0 starts at this share of its top
 
 
-def named(tree: Tree) -> Tree:
+def named[T: Tree](tree: T) -> T:
     """Gives each component with no name the next free designator: L1, C1, L2."""
     taken = set()
     for where, component in components(tree):
@@ -42,7 +42,7 @@ def named(tree: Tree) -> Tree:
 Settle = Callable[[Component, str, Tuned], Parameter]
 
 
-def bind(tree: Tree, settle: Settle) -> tuple[Tree, list[Parameter]]:
+def bind[T: Tree](tree: T, settle: Settle) -> tuple[T, list[Parameter]]:
     """Gives each tuned value of a named tree its column in a batch. Tied values share one."""
     parameters: list[Parameter] = []
     columns: dict[tuple[str, str], int] = {}
@@ -119,7 +119,7 @@ def _open_range(tuned: Tuned, usual: DefaultRange, hard_limits: tuple[float, flo
     return max(low, min([least, *given])), min(high, max([most, *given]))
 
 
-def filled(tree: Tree, values: Array) -> Tree:
+def filled[T: Tree](tree: T, values: Array) -> T:
     """The bound tree with every tuned value fixed. A value from a kit becomes the kit's part."""
 
     def fill(component: Component) -> Component:
@@ -133,7 +133,7 @@ def filled(tree: Tree, values: Array) -> Tree:
     return map_components(tree, fill)
 
 
-def in_mode(tree: Tree, mode: str) -> Tree:
+def in_mode[T: Tree](tree: T, mode: str) -> T:
     """With each setting that is written by mode at its value in this one."""
 
     def set_for_mode(component: Component) -> Component:
@@ -151,7 +151,7 @@ def in_mode(tree: Tree, mode: str) -> Tree:
     return map_components(tree, set_for_mode)
 
 
-def rounded(tree: Tree, digits: int) -> Tree:
+def rounded[T: Tree](tree: T, digits: int) -> T:
     """With the values that are printed cut to this many significant digits."""
 
     def cut(component: Component) -> Component:

@@ -101,13 +101,13 @@ def results_folder(out: Path | None, as_json: bool, name: str) -> Path | None:
     return out or (None if as_json else Path("results", name))
 
 
-def deliver(result: "Shown", out: Path | None, as_json: bool, name: str, **saving: Any) -> None:
+def deliver(result: Shown, out: Path | None, as_json: bool, name: str, **saving: Any) -> None:
     """Prints a result, and saves it in its folder."""
     folder = results_folder(out, as_json, name)
     show(result, as_json, lambda: folder and result.save(folder, **saving))
 
 
-def show(result: "Shown", as_json: bool, save: Callable[[], Path | None]) -> None:
+def show(result: Shown, as_json: bool, save: Callable[[], Path | None]) -> None:
     """`save` gives the folder of the results. It runs after the printing, since plots are slow."""
     from rfopt.report.exports.documents import json_text
 

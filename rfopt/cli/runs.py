@@ -2,7 +2,6 @@
 
 import gc
 from collections.abc import Callable, Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -102,9 +101,6 @@ def _run_one(command: str, spec: str, out: Path | None, as_json: bool, name: str
 
     saving = {key: options.pop(key) for key in SAVE_OPTIONS if key in options}
     pick = options.pop("pick", None)
-    if command == "match":
-        # Imported from deep in the solvers' call stack, it can take 0.1 s longer on Python 3.11.
-        import_module("scipy.optimize")
     try:
         with progress_bar() as progress:
             result = (

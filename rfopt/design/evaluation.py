@@ -169,7 +169,7 @@ def _unfitted(network: Network, part: Component, in_series: bool) -> Network:
 def _does_as_well(goals: Sequence[Goal], old: Array, new: Array) -> bool:
     """From figures as (cases, goals)."""
     cases = zip(old.tolist(), new.tolist(), strict=True)
-    return all(all(map(_is_no_worse, goals, before, after)) for before, after in cases)
+    return all(all(map(_is_no_worse, goals, before, after, strict=True)) for before, after in cases)
 
 
 def _is_no_worse(goal: Goal, old: float, new: float) -> bool:

@@ -23,7 +23,7 @@ class StepLog:
         self.steps += steps
         self.methods += [method] * len(steps)
 
-    def ending_at(self, end: Candidate) -> "SolverPath":
+    def ending_at(self, end: Candidate) -> SolverPath:
         last = self.steps[-1] if self.steps else None
         if last is None or (not isinstance(last, Step) and (last != end.point).any()):
             self.add([end.point], "minimax")

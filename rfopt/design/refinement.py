@@ -42,7 +42,7 @@ class Candidate:
     topology: Topology = ()
 
     @classmethod
-    def at(cls, network: Network, space: Space, grid: GoalGrid, point: Array) -> "Candidate":
+    def at(cls, network: Network, space: Space, grid: GoalGrid, point: Array) -> Candidate:
         return cls(Objective(network, space.values, grid), space, space.bounds, point)
 
     @property

@@ -57,7 +57,7 @@ class Design:
     boards: Yield | None = None
     omitted: Mapping[str, str] = field(default_factory=dict)  # needless parts, and what takes their place
 
-    modes: Mapping[str, "Design"] = field(default_factory=dict)  # the design in each mode's setting
+    modes: Mapping[str, Design] = field(default_factory=dict)  # the design in each mode's setting
     digits: int = 4  # of each value, that the figures need
 
     @property
@@ -145,7 +145,7 @@ class Match:
         return self.design.met and (self.round is None or self.round.chance >= 0.5)
 
     @cached_property
-    def by_mode(self) -> dict[str, "Match"]:
+    def by_mode(self) -> dict[str, Match]:
         """Each mode as an ordinary design that was evaluated."""
         return {
             name: Match(self.problem.by_mode[name], own, own, replace(self.run, stop=Stop.EVALUATED), ())

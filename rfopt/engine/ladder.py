@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -24,7 +25,7 @@ from rfopt.circuit.stages import (
 )
 from rfopt.engine.flows import flows_in_element
 from rfopt.engine.nodal import NodalEngine
-from rfopt.engine.response import Flow, Ports, Response, once
+from rfopt.engine.response import Flow, Ports, Response
 from rfopt.measured.measurement import REFERENCE
 
 LADDER_NODES = ("source", "load")
@@ -66,7 +67,7 @@ class LadderResponse(Response):
             self.stages[k] = MatrixStage(a * scale, b * scale, c * scale, d * scale)
             self._scales.append(scale)
 
-    @once
+    @cached_property
     def input(self) -> Pair:
         """Voltage and current at the input, for one ampere in the load."""
         pair: Pair = (self.load, 1.0)
@@ -74,28 +75,28 @@ class LadderResponse(Response):
             pair = stage.toward_source(*pair)
         return pair
 
-    @once
+    @cached_property
     def planes(self) -> list[Pair]:
         """The same before each element, and last at the load."""
         return planes_from_load(self.stages, (self.load, 1.0))
 
-    @once
+    @cached_property
     def planes_back(self) -> list[Pair]:
         """Pairs for the impedance toward the source: before each element, and last at the load."""
         return planes_from_source(self.stages, (self.source, 1.0))
 
-    @once
+    @cached_property
     def emf(self) -> Array:
         """The source voltage that drives one ampere in the load: every S-parameter's denominator."""
         v, i = self.input
         emf: Array = v + self.source * i
         return emf
 
-    @once
+    @cached_property
     def _over_emf2(self) -> Array:
         return 1 / (abs2(self.emf) + 1e-300)
 
-    @once
+    @cached_property
     def _reflected(self) -> Array:
         v, i = self.input
         return np.asarray(v - self.source.conj() * i)
@@ -128,7 +129,7 @@ class LadderResponse(Response):
         over_emf2 = self.grouped(self._over_emf2, size)[:, :1]
         return np.asarray(groups * (first.conj() * np.sqrt(over_emf2 / (abs2(first) + 1e-300)))).imag
 
-    @once
+    @cached_property
     def _as_circuit(self) -> Response:
         """The nodal engine gives noise and stress when the load port is driven."""
         return NodalEngine(as_circuit(self.network, LADDER_NODES), self.sweep, self.ports).respond(self.batch)

@@ -9,7 +9,7 @@ Rohrer, IEEE Trans. CT 16, 1969).
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -23,7 +23,7 @@ from rfopt.circuit.multiport import Matrix, Multiport, stacked
 from rfopt.circuit.netlist import GROUND, NodePair
 from rfopt.circuit.stages import Element
 from rfopt.circuit.wiring import merged_sets
-from rfopt.engine.response import Flow, Ports, Response, once
+from rfopt.engine.response import Flow, Ports, Response
 from rfopt.engine.stamps import SourceStamp, Stamp, Term, stamps_of
 from rfopt.measured.measurement import REFERENCE
 
@@ -117,7 +117,7 @@ class NodalEngine:
         )
         return np.ascontiguousarray(voltages.transpose(2, 3, 0, 1))
 
-    @once
+    @cached_property
     def _kernel_inputs(self) -> list[tuple[Array, Array]]:
         """The fixed system and the places of the varying entries: forward, and adjoint."""
         firsts = np.cumsum([0, *(len(stamp.pairs) ** 2 for stamp in self.varying)])
@@ -189,7 +189,7 @@ class NodalEngine:
         )
         return Reduced(*(np.tile(part, (self.boards, 1, 1)) for part in parts), inner, by_kept)  # type: ignore[call-arg]
 
-    def respond(self, batch: Batch, probes: int = 1) -> "NodalResponse":
+    def respond(self, batch: Batch, probes: int = 1) -> NodalResponse:
         """With `probes`, the batch is in groups of that size: a point, then forward differences from it."""
         return NodalResponse(self, batch, 1 if self.sweep.has_dc or not self.varying else probes)
 
@@ -237,7 +237,7 @@ class NodalResponse(Response):
             for pair in stamp.pairs
         ]
 
-    @once
+    @cached_property
     def _first_order(self) -> tuple[Array, list[Term]]:
         """Each probe's share of each column's step, as (groups, probes, columns), and the steps' terms."""
         engine, columns = self.engine, len(self.batch)

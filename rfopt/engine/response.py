@@ -7,7 +7,7 @@ Ports count from 0. Each array is (candidates, points), or (points,) where all c
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,19 +16,6 @@ from rfopt.circuit.component import Batch, Component, Sweep
 from rfopt.circuit.multiport import stacked
 from rfopt.circuit.netlist import NodePair
 from rfopt.circuit.stages import Element, Pair
-
-T = TypeVar("T")
-
-
-class once(Generic[T]):
-    """`functools.cached_property`, without the lock that on Python 3.11 makes threads take turns."""
-
-    def __init__(self, compute: Callable[[Any], T]) -> None:
-        self._compute = compute
-
-    def __get__(self, instance: Any, owner: Any = None) -> T:
-        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
-        return value
 
 
 class Ports(NamedTuple):
@@ -42,7 +29,7 @@ class Ports(NamedTuple):
     power: float = 1.0
     retained: Callable[[int, bool], Any] = lambda port, with_efficiency: 1.0
     # A network's responses just below and just above each frequency, for slopes in frequency.
-    beside: Callable[[Sequence[Element], Batch], list["Response"]] | None = None
+    beside: Callable[[Sequence[Element], Batch], list[Response]] | None = None
 
 
 class Flow(NamedTuple):
@@ -54,7 +41,7 @@ class Flow(NamedTuple):
     rows: Array | None = None  # the candidates that have this component, if only some do
     winding: Pair | None = None  # of a coupled coil, whose port also carries the other coils' power
 
-    def times(self, scale: Any) -> "Flow":
+    def times(self, scale: Any) -> Flow:
         return self._replace(scale=scale if self.rows is None else scale[self.rows])
 
     @property

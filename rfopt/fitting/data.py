@@ -47,13 +47,13 @@ class Data:
     def total_weight(self) -> float:
         return len(self.y) if self.weights is None else float(self.weights.sum())
 
-    def rows(self, chosen: Array | slice) -> "Data":
+    def rows(self, chosen: Array | slice) -> Data:
         weights = None if self.weights is None else self.weights[chosen]
         return replace(
             self, x={name: x[chosen] for name, x in self.x.items()}, y=self.y[chosen], weights=weights
         )
 
-    def thinned(self, most: int) -> "Data":
+    def thinned(self, most: int) -> Data:
         """A seeded sample, in order. Taking every n-th point could alias."""
         if len(self) <= most:
             return self
@@ -69,7 +69,7 @@ def numbers(values: Any, name: str) -> Array:
         if np.ma.is_masked(values):
             array = np.where(np.ma.getmaskarray(values), np.nan, array)
         return np.atleast_1d(array if array.dtype.kind == "c" else array.astype(float, copy=False))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} must hold numbers. Pass a list or an array of them.") from None
 
 

@@ -76,7 +76,7 @@ def parse_formula(text: str) -> Formula:
             if "#" in right or any(mark in output for mark in "=<>!"):
                 raise SyntaxError
             term = _term(ast.parse(right.translate(_SPELLINGS).strip(), mode="eval").body, names, 0)
-    except (SyntaxError, RecursionError, MemoryError, UnicodeError):
+    except SyntaxError, RecursionError, MemoryError, UnicodeError:
         raise InputError(
             f"{quoted(text)} is not a formula. Write every * and bracket, like a*exp(-b*x)."
         ) from None

@@ -28,7 +28,7 @@ class Model:
     names: Sequence[str]
     evaluate: Evaluate
     known: Mapping[str, Parameter] = field(default_factory=dict)
-    conditioned: tuple["Model", Array] | None = None
+    conditioned: tuple[Model, Array] | None = None
     is_classifier: bool = False
     is_convex: bool = False
     pointwise: bool = True
@@ -105,7 +105,7 @@ def _fastest_call(call: Evaluate, x: Columns, trial: Array) -> tuple[Evaluate, b
     count = len(next(iter(x.values())))
     try:
         single, expected = call, np.asarray(call(x, trial))
-    except (TypeError, ValueError):  # written with `math` or `if`, for one point at a time
+    except TypeError, ValueError:  # written with `math` or `if`, for one point at a time
         single, expected = by_point, by_point(x, trial)
     if expected.shape not in ((), (count,)) or expected.dtype.kind not in "fciub":
         raise InputError(
@@ -124,7 +124,7 @@ def _one_by_one(single: Evaluate) -> Evaluate:
     def one(columns: Columns, values: Array) -> Array:
         try:
             found = single(columns, values)
-        except (ArithmeticError, ValueError):  # `math` raises where NumPy gives NaN; the solver backs off
+        except ArithmeticError, ValueError:  # `math` raises where NumPy gives NaN; the solver backs off
             found = np.nan
         return np.broadcast_to(found, len(next(iter(columns.values()))))
 

@@ -37,7 +37,7 @@ class Objective:
     # The last point of a single run on few data. The uncertainty is then found without evaluating it again.
     _latest: dict[bytes, list[Weighted]] = field(default_factory=dict, init=False)
 
-    def on(self, data: Data) -> "Objective":
+    def on(self, data: Data) -> Objective:
         return replace(self, data=data)
 
     def value_slopes_at(self, points: Array) -> Array:
@@ -117,7 +117,7 @@ class Objective:
         for residuals, slopes, loss in pieces:
             piece = gauss_newton(residuals, slopes)
             piece = piece if loss is None else piece._replace(cost=loss)
-            total = piece if total is None else Quadratic(*map(np.add, total, piece))
+            total = piece if total is None else Quadratic(*map(np.add, total, piece, strict=True))
         assert total is not None
         return total
 

@@ -26,7 +26,7 @@ class Score:
     accuracy: float | None = None
 
     @classmethod
-    def of(cls, y: Array, predicted: Array, is_classifier: bool) -> "Score":
+    def of(cls, y: Array, predicted: Array, is_classifier: bool) -> Score:
         errors, centred = predicted - y, y - y.sum() / len(y)
         error, spread = float(np.vdot(errors, errors).real), float(np.vdot(centred, centred).real)
         plain = len(y), (error / len(y)) ** 0.5, 1 - error / spread if spread else np.nan

@@ -32,7 +32,7 @@ class DataReader:
         by_set = [[own] * len(x) if own is None or np.isscalar(own) else list(own) for own in others]
         if any(len(own) != len(x) for own in by_set):
             raise InputError(f"there are {len(x)} data sets. Give y, and any weights or sigma, for each.")
-        return list(map(self.read, x, *by_set))
+        return list(map(self.read, x, *by_set, strict=True))
 
     def read(self, x: Any, y: Any, weights: Any, sigma: Any) -> Data:
         if sigma is None:

@@ -27,7 +27,7 @@ class Spectrum:
 
     @property
     def undetermined(self) -> Array:
-        return (np.abs(self.null_space) > 1e-4).any(axis=0)  # type: ignore[return-value]
+        return (np.abs(self.null_space) > 1e-4).any(axis=0)
 
 
 def spectrum(objective: Objective, point: Array, hessian: Array, spread: float) -> Spectrum:

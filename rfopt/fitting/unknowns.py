@@ -57,7 +57,7 @@ class Unknowns:
             value_slopes if space.logarithmic.any() else self._scales[:, None] * places,
         )
 
-    def holding(self, name: str, value: float, starts: Mapping[str, float]) -> "Unknowns":
+    def holding(self, name: str, value: float, starts: Mapping[str, float]) -> Unknowns:
         """With one more parameter fixed, and the others started anew."""
         others = [replace(p, start=starts[p.name]) for p in self.free if p.name != name]
         return Unknowns(self.model, others, {**self.fixed, name: value})

@@ -32,7 +32,7 @@ class Contours(Node):
     z0: Annotated[float, quantity("ohm")] = REFERENCE
     _data: LoadPull | None = field(default=None, repr=False)
 
-    def expanded(self) -> "Contours":
+    def expanded(self) -> Contours:
         if not self.limits:
             raise InputError("name a column and its limit, like 'at_least: {PAE: 60}'.")
         with inside("file"):

@@ -105,7 +105,7 @@ class Goal(Node):
             return ""
         return ("s11", "s22")[self.driven > 0] if self.kind.is_reflection else "" if self.driven else "s21"
 
-    def among(self, names: Sequence[str]) -> "Goal":
+    def among(self, names: Sequence[str]) -> Goal:
         """With its ports' places among these."""
 
         def index(key: str, default: int) -> int:
@@ -136,7 +136,7 @@ class Goal(Node):
         return replace(self, driven=driven, receiving=receiving, place="" if is_implied else text)
 
     @property
-    def sides(self) -> tuple["Goal", ...]:
+    def sides(self) -> tuple[Goal, ...]:
         """A window is two goals: first its own side, and then the other."""
         if self.other_limit is None:
             return (self,)

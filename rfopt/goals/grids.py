@@ -146,18 +146,18 @@ class GoalGrid(Terminations):
         ratio[np.isnan(ratio)] = np.inf
         return np.stack([goal.kind.figure(ratio[..., k]) for k, goal in enumerate(self.goals)], axis=2)
 
-    def with_points(self, extra: Sequence[Array]) -> "GoalGrid":
+    def with_points(self, extra: Sequence[Array]) -> GoalGrid:
         joined = [np.union1d(old, new) for old, new in zip(self.frequencies, extra, strict=True)]
         return self.with_goals(self.goals, joined)
 
-    def with_goals(self, goals: Sequence[Goal], frequencies: Sequence[Array]) -> "GoalGrid":
+    def with_goals(self, goals: Sequence[Goal], frequencies: Sequence[Array]) -> GoalGrid:
         return GoalGrid(self.problem, goals, frequencies, self.boards)
 
-    def without_ratings(self) -> "GoalGrid":
+    def without_ratings(self) -> GoalGrid:
         kept = [k for k, goal in enumerate(self.goals) if goal.metric != "overload"]
         return self.with_goals([self.goals[k] for k in kept], [self.frequencies[k] for k in kept])
 
-    def on(self, boards: Deviations | None) -> "GoalGrid":
+    def on(self, boards: Deviations | None) -> GoalGrid:
         return GoalGrid(self.problem, self.goals, self.frequencies, boards)
 
 
@@ -207,7 +207,7 @@ class Grids(NamedTuple):
         values: int,
         boards: Deviations | None = None,
         fine_points: int = 0,
-    ) -> "Grids":
+    ) -> Grids:
         """More values can make more ripples, and so need more points. Boards' spread blurs the ripples.
 
         Without boards, the fine grid has at least `fine_points`.

@@ -83,10 +83,10 @@ class Metric:
     fixed_within: float | None = None  # the limit, if a target has no `within` of its own
     si_per_unit = 1.0
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         raise NotImplementedError
 
-    def passes_power(self, goal: "Goal") -> bool:
+    def passes_power(self, goal: Goal) -> bool:
         return self.is_passband
 
     def write_limit(self, limit: float, style: Style) -> float | str:
@@ -128,7 +128,7 @@ class ReturnLoss(Metric):
     label, ideal, is_matching = "return loss", 120.0, True
     has_two_ports, is_reflection, is_s_parameter, is_drawn_downward = False, True, True, True
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         return response.s_power(goal.driven, goal.driven)
 
     def residual(self, ratio: Any) -> Any:
@@ -155,7 +155,7 @@ class InsertionLoss(Metric):
     label, at_least, db_per_unit, ideal = "insertion loss", False, 10, -DB_CAP
     wants_delivery, is_matching, is_s_parameter, is_drawn_downward = True, True, True, True
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         return 1 / (response.s_power(goal.receiving, goal.driven) + _FLOOR)
 
 
@@ -168,7 +168,7 @@ class Rejection(Metric):
     label, ideal, panel = "rejection", 290, "insertion_loss"
     is_passband, is_s_parameter = False, True
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         return response.s_power(goal.receiving, goal.driven)
 
 
@@ -185,7 +185,7 @@ class TotalEfficiency(Metric):
     label, db_per_unit, ideal, least_limit = "efficiency", 10, 200, -DB_CAP
     has_two_ports, wants_delivery, is_matching = False, True, True
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         return 1 / (np.maximum(response.useful(goal.receiving, goal.driven, True), 0) + _FLOOR)
 
     def read_limit(self, written: object) -> float:
@@ -197,14 +197,14 @@ class TotalEfficiency(Metric):
 class CommonModeRejection(Metric):
     label, ideal = "common-mode rejection", 120
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         return response.common_mode(goal.receiving, goal.driven)
 
 
 class NoiseFigure(Metric):
     label, at_least, db_per_unit, ideal = "noise figure", False, 10, 0
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         return response.noise_factor(goal.receiving, goal.driven)
 
 
@@ -212,17 +212,17 @@ class Mu(LinearMetric):
     label, db_per_unit, ideal, least_limit, is_passband = "stability", 20, 100, 0, False
     has_window = False
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         return -network_mu(response, self._pairs(response, goal))
 
-    def _pairs(self, response: Response, goal: "Goal") -> list[tuple[int, int]]:
+    def _pairs(self, response: Response, goal: Goal) -> list[tuple[int, int]]:
         """The goal's own if it names any, and else every pair."""
         every = list(combinations(range(len(response.ports.pairs)), 2))
         return every if every and not (goal.from_ or goal.to) else [(goal.driven, goal.receiving)]
 
 
 class Stability(Mu):
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         return -stability(response, self._pairs(response, goal))
 
 
@@ -231,7 +231,7 @@ class Phase(LinearMetric):
 
     label, unit, db_per_unit, ideal, may_reflect = "phase", "deg", 0.5, 1e4, True
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         middle = (goal.limit + (goal.other_limit or 0.0)) / 2
         turned = response.s(goal.receiving, goal.driven) * np.exp(-1j * np.radians(middle))
         return np.asarray(-middle - np.angle(turned, deg=True))
@@ -243,7 +243,7 @@ class GroupDelay(LinearMetric):
     label, unit, at_least, db_per_unit, ideal = "group delay", "ns", False, 5, -1e9
     may_reflect, si_per_unit = True, 1e-9
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         return response.group_delay(goal.receiving, goal.driven) / self.si_per_unit
 
     def read_limit(self, written: object) -> float:
@@ -259,15 +259,15 @@ class Impedance(LinearMetric):
     label, at_least, db_per_unit, ideal, least_limit = "impedance", False, 50, 1e-6, 0
     target, has_two_ports, is_presented, has_window = TERMINATION, False, True, False
 
-    def wanted(self, goal: "Goal", sweep: Sweep) -> Array:
+    def wanted(self, goal: Goal, sweep: Sweep) -> Array:
         return reflection_of(impedance(goal.target, Sweep(sweep.f)), goal.z0 or REFERENCE)
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         wanted = response.sweep.once((goal.target, goal.z0), lambda: self.wanted(goal, response.sweep))
         presented = reflection_of(response.impedance_into(goal.driven), goal.z0 or REFERENCE)
         return np.asarray(np.abs(presented - wanted))
 
-    def passes_power(self, goal: "Goal") -> bool:
+    def passes_power(self, goal: Goal) -> bool:
         """A target on the rim of the chart is a harmonic's termination."""
         return bool(np.abs(self.wanted(goal, Sweep(np.mean(goal.bands, axis=1)))).min() < REACTIVE_FROM)
 
@@ -276,7 +276,7 @@ class LoadPullMargin(LinearMetric):
     label, db_per_unit, ideal, fixed_within = "load-pull margin", 50, 1, 0.0
     target, has_two_ports, is_presented, has_window = node(Contours), False, True, False
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         f, (low, high) = response.sweep.f, goal.target.data.span
         known = np.any([(f >= a) & (f <= b) for a, b in goal.bands or [(low, high)]], axis=0)
         z = np.broadcast_to(response.impedance_into(goal.driven), response.shape)[:, known]
@@ -311,7 +311,7 @@ class OtherSide(LinearMetric):
         }
         vars(self).update({key: getattr(self.base, key) for key in same} | own)
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         return np.asarray(self.to_ratio(self.base.figure(self.base.ratio(response, goal))))
 
     def write_limit(self, limit: float, style: Style) -> float | str:
@@ -321,7 +321,7 @@ class OtherSide(LinearMetric):
 class Overload(Metric):
     label, at_least, db_per_unit, has_two_ports = "power over the parts' ratings", False, 3, False
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         return overload(response, goal.driven)
 
 
@@ -330,7 +330,7 @@ class Throughput(InsertionLoss):
 
     is_s_parameter = False
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         radiated = response.into_antennas(goal.driven, False)
         total = response.into_other_ports(goal.driven) + (0 if radiated is None else radiated)
         return np.asarray(1 / (np.maximum(total, 0) + _FLOOR) + np.zeros(len(response.sweep)))
@@ -339,7 +339,7 @@ class Throughput(InsertionLoss):
 class Delivery(Throughput):
     """The loss to the antennas; with none, to the other ports, less what their files pass on elsewhere."""
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         others = [port for port in range(len(response.ports.pairs)) if port != goal.driven]
         radiated = response.into_antennas(goal.driven, False)
         total = (
@@ -365,7 +365,7 @@ class Figure(LinearMetric):
     def read_limit(self, written: object) -> float:
         return parse_quantity(written, "")
 
-    def ratio(self, response: Response, goal: "Goal") -> Array:
+    def ratio(self, response: Response, goal: Goal) -> Array:
         figures = np.asarray(self.function(response.sweep.f, response.s_matrix()))
         if figures.shape != response.shape or np.iscomplexobj(figures):
             raise InputError(

@@ -115,7 +115,7 @@ class Objective:
     def goals(self) -> tuple[Goal, ...]:
         return self.grid.goals
 
-    def on(self, grid: GoalGrid) -> "Objective":
+    def on(self, grid: GoalGrid) -> Objective:
         return replace(self, grid=grid)
 
     def _evaluated(self, points: Array, size: int, read: Callable[[Response], list[Array]]) -> Array:
@@ -132,7 +132,9 @@ class Objective:
 
     def _each_goal(self, points: Array, size: int, convert: Callable[[Goal, Array], Array]) -> Array:
         return self._evaluated(
-            points, size, lambda response: list(map(convert, self.goals, self.grid.ratio(response)))
+            points,
+            size,
+            lambda response: list(map(convert, self.goals, self.grid.ratio(response), strict=True)),
         )
 
     def residual(self, points: Array, size: int = 1) -> Array:

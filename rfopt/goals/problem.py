@@ -113,7 +113,7 @@ class Problem(Node):
             if isinstance(value, ByMode) and (unknown := value.values.keys() - set(self.modes or ())):
                 raise InputError(f"no mode is named {quoted(min(unknown))}.", where)
 
-    def in_mode(self, name: str) -> "Problem":
+    def in_mode(self, name: str) -> Problem:
         """An ordinary problem. Settings that are yet to be chosen are still tuned values."""
         changes = {key: value for key, value in vars((self.modes or {})[name]).items() if value is not None}
         if ends := changes.get("ports"):
@@ -127,7 +127,7 @@ class Problem(Node):
         return replace(self, modes=None, **changes)
 
     @cached_property
-    def by_mode(self) -> dict[str, "Problem"]:
+    def by_mode(self) -> dict[str, Problem]:
         return {name: self.in_mode(name) for name in self.modes or ()}
 
     def _check_one_mode(self) -> None:

@@ -36,7 +36,7 @@ class Tunables:
     leaders: Mapping[str, str]
 
     @classmethod
-    def of(cls, network: Network, space: Space) -> "Tunables":
+    def of(cls, network: Network, space: Space) -> Tunables:
         tied = {
             part.value_name(key): own.same_as
             for _, part in components(network)

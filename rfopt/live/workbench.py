@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 
 from rfopt.api.matching import Interrupted, MatchResult, check, check_draft, match, match_draft
 from rfopt.api.opening import draft_of
@@ -331,10 +331,7 @@ class Workbench:
         self.kept = None if self.kept else self.problem
 
 
-T = TypeVar("T")
-
-
-def _one_of(known: Mapping[str, T], name: object) -> T:
+def _one_of[T](known: Mapping[str, T], name: object) -> T:
     if not isinstance(name, str) or name not in known:
         raise InputError(f"{quoted(name)} is not on the page. Reload it.")
     return known[name]

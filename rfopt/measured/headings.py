@@ -3,12 +3,10 @@
 import math
 import re
 from collections import Counter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from rfopt.measured.parameters import HERTZ
 from rfopt.units import tidy
-
-T = TypeVar("T")
 
 
 class Trace(NamedTuple):
@@ -154,5 +152,5 @@ def _words(text: str) -> list[str]:
     return re.findall(r"z0|[a-z]+|[^\x00-\x7f]|\|", parted.lower().replace("z_0", "z0"))
 
 
-def _first(vocabulary: dict[T, set[str]], words: list[str]) -> T | None:
+def _first[T](vocabulary: dict[T, set[str]], words: list[str]) -> T | None:
     return next((meaning for meaning, own in vocabulary.items() if not own.isdisjoint(words)), None)

@@ -159,7 +159,7 @@ def _read_manifest(folder: Path) -> _Manifest:
         present = [path.name for path in folder.iterdir()]
         parts = (listed[part] for part in _Manifest._fields)
         return _Manifest(*({name: part[name] for name in present if name in part} for part in parts))
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return _Manifest({}, {})
 
 

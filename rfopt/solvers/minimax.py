@@ -40,7 +40,7 @@ class Minimax(Solver):
         # The scales are set at the start. Far from it they can lead t astray, and a fresh run goes further.
         is_astray = abs(margin + costs.min()) > AGREES and costs.min() < costs[0] - AGREES
         stop = Stop.STALLED if is_astray and stop is Stop.CONVERGED else stop
-        return Outcome(list(map(Step, path, costs.tolist())), stop)
+        return Outcome(list(map(Step, path, costs.tolist(), strict=True)), stop)
 
 
 @np.errstate(all="ignore")

@@ -29,7 +29,7 @@ class LocalMinima(NamedTuple):
     costs: Array
     visits: Array
 
-    def rows(self, chosen: Array | slice) -> "LocalMinima":
+    def rows(self, chosen: Array | slice) -> LocalMinima:
         return LocalMinima(self.points[chosen], self.costs[chosen], self.visits[chosen])
 
 

@@ -52,7 +52,7 @@ class Step(NamedTuple):
     rate: float = np.nan
     gradient_norm: float = np.nan
 
-    def with_gradient(self, gradient: Array) -> "Step":
+    def with_gradient(self, gradient: Array) -> Step:
         return self._replace(gradient_norm=float(gradient @ gradient) ** 0.5)
 
 
@@ -81,7 +81,7 @@ class History:
         return len(self.cost)
 
     @classmethod
-    def of(cls, steps: Sequence[Step], space: Space, methods: Sequence[str]) -> "History":
+    def of(cls, steps: Sequence[Step], space: Space, methods: Sequence[str]) -> History:
         values = space.values(np.array([step.point for step in steps]).reshape(len(steps), len(space)))
         cost, rate, gradient_norm = np.array([step[1:] for step in steps]).reshape(-1, 3).T
         return cls(cost, rate, gradient_norm, dict(zip(space.names, values.T, strict=True)), list(methods))

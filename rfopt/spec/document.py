@@ -76,7 +76,7 @@ def _json_as_yaml(lines: list[str]) -> list[str] | None:
     text = "\n".join(lines)
     try:
         json.loads(text, parse_int=str)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return _JSON_TOKEN.sub(_yaml_token, text).split("\n")
 

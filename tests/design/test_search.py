@@ -95,7 +95,7 @@ def test_a_search_does_at_least_as_well_as_tuning_each_ladder():
         arms = [
             combo
             for combo in product(["sL", "sC", "pL", "pC"], repeat=size)
-            if all(map(str.__ne__, combo, combo[1:]))
+            if all(map(str.__ne__, combo, combo[1:], strict=False))
         ]
         best = min(after(rfopt.match(spec | {"network": ladder(" ".join(combo))})) for combo in arms)
         assert after(found.pick(size)) <= best + 0.002

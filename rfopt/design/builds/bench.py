@@ -135,7 +135,7 @@ class Bench:
     problem: Problem
     builds: Sequence[Observation]
 
-    def with_builds(self, builds: Sequence[Observation]) -> "Bench":
+    def with_builds(self, builds: Sequence[Observation]) -> Bench:
         return replace(self, builds=builds)
 
     def readings(self, f: Array) -> Array:

@@ -34,7 +34,7 @@ class Layout(NamedTuple):
     steps: dict[int, Array]
 
     @classmethod
-    def of(cls, network: Network, space: Space) -> "Layout":
+    def of(cls, network: Network, space: Space) -> Layout:
         keys = {
             part.tuned()[key].column: key
             for _, part in components(network)
@@ -64,7 +64,7 @@ class Modes:
     is_rough: bool = False  # a violated constraint only lowers the merit, since tuning can still mend it
 
     @cached_property
-    def unrated(self) -> "Modes":
+    def unrated(self) -> Modes:
         return replace(self, objectives=[own.on(own.grid.without_ratings()) for own in self.objectives])
 
     @cached_property

@@ -61,7 +61,7 @@ class _ModeEvolution(Evolution):
             points = coarse.chosen(points, np.random.default_rng(len(self.pool)), ROUGH_STEPS)
             points = coarse.tuned(points, margin, 24, POLISH)
         merits = coarse.merits(points).min(axis=1)
-        found = list(map(Trial, merits.tolist(), family.topologies, points[:, 0], points))
+        found = list(map(Trial, merits.tolist(), family.topologies, points[:, 0], points, strict=True))
         if not random or self.setup.problem.circuit:
             return found
         # A rough run may lie in a deeper minimum than the polished one of its topology. In a ladder, it is
@@ -108,14 +108,14 @@ class ModesDesign:
             [own.objective for own in self.candidates], self.layout, Bounds(low, high), np.empty((runs, 0))
         )
 
-    def at(self, points: Array) -> "ModesDesign":
+    def at(self, points: Array) -> ModesDesign:
         moved = [
             replace(own, point=point, merit=float(own.objective.merit(point[None])[0]))
             for own, point in zip(self.candidates, points, strict=True)
         ]
         return replace(self, candidates=moved)
 
-    def holding(self, columns: Sequence[int]) -> "ModesDesign":
+    def holding(self, columns: Sequence[int]) -> ModesDesign:
         def held(own: Candidate) -> Candidate:
             is_held = np.isin(np.arange(len(own.point)), columns)
             return replace(

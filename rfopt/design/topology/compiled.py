@@ -146,7 +146,7 @@ class _Tables:
             if len(columns) == 1
             else np.sqrt(PAIR_ROWS * detail / detail[::-1]).astype(int).tolist()
         )
-        ranges = map(np.linspace, space.bounds.low[columns], space.bounds.high[columns], counts)
+        ranges = map(np.linspace, space.bounds.low[columns], space.bounds.high[columns], counts, strict=True)
         points = np.tile(space.start, (prod(counts), 1))
         points[:, columns] = combinations(list(ranges))
         stage = element.stage(as_batch(space.values(points)), self.sweep)

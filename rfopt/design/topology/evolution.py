@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from math import prod
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -196,11 +196,8 @@ class Evolution:
             linearize = partial(family.linearize, grid, hinges(grid.goals, margin), 6 if random else 24)
             points = levenberg_marquardt(linearize, points, family.bounds, ROUGH if random else POLISH).points
         merits = family.merit(self.grids.fine, points, np.arange(len(trials)))
-        return map(Trial, merits.tolist(), family.topologies, points)
+        return map(Trial, merits.tolist(), family.topologies, points, strict=True)
 
 
-T = TypeVar("T")
-
-
-def _pick(items: Sequence[T], random: np.random.Generator) -> T:
+def _pick[T](items: Sequence[T], random: np.random.Generator) -> T:
     return items[int(random.integers(len(items)))]

@@ -55,15 +55,15 @@ class FamilyRuns:
     members: Array
     scores: Array
 
-    def rows(self, chosen: Array | slice) -> "FamilyRuns":
+    def rows(self, chosen: Array | slice) -> FamilyRuns:
         return FamilyRuns(self.points[chosen], self.members[chosen], self.scores[chosen])
 
-    def joined(self, other: "FamilyRuns") -> "FamilyRuns":
+    def joined(self, other: FamilyRuns) -> FamilyRuns:
         return FamilyRuns(
             *(np.concatenate(pair) for pair in zip(vars(self).values(), vars(other).values(), strict=True))
         )
 
-    def best_of_each(self) -> "FamilyRuns":
+    def best_of_each(self) -> FamilyRuns:
         """The cheapest run of each topology, cheapest first."""
         order = np.argsort(self.scores, kind="stable")
         return self.rows(order[np.sort(np.unique(self.members[order], return_index=True)[1])])
@@ -139,7 +139,7 @@ class FamilyMultistart:
         ranked = self.found.best_of_each()
         distinct = np.unique(np.log(ranked.scores + 1e-300) // SAME_COST, return_index=True)[1]
         best = ranked.rows(distinct[:PARENTS])
-        return list(map(Parent, self.family.roles[best.members], best.points))
+        return list(map(Parent, self.family.roles[best.members], best.points, strict=True))
 
     def _solve(
         self, linearize: Linearizer, points: Array, members: Array, settings: MarquardtSettings

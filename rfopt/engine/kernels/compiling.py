@@ -5,13 +5,10 @@ import pickle
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import caching, event, serialize
-
-F = TypeVar("F", bound=Callable[..., Any])
-
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "arcp", "nsz"}}
 
@@ -46,14 +43,14 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
 
 
-def compiled(function: F) -> F:
+def compiled[F: Callable[..., Any]](function: F) -> F:
     kernel = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder can be written to
         kernel._cache = _Cache(function)  # what `cache=True` does; Numba has no option for the class
     return cast(F, kernel)
 
 
-def inlined(function: F) -> F:
+def inlined[F: Callable[..., Any]](function: F) -> F:
     """For one that allocates nothing. Counting references to its arrays would take as long as its work."""
     return cast(F, numba.njit(**_OPTIONS, forceinline=True, _nrt=False)(function))
 

@@ -15,7 +15,7 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
 
-    def trimmed(self) -> "Table":
+    def trimmed(self) -> Table:
         kept = [k for k in range(len(self.columns)) if any(row[k] for row in self.rows)]
         return Table(
             self.title, [self.columns[k] for k in kept], [[row[k] for k in kept] for row in self.rows]

@@ -75,7 +75,7 @@ def _goals(match: Match) -> Table:
     design = match.design
     final = "worst" if match.before is design else "after"
     columns = ["goal", "band", "weight", "before", "typical" if design.boards else final, "9 in 10", "at", ""]
-    rows = map(partial(_goal_row, match), match.before.shown, design.shown, design.as_built)
+    rows = map(partial(_goal_row, match), match.before.shown, design.shown, design.as_built, strict=True)
     return Table("Goals", columns, list(rows))
 
 
