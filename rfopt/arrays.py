@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from threadpoolctl import ThreadpoolController
 
 Array = NDArray[Any]
 
@@ -50,7 +51,6 @@ def reciprocal(z: Array) -> Array:
 @cache
 def _blas() -> Any:
     import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which must be loaded to be found)
-    from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
+lazy from scipy.optimize import brentq
 
 from rfopt.arrays import Array, abs2
 from rfopt.goals.goal import Band
@@ -64,8 +65,6 @@ class Hankel:
 
     def limit(self) -> float | None:
         """In dB, or None if there is none below MOST_DB."""
-        from scipy.optimize import brentq
-
         log_norm = cache(self.log_norm)
         below = LEAST_DB
         # Upward in steps, since at high return loss rounding can bring the norm below one again.

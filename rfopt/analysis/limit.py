@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+lazy from scipy.optimize import brentq
 
 from rfopt.analysis.helton import Hankel, Reflection
 from rfopt.arrays import Array, one_blas_thread, reciprocal
@@ -131,8 +132,6 @@ class _BandedTermination:
     @np.errstate(all="ignore")
     def widest(self, goal: float, must_narrow: bool) -> tuple[list[Band], bool]:
         """The widest bands over which the goal could be met, and whether the search for them hit its end."""
-        from scipy.optimize import brentq
-
         reflection = self.reflection(1.0 if must_narrow else WIDEST)
 
         @cache

@@ -101,7 +101,7 @@ def yield_of(problem: Problem, goals: Sequence[Goal], design: Network) -> Yield 
                 strict=True,
             )
         ),
-        as_built=list(map(_as_built, at_corner, sample.T, strict=True)),
+        as_built=list(map(_as_built, at_corner, sample.T[:-1], strict=True)),
         loss=float(np.quantile(sample[:, -1], NINE_IN_TEN)),
         margin=float(np.quantile(least_margins, 1 - NINE_IN_TEN)),
         passing=passing,

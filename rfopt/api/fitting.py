@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.figure import Figure
 
 from rfopt.api.shown import Solved, SolverHistory
 from rfopt.arrays import Array
@@ -38,9 +39,9 @@ from rfopt.report.summary.fit import call_text, correlations, fit_document, fit_
 from rfopt.solvers.outcome import History
 from rfopt.spec.document import Document, read_document
 from rfopt.spec.writing import PLAIN
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from rfopt.report.html import report_page
+lazy from rfopt.report.plots.figures import drawn, png
+lazy from rfopt.report.plots.fit import draw_fit
 
 FilePath = str | os.PathLike[str]
 
@@ -158,13 +159,9 @@ class FitResult(Solved):
 
     def plot(self) -> Figure:
         """The data with the fit and its residuals, or a logistic fit's decision boundary."""
-        from rfopt.report.plots.figures import drawn
-
         return drawn(self._drawing(), on_screen=True)
 
     def _drawing(self) -> Callable[[Figure], None]:
-        from rfopt.report.plots.fit import draw_fit
-
         title = f"{hypothesis(self.details)[:200]}\n{self.facts().verdict}"
         return partial(draw_fit, self.details, title, self._circuit.reference if self._circuit else None)
 
@@ -184,9 +181,6 @@ class FitResult(Solved):
         return {**(self._pictures(folder) if plots else {}), **load, "result.json": json_text(self.to_dict())}
 
     def _pictures(self, folder: Path) -> Files:
-        from rfopt.report.html import report_page
-        from rfopt.report.plots.figures import png
-
         pictures = {"Fit": png(self._drawing()), "Convergence": png(self._history_drawing())}
         path = self.details.data.path
         title, recipe = path.name if path else "Data from Python", call_text(self._arguments, folder)

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from matplotlib.figure import Figure
 
 from rfopt.analysis import inspection
 from rfopt.analysis.inspection import Inspection
@@ -16,9 +18,8 @@ from rfopt.report.exports.documents import json_text
 from rfopt.report.folder import Files
 from rfopt.report.summary.facts import Facts
 from rfopt.report.summary.inspection import inspection_document, inspection_facts
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from rfopt.report.plots.figures import drawn, png
+lazy from rfopt.report.plots.inspection import draw_inspection
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,15 +40,9 @@ class InspectResult(Shown):
         return inspection_document(self.details)
 
     def plot(self) -> Figure:
-        from rfopt.report.plots.figures import drawn
-        from rfopt.report.plots.inspection import draw_inspection
-
         return drawn(partial(draw_inspection, self.details), on_screen=True)
 
     def _files(self, folder: Path, plots: bool) -> Files:
-        from rfopt.report.plots.figures import png
-        from rfopt.report.plots.inspection import draw_inspection
-
         picture = {"inspect.png": png(partial(draw_inspection, self.details))} if plots else {}
         return {**picture, "inspect.json": json_text(self.to_dict())}
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from matplotlib.figure import Figure
 
 from rfopt.api.opening import Draft, Spec, draft_of
 from rfopt.api.shown import Solved, SolverHistory
@@ -25,9 +27,13 @@ from rfopt.report.folder import Files
 from rfopt.report.summary.facts import Facts, counted
 from rfopt.report.summary.match import MATCH_COST, match_facts, warnings_of
 from rfopt.solvers.outcome import History, Stop
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from rfopt.design.builds.rounds import predict, propose
+lazy from rfopt.design.modes.solving import check_modes, solve_modes
+lazy from rfopt.report.exports.spice import spice_text
+lazy from rfopt.report.html import schematic_svg
+lazy from rfopt.report.match_files import match_files
+lazy from rfopt.report.plots.figures import drawn
+lazy from rfopt.report.plots.pictures import response_drawing
 
 
 @dataclass(frozen=True, repr=False)
@@ -128,22 +134,15 @@ class MatchResult(Solved):
 
     def to_spice(self) -> str:
         """The network as the subcircuit `match`, with the nodes `in` and `out`."""
-        from rfopt.report.exports.spice import spice_text
-
         self._require_one_mode()
         return spice_text(self.details.built)
 
     def to_svg(self) -> str:
         """The schematic."""
-        from rfopt.report.html import schematic_svg
-
         return schematic_svg(self.details.design.printed, self.details.built.terminals)
 
     def plot(self) -> Figure:
         """Return loss before and after, beside the Smith chart."""
-        from rfopt.report.plots.figures import drawn
-        from rfopt.report.plots.pictures import response_drawing
-
         return drawn(response_drawing(self.details, self.title), on_screen=True)
 
     def _run(self) -> SolverHistory:
@@ -153,8 +152,6 @@ class MatchResult(Solved):
         return SolverHistory(self.history, cost, self.values, units, MATCH_COST, is_circuit=True)
 
     def _files(self, folder: Path, plots: bool) -> Files:
-        from rfopt.report.match_files import match_files
-
         return match_files(self.details, self.title, folder, plots)
 
     def _inputs(self) -> Iterable[Path | None]:
@@ -221,14 +218,9 @@ def match_draft(draft: Draft, progress: Progress = solve.no_progress) -> MatchRe
 
 
 def _solve(problem: Problem, progress: Progress) -> Match:
-    """Few specs have builds or modes, so their code is imported on use."""
     if problem.builds:
-        from rfopt.design.builds.rounds import propose
-
         return propose(problem, progress)
     if problem.modes:
-        from rfopt.design.modes.solving import solve_modes
-
         return solve_modes(problem, progress)
     return solve.solve(problem, progress)
 
@@ -265,11 +257,7 @@ def check_draft(draft: Draft) -> MatchResult:
 
 def _evaluate(problem: Problem, fitted: Fitted | None) -> Match:
     if problem.builds:
-        from rfopt.design.builds.rounds import predict
-
         return predict(problem, fitted)
     if problem.modes:
-        from rfopt.design.modes.solving import check_modes
-
         return check_modes(problem)
     return solve.check(problem)

@@ -4,17 +4,20 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+lazy from matplotlib.figure import Figure
 
 from rfopt.errors import InputError
 from rfopt.report.folder import Files, add_files, write_folder
 from rfopt.report.summary.facts import Facts
 from rfopt.solvers.outcome import Cost, History
 from rfopt.solvers.surface import Surface, surface
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
+lazy from rfopt.report.html import notebook_view
+lazy from rfopt.report.plots.figures import drawn, png
+lazy from rfopt.report.plots.history import draw_history
+lazy from rfopt.report.summary.terminal import as_text
+lazy from rfopt.report.surface_plot import animation, draw_surface
 
 SAVE_OPTIONS = ("plots", "surface", "animate")  # the keywords of `Solved.save`
 
@@ -51,13 +54,9 @@ class Shown:
         return folder
 
     def __repr__(self) -> str:
-        from rfopt.report.summary.terminal import as_text
-
         return as_text(self.facts())
 
     def _repr_html_(self) -> str:
-        from rfopt.report.html import notebook_view
-
         return notebook_view(self.facts())
 
 
@@ -86,25 +85,17 @@ class Solved(Shown):
 
     def plot_history(self) -> Figure:
         """Cost, learning rate and values by iteration."""
-        from rfopt.report.plots.figures import drawn
-
         return drawn(self._history_drawing(), on_screen=True)
 
     def _history_drawing(self) -> Callable[[Figure], None]:
-        from rfopt.report.plots.history import draw_history
-
         run = self._run()
         return partial(draw_history, run.history, run.cost_label, run.is_circuit)
 
     def plot_surface(self, *names: str) -> Figure:
         """The cost over two values, by default the first two, with the solver's path on it."""
-        from rfopt.report.plots.figures import drawn
-
         return drawn(self._surface_drawing(names), on_screen=True)
 
     def _surface_drawing(self, names: Sequence[str]) -> Callable[[Figure], Any]:
-        from rfopt.report.surface_plot import draw_surface
-
         run = self._run()
         return partial(draw_surface, self._surface(names), run.units, run.cost_label)
 
@@ -115,8 +106,6 @@ class Solved(Shown):
         return file
 
     def _animation(self, names: Sequence[str]) -> bytes:
-        from rfopt.report.surface_plot import animation
-
         run = self._run()
         return animation(self._surface(names), run.units, run.cost_label)
 
@@ -125,8 +114,6 @@ class Solved(Shown):
     ) -> Files:
         files = dict(self._files(folder, plots))
         if surface is not None:
-            from rfopt.report.plots.figures import png
-
             files["surface.png"] = png(self._surface_drawing(surface))
         return files | ({"descent.gif": self._animation(surface or ())} if animate else {})
 

@@ -9,6 +9,10 @@ from contextlib import ExitStack, closing, contextmanager
 from itertools import chain, islice, starmap
 from typing import Any
 
+lazy from distributed import Client
+lazy from joblib import Parallel, delayed, parallel_config
+lazy from joblib.parallel import get_active_backend
+
 from rfopt.errors import InputError
 
 CONNECT_SECONDS = 10
@@ -20,11 +24,7 @@ def cluster(scheduler: str | None) -> Iterator[None]:
     if scheduler is None:
         yield
         return
-    from joblib import parallel_config
-
     try:
-        from distributed import Client
-
         client = Client(scheduler, timeout=CONNECT_SECONDS)
     except ImportError:
         raise InputError("a scheduler needs Dask. Install it: pip install 'rfopt[dask]'") from None
@@ -35,8 +35,6 @@ def cluster(scheduler: str | None) -> Iterator[None]:
 
 
 def shares_this_disk() -> bool:
-    from joblib.parallel import get_active_backend
-
     return type(get_active_backend()[0]).__module__ == "joblib._parallel_backends"
 
 
@@ -67,7 +65,6 @@ def _tracked(
     work: Callable[[Any], Any], tasks: Iterable[tuple[int, Any]], under_way: dict[int, Any], jobs: int | None
 ) -> Generator[Any]:
     """`under_way` holds the tasks that were handed out and have not come back."""
-    from joblib import Parallel, delayed
 
     def handed_out(place: int, task: Any) -> Any:
         under_way[place] = task

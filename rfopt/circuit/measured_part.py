@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
+lazy from scipy.optimize import nnls
 
 from rfopt.arrays import Array
 from rfopt.circuit.catalogue import PartSpec
@@ -119,8 +120,6 @@ class MeasuredPart(MeasuredSettings, PartSpec, Component, DataFile, TwoTerminal)
 
     def _parasitic(self, f: Array) -> float:
         """A capacitor's ESL or an inductor's parallel capacitance, from the reactance around the bands."""
-        from scipy.optimize import nnls
-
         around = Sweep(np.clip(np.geomspace(0.9 * (f[0] or f[-1] / 10), 1.1 * f[-1], 15), *self.file.span))
         x = around.w / around.w.mean()
         immittance = (self.impedance if self.is_capacitor else self.admittance)(NO_VALUES, around)

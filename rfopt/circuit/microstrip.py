@@ -12,6 +12,9 @@ from typing import Annotated, Any
 
 import numpy as np
 from numpy.polynomial import chebyshev
+lazy from scipy.optimize import brentq
+lazy from skrf import Frequency
+lazy from skrf.media import MLine
 
 from rfopt.arrays import Array
 from rfopt.errors import InputError
@@ -82,9 +85,6 @@ class Substrate(Node):
 
     def line(self, width: float, f: Array) -> Array:
         """The characteristic impedance and the propagation constant, as (2, frequencies)."""
-        from skrf import Frequency
-        from skrf.media import MLine
-
         distinct, places = np.unique(np.maximum(f, 1e-3), return_inverse=True)
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")  # that the copper is thinner than three skin depths
@@ -110,8 +110,6 @@ class Substrate(Node):
         return np.where(by_skin < 2 * at_dc, thin, [z0, gamma])
 
     def width_for(self, z0: float, f: float) -> float | None:
-        from scipy.optimize import brentq
-
         def excess(log_width: float) -> float:
             return float(self.line(np.exp(log_width), np.array([f]))[0, 0].real) - z0
 

@@ -9,14 +9,16 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import click
+lazy from rich.console import Console
+lazy from rich.progress import Progress
 
 from rfopt.errors import InputError
-
-if TYPE_CHECKING:
-    from rfopt.api.shown import Shown
+lazy from rfopt.api.shown import Shown
+lazy from rfopt.report.exports.documents import json_text
+lazy from rfopt.report.summary.terminal import print_facts
 
 MET, MISSED, BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 0, 1, 2, 3, 130
 QUIET_SECONDS = 0.5  # work that ends sooner shows no progress bar
@@ -109,12 +111,8 @@ def deliver(result: Shown, out: Path | None, as_json: bool, name: str, **saving:
 
 def show(result: Shown, as_json: bool, save: Callable[[], Path | None]) -> None:
     """`save` gives the folder of the results. It runs after the printing, since plots are slow."""
-    from rfopt.report.exports.documents import json_text
-
     try:
         if not as_json:
-            from rfopt.report.summary.terminal import print_facts
-
             print_facts(result.facts())
         for warning in result.warnings:
             say(f"Warning: {warning}")
@@ -138,9 +136,6 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
             if not sys.stderr.isatty() or time.perf_counter() - began < QUIET_SECONDS:
                 return
             if bar is None:
-                from rich.console import Console
-                from rich.progress import Progress
-
                 bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
                 bar.add_task(task, total=1)
             bar.update(bar.task_ids[0], description=task, completed=share)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from rfopt.cli.common import MET, MISSED, assignments, columns_option, command, deliver, picture_options
+lazy from rfopt.api import fitting
 
 
 @command
@@ -58,8 +59,6 @@ def fit(
     Resonators: resonator-reflection, resonator-transmission, resonator-notch.
     Circuits: series-rlc, parallel-rlc, inductor, capacitor, crystal, transducer.
     """
-    from rfopt.api import fitting
-
     result = fitting.fit(model, data, y or None, **options)
     deliver(result, out, as_json, f"{data.stem}-fit", plots=plots, surface=surface, animate=animate)
     return MET if result.converged else MISSED

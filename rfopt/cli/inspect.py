@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from rfopt.cli.common import MET, band_option, columns_option, command, deliver
+lazy from rfopt.api import inspecting
 
 
 @command
@@ -21,7 +22,5 @@ def inspect(file: Path, out: Path | None, as_json: bool, plots: bool, **options:
 
     The plot goes to results/NAME-inspect/.
     """
-    from rfopt.api import inspecting
-
     deliver(inspecting.inspect(file, **options), out, as_json, f"{file.stem}-inspect", plots=plots)
     return MET

@@ -20,6 +20,11 @@ from rfopt.cli.common import (
     results_folder,
     show,
 )
+lazy from rfopt.api.batches import check_many, match_many
+lazy from rfopt.api.matching import Interrupted, check, match
+lazy from rfopt.api.planning import is_pattern
+lazy from rfopt.api.shown import SAVE_OPTIONS
+lazy from rfopt.measured.files import names_data_file
 
 _OPTIONS = [
     click.argument("specs", nargs=-1, required=True, metavar="SPEC..."),
@@ -61,9 +66,6 @@ def run_specs(
     scheduler: str | None,
     **options: Any,
 ) -> int:
-    from rfopt.api.planning import is_pattern
-    from rfopt.measured.files import names_data_file
-
     if loads and not all(map(names_data_file, specs)):  # the shell has expanded `--load units/*.s1p`
         loads = [*loads, *filter(names_data_file, specs)]
         specs = [spec for spec in specs if not names_data_file(spec)]
@@ -81,9 +83,6 @@ def run_specs(
 def _run_many(
     command: str, specs: Sequence[str], loads: Sequence[str], out: Path | None, as_json: bool, **options: Any
 ) -> int:
-    from rfopt.api.batches import check_many, match_many
-    from rfopt.api.matching import Interrupted
-
     gc.set_threshold(2000)  # the program starts with collections put off, which a long batch cannot afford
     many: Any = match_many if command == "match" else check_many
     try:
@@ -96,9 +95,6 @@ def _run_many(
 
 
 def _run_one(command: str, spec: str, out: Path | None, as_json: bool, name: str, **options: Any) -> int:
-    from rfopt.api.matching import Interrupted, check, match
-    from rfopt.api.shown import SAVE_OPTIONS
-
     saving = {key: options.pop(key) for key in SAVE_OPTIONS if key in options}
     pick = options.pop("pick", None)
     try:

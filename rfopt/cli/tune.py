@@ -8,6 +8,8 @@ import click
 
 from rfopt.cli.common import BAD_INPUT, band_option, goal_option, say
 from rfopt.errors import InputError
+lazy from rfopt.live.server import listening
+lazy from rfopt.live.workbench import Workbench
 
 
 @click.command()
@@ -22,9 +24,6 @@ def tune(spec: Path, out: Path | None, port: int, browser: bool, **options: Any)
 
     SPEC is a spec, a saved design.yaml, or a load's file with --band. Save writes to results/NAME-tuned/.
     """
-    from rfopt.live.server import listening
-    from rfopt.live.workbench import Workbench
-
     try:
         server, address = listening(
             Workbench(spec, options, out or Path("results", f"{spec.stem}-tuned")), port

@@ -26,6 +26,7 @@ from rfopt.circuit.wiring import merged_sets
 from rfopt.engine.response import Flow, Ports, Response
 from rfopt.engine.stamps import SourceStamp, Stamp, Term, stamps_of
 from rfopt.measured.measurement import REFERENCE
+lazy from rfopt.engine.kernels.nodal import nodal_voltages
 
 WIRE = 3e-8  # of the system's impedance: see stamps.py
 LEAK = 1e-10  # of the system's admittance, from each node to ground, so that a floating one has a voltage
@@ -139,8 +140,6 @@ class NodalEngine:
         ]
 
     def _solve_compiled(self, admittances: Sequence[Matrix], candidates: int, is_adjoint: bool) -> Array:
-        from rfopt.engine.kernels.nodal import nodal_voltages
-
         entries = [entry for y in admittances for row in y for entry in row]
         values = np.empty((len(entries), candidates, len(self.sweep)), complex)
         for own, entry in zip(values, entries, strict=True):

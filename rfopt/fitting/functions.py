@@ -3,10 +3,10 @@
 import ast
 import operator
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy import special
 
 # From a change d of one argument, the result y and the arguments, the change of the result.
 Rule = Callable[..., Any]
@@ -20,21 +20,16 @@ class Operation(NamedTuple):
     rules: tuple[Rule, ...]
 
 
-def _special(name: str) -> Callable[..., Any]:
-    """SciPy's special functions are slow to import, and few formulas have one."""
-    return lambda *arguments: getattr(import_module("scipy.special"), name)(*arguments)
-
-
 def _lambertw(x: Any) -> Any:
     """The principal branch; of a real argument, real or else NaN."""
-    w = _special("lambertw")(x)
+    w = special.lambertw(x)
     return w if np.iscomplexobj(x) else np.where(w.imag == 0, w.real, np.nan)
 
 
 def _voigt_slopes(y: Any, x: Any, sigma: Any, gamma: Any) -> tuple[Any, Any, Any]:
     """From the Faddeeva function, whose slope is w' = 2j / sqrt(pi) - 2 z w."""
     z = (x + 1j * np.abs(gamma)) / (np.abs(sigma) * ROOT_2)
-    slope = (2j / ROOT_PI - 2 * z * _special("wofz")(z)) / (2 * ROOT_PI * sigma**2)
+    slope = (2j / ROOT_PI - 2 * z * special.wofz(z)) / (2 * ROOT_PI * sigma**2)
     return slope.real, -y / sigma - ROOT_2 * (slope * z).real * np.sign(sigma), -slope.imag * np.sign(gamma)
 
 
@@ -86,10 +81,10 @@ _OF_TWO: dict[str, tuple[Rule, Rule]] = {
 FUNCTIONS: dict[str, Operation] = {
     **{name: Operation(getattr(np, name), (rule,)) for name, rule in _OF_ONE.items()},
     **{name: Operation(getattr(np, name), rules) for name, rules in _OF_TWO.items()},
-    "erf": Operation(_special("erf"), (lambda d, y, x: d * 2 / ROOT_PI * np.exp(-x * x),)),
+    "erf": Operation(lambda x: special.erf(x), (lambda d, y, x: d * 2 / ROOT_PI * np.exp(-x * x),)),
     "lambertw": Operation(_lambertw, (lambda d, y, x: d / (np.exp(y) + x),)),
     "voigt": Operation(
-        lambda x, sigma, gamma: _special("voigt_profile")(x, np.abs(sigma), np.abs(gamma)),
+        lambda x, sigma, gamma: special.voigt_profile(x, np.abs(sigma), np.abs(gamma)),
         tuple(lambda d, *values, k=k: d * _voigt_slopes(*values)[k] for k in range(3)),
     ),
 }

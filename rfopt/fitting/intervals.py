@@ -1,6 +1,8 @@
 """Confidence and prediction bands, and intervals from the profile of the cost."""
 
 import numpy as np
+lazy from scipy.optimize import brentq
+lazy from scipy.special import stdtrit
 
 from rfopt.arrays import Array
 from rfopt.errors import InputError, quoted, suggestion
@@ -11,8 +13,6 @@ FARTHEST = 1e4  # standard errors
 
 
 def _quantile(fit: Fit, level: float) -> float:
-    from scipy.special import stdtrit
-
     if not 0 < level < 1:
         raise InputError("a level lies between 0 and 1, like 0.95.")
     return float(stdtrit(min(fit.freedom, 1e9), (1 + level) / 2))
@@ -29,8 +29,6 @@ def half_width(fit: Fit, x: Columns, level: float, of_prediction: bool) -> Array
 
 def profile_interval(fit: Fit, name: str, level: float) -> tuple[float, float]:
     """Where chi-square has risen by t squared (Bates and Watts, 1988, chapter 6)."""
-    from scipy.optimize import brentq
-
     if name not in fit.history.values:
         raise InputError(f"{quoted(name)} is not a free parameter. {suggestion(name, fit.history.values)}")
     t, best, error = _quantile(fit, level), fit.values[name], fit.stderr[name]

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy from scipy.interpolate import LinearNDInterpolator
+lazy from scipy.spatial import ConvexHull, Delaunay
 
 from rfopt.arrays import Array
 from rfopt.errors import InputError, quoted, suggestion
@@ -41,15 +43,11 @@ class LoadPoints:
 
     @cached_property
     def _triangles(self) -> Any:
-        from scipy.spatial import Delaunay
-
         return Delaunay(np.column_stack([self.reflections.real, self.reflections.imag]))
 
     @cached_property
     def _edges(self) -> Array:
         """Each side of the points' convex hull, as its outward normal and offset."""
-        from scipy.spatial import ConvexHull
-
         return np.asarray(ConvexHull(self._triangles.points).equations)
 
     def depth(self, reflection: Array) -> Array:
@@ -61,8 +59,6 @@ class LoadPoints:
 
     def at(self, name: str, reflection: Array) -> Array:
         """Linear on each triangle of points, and NaN outside them all."""
-        from scipy.interpolate import LinearNDInterpolator
-
         return np.asarray(
             LinearNDInterpolator(self._triangles, self.columns[name])(reflection.real, reflection.imag)
         )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy from skrf.network import renormalize_s
 
 from rfopt import limits
 from rfopt.arrays import Array
@@ -138,8 +139,6 @@ def checked(
     if not ((z0.real > 1e-9) & (np.abs(z0) < 1e12)).all():
         raise InputError(f"{name} has a reference impedance that is not positive. Export it against 50 ohm.")
     if z0.imag.any() or (z0 != z0[0]).any():
-        from skrf.network import renormalize_s
-
         s, z0 = renormalize_s(s, z0, REFERENCE, "power", wave_definition), np.full(z0.shape, REFERENCE)
         notes += (f"{name} has a complex or varying reference impedance; it is renormalized to 50 ohm.",)
     if (np.diff(f) <= 0).any():

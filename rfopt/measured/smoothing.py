@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+lazy from scipy.interpolate import make_smoothing_spline
 
 from rfopt.arrays import Array
 
@@ -15,8 +16,6 @@ def smoothed(
     samples: Array, reflection: Callable[[Array], Array], band: tuple[float, float]
 ) -> Callable[[Array], Array]:
     """A spline through the `samples` in and near the band, as stiff as cross-validation chooses."""
-    from scipy.interpolate import make_smoothing_spline
-
     first, last = int(np.searchsorted(samples, band[0])), int(np.searchsorted(samples, band[1], side="right"))
     extra = max(EXTRA_SAMPLES, 3 * (last - first) // MOST_KNOTS)
     f = samples[max(first - extra, 0) : last + extra]

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+lazy from charset_normalizer import from_bytes
+
 from rfopt import limits
 from rfopt.errors import InputError
 
@@ -39,8 +41,6 @@ def _read_bytes(path: Path, count: int) -> bytes:
 
 
 def _lines(path: Path, data: bytes) -> list[str]:
-    from charset_normalizer import from_bytes
-
     readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
     text = str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=""))
     lines = text.rstrip("\0\x1a\r\n").replace("\r\n", "\n").replace("\r", "\n").split("\n")

@@ -15,6 +15,8 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+lazy from filelock import FileLock, Timeout
+
 from rfopt.errors import InputError
 
 Files = Mapping[str, bytes | str]
@@ -84,8 +86,6 @@ def refuse_to_overwrite(folder: Path, names: Iterable[str], inputs: Iterable[Pat
 @contextmanager
 def locked(folder: Path, lock: str = LOCK) -> Iterator[None]:
     """Makes the folder, and waits until no other run holds this lock on it."""
-    from filelock import FileLock, Timeout
-
     held = FileLock(folder / lock)
     with ExitStack() as stack:
         with _reporting_failure(folder):

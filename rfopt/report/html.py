@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+lazy from PIL import Image
 
 from rfopt import __version__
 from rfopt.circuit.elements import Network
@@ -44,8 +45,6 @@ def notebook_view(facts: Facts) -> str:
 
 def report_page(facts: Facts, title: str, pictures: Mapping[str, bytes], spec: str, seed: int) -> str:
     """`pictures` are PNG files by the title of their section. `spec` is the result's input."""
-    from PIL import Image
-
     embedded = {
         heading: (base64.b64encode(data).decode(), round(SHOWN_SIZE * Image.open(io.BytesIO(data)).width))
         for heading, data in pictures.items()

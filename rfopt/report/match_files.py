@@ -21,6 +21,7 @@ from rfopt.report.summary.modes import tuning_csv
 from rfopt.report.summary.verdict import verdict
 from rfopt.report.traces import exported_frequencies, matched_s, network_noise, network_s
 from rfopt.spec.writing import WITH_UNITS, saved_name, spec_text, yaml_text
+lazy from rfopt.report.plots.pictures import match_pictures
 
 # By their section in the report. Any other picture is in the report alone.
 PICTURE_FILES = {
@@ -62,8 +63,6 @@ def _board_text(match: Match) -> str:
 
 
 def _report_files(match: Match, layout: Layout | None, title: str, spec: str) -> dict[str, bytes | str]:
-    from rfopt.report.plots.pictures import match_pictures
-
     pictures = match_pictures(match, layout, title)
     pick = f"# Run with --pick {match.design.size}\n" if match.alternatives else ""
     page = report_page(match_facts(match), title, pictures, pick + spec, match.problem.solver.seed)

@@ -8,6 +8,7 @@ import warnings
 from contextlib import suppress
 
 import numpy as np
+lazy from scipy.optimize import minimize
 
 from rfopt.arrays import Array
 from rfopt.parameters import Bounds
@@ -52,8 +53,6 @@ def minimax(
     SLSQP's iterates need not be feasible, so the caller picks the best of them by its own measure.
     It can oscillate about an optimum for a hundred iterations, so `is_stalled` may also end it.
     """
-    from scipy.optimize import minimize
-
     functions, with_slopes, levels, margins, is_stalled = epigraph
     visited, units, margin = [start], _units(with_slopes(start)[1]), margins[0]
 

@@ -13,6 +13,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+lazy from ruamel.yaml import YAML
+lazy from ruamel.yaml.error import YAMLError
+
 from rfopt import limits
 from rfopt.errors import InputError, Where, quoted
 from rfopt.grammar import plain_key
@@ -90,9 +93,6 @@ def _yaml_token(token: re.Match[str]) -> str:
 
 
 def _compose(path: Path, lines: list[str]) -> Any:
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
-
     text = "\n".join(lines)
     depth = 0
     for bracket in re.finditer(r"[\[\]{}]", text):  # the parser slows badly on deep nesting

@@ -7,6 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+lazy from ruamel.yaml import YAML
+lazy from ruamel.yaml.comments import CommentedMap, CommentedSeq
+
 from rfopt.circuit.deviations import LearnedLoad
 from rfopt.circuit.stages import Element
 from rfopt.circuit.tree import map_components
@@ -60,8 +63,6 @@ def spec_text(problem: Problem, folder: Path, heading: str, unsaved: list[Measur
 
 def yaml_text(written: Mapping[str, Any]) -> str:
     """One line for each goal and each element."""
-    from ruamel.yaml import YAML
-    from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
     def styled(value: Any, inline_below: int) -> Any:
         if isinstance(value, Mapping):

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy from scipy.special import ndtri
 
 from rfopt.arrays import Array
 from rfopt.circuit.board import Board
@@ -87,8 +88,6 @@ class BoardPosterior:
         return np.asarray((vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T * stderr)
 
     def _points(self, boards: Deviations) -> Array:
-        from scipy.special import ndtri
-
         unknowns = self.fit.unknowns
         shares = np.column_stack([boards.of(quantity) for quantity in unknowns.quantities])
         return unknowns.bounds.clip(

@@ -26,6 +26,7 @@ from rfopt.goals.objective import Hinge
 from rfopt.grammar import Node
 from rfopt.parameters import Space, Tuned
 from rfopt.solvers.differences import Quadratic
+lazy from rfopt.engine.kernels.ladder import ladder_quadratics
 
 TABLE_ROWS = 384  # over a part's range; the error between rows is about 1e-4
 PAIR_ROWS = 4500  # over the ranges of an element's two values
@@ -86,8 +87,6 @@ def linearizer(
 ) -> Linearizer:
     if not compiled:
         return partial(family.linearize, grid, aims, power)
-    from rfopt.engine.kernels.ladder import ladder_quadratics
-
     bilinear = BilinearForms(grid)
     pairs = np.broadcast_arrays(*bilinear.from_source(()), *bilinear.from_load(()))
     ends = np.ascontiguousarray(np.concatenate(pairs, axis=1))

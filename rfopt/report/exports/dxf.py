@@ -3,6 +3,9 @@
 import io
 import re
 
+lazy import ezdxf.units
+lazy from ezdxf.filemanagement import new
+
 from rfopt.analysis.layout import Layout
 
 COPPER, VIAS, NOTES = "COPPER", "VIAS", "NOTES"
@@ -11,9 +14,6 @@ TEXT_HEIGHT = 0.6  # mm
 
 
 def dxf_text(layout: Layout) -> str:
-    import ezdxf.units
-    from ezdxf.filemanagement import new
-
     document = new("R2010", units=ezdxf.units.MM)
     for layer, colour in COLOURS.items():
         document.layers.add(layer, color=colour)

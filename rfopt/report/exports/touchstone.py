@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+lazy import skrf
 
 from rfopt.arrays import Array
 from rfopt.circuit.deviations import LearnedLoad
@@ -10,8 +11,6 @@ from rfopt.measured.measurement import REFERENCE, Measurement, Noise
 
 
 def skrf_network(f: Array, s: Array, name: str, reference: Array | float = REFERENCE) -> Any:
-    import skrf
-
     z0 = np.broadcast_to(reference, s.shape[:2])
     return skrf.Network(frequency=skrf.Frequency.from_f(f, unit="Hz"), s=s, z0=z0, name=name)
 

@@ -11,6 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 from PIL import Image
+lazy from matplotlib import pyplot
 
 from rfopt.arrays import Array
 from rfopt.units import prefix_scale
@@ -36,12 +37,7 @@ def literal(text: str) -> str:
 
 def drawn(drawing: Drawing, on_screen: bool = False) -> Figure:
     """With `on_screen`, pyplot knows the figure, so `plt.show()` and notebooks show it."""
-    if on_screen:
-        from matplotlib import pyplot
-
-        figure = pyplot.figure(layout="constrained")
-    else:
-        figure = Figure(layout="constrained")
+    figure = pyplot.figure(layout="constrained") if on_screen else Figure(layout="constrained")
     drawing(figure)
     return figure
 

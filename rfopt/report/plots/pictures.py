@@ -1,4 +1,4 @@
-"""Which pictures a match has. Those that few designs need are imported on use."""
+"""Which pictures a match has."""
 
 from functools import partial
 
@@ -10,12 +10,13 @@ from rfopt.report.plots.history import draw_history
 from rfopt.report.plots.match import draw_match
 from rfopt.report.plots.path import draw_paths
 from rfopt.report.summary.match import MATCH_COST
+lazy from rfopt.report.plots.builds import draw_builds
+lazy from rfopt.report.plots.layout import draw_layout
+lazy from rfopt.report.plots.modes import draw_modes
 
 
 def response_drawing(match: Match, title: str) -> Drawing:
     if match.by_mode:
-        from rfopt.report.plots.modes import draw_modes
-
         return partial(draw_modes, match, title)
     return partial(draw_match, match, title)
 
@@ -24,12 +25,8 @@ def match_pictures(match: Match, layout: Layout | None, title: str) -> dict[str,
     """PNG files, by their section in the report."""
     drawings = {"Response": response_drawing(match, title)}
     if layout:
-        from rfopt.report.plots.layout import draw_layout
-
         drawings["Layout"] = partial(draw_layout, layout)
     if match.round:
-        from rfopt.report.plots.builds import draw_builds
-
         drawings["Builds"] = partial(draw_builds, match.round)
     if parts_alone(match.design.network) and not (match.problem.circuit or match.by_mode):
         drawings["What each part does"] = partial(draw_paths, match)
