@@ -35,7 +35,8 @@ def main():
             report(name, seconds, imports, "the imports", f"{seconds / imports:.2f} of their time")
         for example in sorted(CIRCUITS.glob("*.yaml")):
             command = [*RFOPT, "match", example, "--out", folder]
-            seconds = np.median([seconds_of(command) for _ in range(3)])
+            pairs = [[seconds_of(command), seconds_of(commands["imports"])] for _ in range(3)]
+            seconds, imports = np.median(pairs, axis=0)
             report(example.name, seconds, imports, "the imports", f"{seconds / imports:.1f} times their time")
         for k, detuning in enumerate(np.linspace(-0.02, 0.02, 200)):
             write_load(Path(folder, f"unit_{k}.s1p"), detuning=detuning)
