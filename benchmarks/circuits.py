@@ -30,7 +30,7 @@ def wilkinson():
 
 
 def evaluation():
-    f = np.linspace(1e9, 3e9, 101)
+    f = np.linspace(1e9, 3e9, 100)  # compiled by JAX 0.12, ParamRF fails if the centre is among them
     values = np.exp(np.random.default_rng(0).uniform(nodal.LOW, nodal.HIGH, (2000, 6)))
     prepared = rfopt.prepare(wilkinson(), f)
     prepared.s(values)
@@ -44,7 +44,7 @@ def evaluation():
         peer(values[0], f)
         theirs, s = timed(lambda peer=peer: peer(values[0], f), 49)
         report(
-            "a Wilkinson at 101 points",
+            "a Wilkinson at 100 points",
             seconds / len(values),
             theirs,
             name,

@@ -42,7 +42,7 @@ def compare(spec):
     """Seconds by contender."""
     runs = [timed(lambda seed=seed: rfopt.match(spec, seed=seed)) for seed in range(5)]
     ours, result = np.median([seconds for seconds, _ in runs]), runs[0][1]
-    reading, job = timed(lambda: peer_job(spec, points=41))
+    reading, job = timed(lambda: peer_job(spec, points=41), 5)
     ladder = [("s" if isinstance(arm, Series) else "p") + arm.part.main_key for arm in result.network]
     by_numpy = starts(job, ladder, job.gain_by_numpy, SECONDS)
     theirs = np.array([figure_of_gain(gain, result) for gain, _ in by_numpy])

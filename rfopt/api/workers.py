@@ -27,7 +27,7 @@ def cluster(scheduler: str | None) -> Iterator[None]:
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS)
     except ImportError:
-        raise InputError("a scheduler needs Dask. Install it: pip install 'rfopt[dask]'") from None
+        raise InputError("a scheduler needs Dask. Install it: pip install distributed") from None
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {scheduler}: {error}. Check the address.") from None
     with client, parallel_config(backend="dask"):
