@@ -66,7 +66,8 @@ def _possible_figures(built: Problem, results: Sequence[GoalResult]) -> Array:
         grid.on(Deviations(1, TYPICAL.of, shift)).figures(built.netlist, NO_TUNED_VALUES)[0]
         for shift in (0, *DIRECTIONS)
     )
-    return np.asarray(np.array([result.figure for result in results]) + moved - plain).T
+    figures: Array = np.array([result.figure for result in results]) + moved - plain
+    return figures.T
 
 
 def _change(goal_result: GoalResult, figures: Array) -> float:

@@ -10,8 +10,7 @@ from rfopt.arrays import Array
 from rfopt.circuit.component import Batch, Sweep
 from rfopt.circuit.lumped import TwoTerminal
 from rfopt.circuit.stages import Element, MatrixStage, Stage, matrix_of
-from rfopt.circuit.tree import components, of_kind
-from rfopt.grammar import Node
+from rfopt.circuit.tree import Tree, components, of_kind
 
 EMPTY = -1
 MOST_VALUES = 2  # of one choice
@@ -54,7 +53,7 @@ class Slot(Element, TwoTerminal):
         return MatrixStage(*matrix)
 
 
-def columns_of(tree: Node | Sequence[Node]) -> list[int]:
+def columns_of(tree: Tree) -> list[int]:
     """The columns of a batch that these parts depend on."""
     tuned = {value.column for _, part in components(tree) for value in part.tuned().values()}
     return sorted(tuned | {slot.column + k for slot in of_kind(tree, Slot) for k in range(MOST_VALUES)})

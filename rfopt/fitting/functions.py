@@ -81,6 +81,7 @@ _OF_TWO: dict[str, tuple[Rule, Rule]] = {
 FUNCTIONS: dict[str, Operation] = {
     **{name: Operation(getattr(np, name), (rule,)) for name, rule in _OF_ONE.items()},
     **{name: Operation(getattr(np, name), rules) for name, rules in _OF_TWO.items()},
+    # A bare `special.erf` would load SciPy's special functions for every formula.
     "erf": Operation(lambda x: special.erf(x), (lambda d, y, x: d * 2 / ROOT_PI * np.exp(-x * x),)),
     "lambertw": Operation(_lambertw, (lambda d, y, x: d / (np.exp(y) + x),)),
     "voigt": Operation(

@@ -8,7 +8,7 @@ plateau that return loss has near 0 dB, and of its spikes at nulls.
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -24,9 +24,7 @@ from rfopt.goals.contours import Contours
 from rfopt.grammar import Form, Style, node, write_value
 from rfopt.measured.measurement import REFERENCE, reflection_of
 from rfopt.units import parse_quantity, tidy
-
-if TYPE_CHECKING:
-    from rfopt.goals.goal import Goal
+lazy from rfopt.goals.goal import Goal
 
 DB_CAP = 300.0
 VSWR_CAP = 1e15

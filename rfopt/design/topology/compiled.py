@@ -10,12 +10,12 @@ import numpy as np
 
 from rfopt.arrays import Array, combinations
 from rfopt.circuit.component import NO_VALUES, Batch, Sweep, as_batch
-from rfopt.circuit.elements import Arm, Network, Series, Shunt, is_mounted
+from rfopt.circuit.elements import Arm, Series, Shunt, is_mounted
 from rfopt.circuit.lumped import Lumped, TwoTerminal
 from rfopt.circuit.netlist import is_circuit
 from rfopt.circuit.parts import InParallel, InSeries
 from rfopt.circuit.stages import Element, Stage, matrix_of, trace_and_pad
-from rfopt.circuit.tree import components
+from rfopt.circuit.tree import Tree, components
 from rfopt.circuit.unfitted import AnyPart
 from rfopt.design.bilinear_forms import BilinearForms
 from rfopt.design.topology.family import Family
@@ -23,7 +23,6 @@ from rfopt.design.topology.topologies import Topology, is_site, searches
 from rfopt.engine.kernels.steps import END, FIXED, SECOND, SERIES, SHUNT, TUNED
 from rfopt.goals.grids import GoalGrid
 from rfopt.goals.objective import Hinge
-from rfopt.grammar import Node
 from rfopt.parameters import Space, Tuned
 from rfopt.solvers.differences import Quadratic
 lazy from rfopt.engine.kernels.ladder import ladder_quadratics
@@ -59,7 +58,7 @@ def can_compile(family: Family, grid: GoalGrid) -> bool:
     )
 
 
-def _tuned(tree: Node | Network) -> list[Tuned]:
+def _tuned(tree: Tree) -> list[Tuned]:
     return [tuned for _, part in components(tree) for tuned in part.tuned().values()]
 
 

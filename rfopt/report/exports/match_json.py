@@ -93,10 +93,8 @@ def _design(match: Match, design: Design) -> dict[str, Any]:
     before = match.before if match.shows_before or match.before is match.design else None
     pads = [{"pad": kind, "part": name or None} for kind, name in design.pads]
     starts = before.shown if before else [None] * len(design.shown)
-    goals, written = (
-        list(map(_goal, starts, design.shown, design.as_built, strict=True)),
-        len(design.goal_results),
-    )
+    goals = list(map(_goal, starts, design.shown, design.as_built, strict=True))
+    written = len(design.goal_results)
     return {
         "met": design.met,
         "goals": goals[:written],
